@@ -17,8 +17,14 @@ pub struct Faults {
     pub checkout_reply_delay_ms: u64,
     /// Holds every page of every site.
     pub page_delay_ms: u64,
-    /// Books the order, then breaks the connection.
+    /// Books the order, then breaks the connection after the first byte of the reply.
     pub checkout_drop_reply: bool,
+    /// This many more final requests are booked, and their connections closed before any byte.
+    pub checkout_lose_replies: u32,
+    /// Each final request books this many more orders of the same goods.
+    pub checkout_extra_orders: u8,
+    /// The extra orders are booked this long after the first.
+    pub checkout_extra_orders_delay_ms: u64,
     /// Answers the final click with an error notice and books nothing.
     pub checkout_refuse: bool,
     /// Books the order this long after the final click was received.
@@ -148,6 +154,14 @@ impl Default for SharedFaults {
 impl SharedFaults {
     pub fn now(&self) -> Faults {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The faults for one final request, which uses up one of the replies to be lost.
+    pub fn for_final_request(&self) -> Faults {
+        let mut faults = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = faults.clone();
+        faults.checkout_lose_replies = before.checkout_lose_replies.saturating_sub(1);
+        before
     }
 
     pub async fn delay_page(&self) {

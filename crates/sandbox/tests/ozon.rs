@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};
 use shopsteward_sandbox::Sandbox;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
 const COFFEE: u64 = 1_700_100_101;
 const KOPECK_COFFEE: u64 = 1_700_160_143;
@@ -86,6 +88,34 @@ async fn a_dropped_reply_books_and_a_refusal_does_not() {
     buyer.control("/faults", json!({ "checkoutRefuse": false, "checkoutDropReply": true })).await;
     assert!(buyer.click(&checkout).await.is_err());
     assert_eq!(buyer.orders().await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_lost_reply_has_no_byte_and_only_so_many_are_lost() {
+    let buyer = Buyer::signed_in().await;
+    let checkout = buyer.enter_checkout(COFFEE).await;
+    buyer.control("/faults", json!({ "checkoutLoseReplies": 2 })).await;
+
+    assert_eq!(buyer.raw_click(&checkout).await, "");
+    assert_eq!(buyer.raw_click(&checkout).await, "");
+    assert!(buyer.raw_click(&checkout).await.contains("12345678-0008"));
+    assert_eq!(buyer.orders().await.len(), 3);
+}
+
+#[tokio::test]
+async fn extra_orders_are_booked_with_the_first_or_later() {
+    let buyer = Buyer::signed_in().await;
+    let checkout = buyer.enter_checkout(COFFEE).await;
+    for (delay_ms, count) in [(0, 3), (AN_HOUR_MS, 4)] {
+        let faults = json!({ "checkoutExtraOrders": 2, "checkoutExtraOrdersDelayMs": delay_ms });
+        buyer.control("/faults", faults).await;
+        buyer.click(&checkout).await.unwrap();
+        assert_eq!(buyer.orders().await.len(), count);
+    }
+
+    buyer.control("/faults", json!({ "checkoutExtraOrdersDelayMs": 50 })).await;
+    buyer.click(&checkout).await.unwrap();
+    until(async || buyer.orders().await.len() == 7).await;
 }
 
 #[tokio::test]
@@ -212,6 +242,24 @@ impl Buyer {
         let config = json_attribute(checkout, "/assets/checkout.js", "data-config");
         let body = json!({ "checkout": config["checkout"] });
         self.post("/sandbox/order", &body).send().await?.json().await
+    }
+
+    /// Every byte that the final request gets in return.
+    async fn raw_click(&self, checkout: &str) -> String {
+        let config = json_attribute(checkout, "/assets/checkout.js", "data-config");
+        let body = json!({ "checkout": config["checkout"] }).to_string();
+        let host = self.sandbox.ozon.origin.trim_start_matches("http://");
+        let request = format!(
+            "POST /sandbox/order HTTP/1.1\r\nhost: {host}\r\ncookie: {}\r\nconnection: close\r\n\
+             content-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+            self.cookies,
+            body.len()
+        );
+        let mut socket = TcpStream::connect(host).await.unwrap();
+        socket.write_all(request.as_bytes()).await.unwrap();
+        let mut reply = String::new();
+        socket.read_to_string(&mut reply).await.unwrap();
+        reply
     }
 
     async fn control(&self, path: &str, body: Value) {

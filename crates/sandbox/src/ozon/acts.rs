@@ -148,7 +148,7 @@ async fn final_click(
     headers: HeaderMap,
     Json(sent): Json<Sent>,
 ) -> Response {
-    let faults = market.faults.now();
+    let faults = market.faults.for_final_request();
     market.shop().count(Request::Submission);
     let Some(user) = session::user(&headers) else { return Next::sign_in().into_response() };
     if faults.checkout_refuse {
@@ -168,12 +168,7 @@ async fn final_click(
     if booking.await.is_err() {
         return REFUSED.into_response();
     }
-    sleep(Duration::from_millis(faults.checkout_reply_delay_ms)).await;
-    if faults.checkout_drop_reply {
-        booking::broken_reply()
-    } else {
-        Next::Open(next).into_response()
-    }
+    booking::reply(&faults, Next::Open(next)).await
 }
 
 /// Always makes a new submission: telling a repeat from a first click is the buyer's problem.
