@@ -3,7 +3,10 @@
 use std::time::{Duration, Instant};
 
 use domain::{AccountId, Currency, Money, Site, Timestamp, Token};
-use gate::{Action, Draft, Facts, Gate, Item, Observation, Passphrase, Plan};
+use gate::{
+    Action, Draft, Facts, Gate, Item, Listed, Match, Moment, Observation, Passphrase, Plan,
+    Settings, Way,
+};
 use jiff::SignedDuration;
 use ledger::{Disk, Ledger};
 use platform::Home;
@@ -54,7 +57,7 @@ struct Buyer(Gate);
 
 fn open_gate(home: &Home) -> Buyer {
     let ledger = Ledger::new(Disk::new(home));
-    Buyer(Gate::new(ledger, home.fingerprint().unwrap(), Box::new(Timestamp::now)))
+    Buyer(Gate::new(ledger, home.fingerprint().unwrap(), Box::new(Moment::now)))
 }
 
 impl Buyer {
@@ -89,11 +92,12 @@ impl Buyer {
         let owner = self.0.unlock(&Passphrase::new(PASSPHRASE)).unwrap();
         self.0.approve(&owner, &token, "100").unwrap();
         let started = Instant::now();
-        let _attempt = self.0.begin_attempt(&token, &facts, "tab", Some(Vec::new())).unwrap();
+        let way = Way::click("tab", Listed::Newest(Vec::new()));
+        let _attempt = self.0.begin_attempt(&token, &facts, way).unwrap();
         let took = started.elapsed();
-        let matching = vec![order.to_owned()];
-        let seen = Observation { started_at: Timestamp::now(), matching, doubtful: Vec::new() };
-        (self.0.reconcile(&token, &seen).unwrap(), took)
+        let matching = vec![Match::named(order)];
+        let seen = Observation { started_at: Timestamp::now(), matching, doubts: Vec::new() };
+        (self.0.reconcile(&token, &seen, Settings::default()).unwrap(), took)
     }
 }
 
@@ -108,6 +112,7 @@ fn add_history(home: &Home, template: &Plan, attempts: u32) {
                 let at = template.created_at - SignedDuration::from_hours(48 + i64::from(*age));
                 let token = Token::from_random(&platform::random()?);
                 let mut plan = Plan { token, created_at: at, expires_at: at, ..template.clone() };
+                plan.click_mut().unwrap().is_watch_over = true;
                 let attempt = plan.attempt.as_mut().unwrap();
                 let settlement = attempt.settlement.as_mut().unwrap();
                 (attempt.at, settlement.at) = (at, at);

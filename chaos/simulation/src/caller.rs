@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use domain::{Currency, Money, Site};
-use gate::{Draft, Facts, InFlight, Observation, Permit, State};
+use gate::{Draft, Facts, InFlight, Listed, Match, Observation, Permit, Settings, State, Way};
 
 use crate::fault::{Operation, Step};
 use crate::hand_off::at_a_store;
@@ -94,7 +94,9 @@ impl History {
                 let (permit, in_flight) = right.unzip();
                 self.survive(Step::BeforeMouseDown)?;
                 self.survive(Step::BetweenMouseDownAndUp)?;
-                if permit.is_none_or(|permit| permit.is_for_tab(tab)) {
+                if permit
+                    .is_none_or(|permit| permit.is_for_tab(tab).then(|| permit.spend()).is_some())
+                {
                     self.note(format!("click {click} for plan {plan} in {tab}"));
                     self.judge.clicks[click].was_sent = true;
                     self.shop.submit(tab, facts, click, &mut self.rng);
@@ -124,7 +126,10 @@ impl History {
         let known = (!is_owners(facts) || self.rng.u8(..4) > 0).then(|| listed.to_vec());
         let begun = match self.policy {
             Policy::Gated => Some(self.call(Operation::Confirm, plan, |gate, _| {
-                gate.begin_attempt(&token, facts, tab, known)
+                let click = Way::click(tab, known.map_or(Listed::Unread, Listed::Newest));
+                let way =
+                    if facts.site == Site::Store { Way::HandOff { url: None } } else { click };
+                gate.begin_attempt(&token, facts, way)
             })?),
             Policy::Ungated => None,
         };
@@ -161,12 +166,20 @@ impl History {
 
     pub fn reconcile(&mut self, plan: usize) -> Option<()> {
         let (token, seen) = (self.judge.plans[plan].token.clone(), self.read_orders(plan));
-        self.ask(Operation::Reconcile, plan, |gate, _| gate.reconcile(&token, &seen)).map(drop)
+        self.ask(Operation::Reconcile, plan, |gate, _| {
+            gate.reconcile(&token, &seen, Settings::default())
+        })
+        .map(drop)
     }
 
     pub fn read_orders(&self, plan: usize) -> Observation {
         let facts = &as_ordered(&self.judge.plans[plan].facts);
-        let matching = self.shop.listed(&facts.account, |order| order == facts);
-        Observation { started_at: self.machine.clock.now(), matching, doubtful: Vec::new() }
+        let matching = self
+            .shop
+            .listed(&facts.account, |order| order == facts)
+            .into_iter()
+            .map(Match::named)
+            .collect();
+        Observation { started_at: self.machine.clock.now(), matching, doubts: Vec::new() }
     }
 }

@@ -40,7 +40,7 @@ impl History {
         self.judge.plans[plan].was_disowned |= !has_paid;
         let settled = self.ask(Operation::Resolve, plan, |gate, owner| {
             if has_paid {
-                gate.declare_placed(owner, &token, None)
+                gate.declare_placed(owner, &token, gate::Placed::default())
             } else {
                 gate.declare_not_paid(owner, &token)
             }

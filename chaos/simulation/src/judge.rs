@@ -147,7 +147,7 @@ impl Judge {
         }
         self.plans[plan].state = now;
         self.plans[plan].is_list_unread =
-            reply.attempt.as_ref().is_some_and(|it| it.is_list_unread);
+            reply.click().is_some_and(|it| it.listed == gate::Listed::Unread);
         if now != State::Succeeded || before == now {
             return;
         }
@@ -158,7 +158,7 @@ impl Judge {
         let claim = attempt.settlement.as_ref().and_then(|settled| settled.order_number.clone());
         // What the shop really listed, which an attempt that could not read it does not know.
         let click = self.clicks.iter().find(|click| click.plan == plan);
-        let known_orders = click.map_or(&attempt.known_orders, |click| &click.known_orders);
+        let known_orders = click.map_or(&[][..], |click| &click.known_orders);
         let ordered = as_ordered(&self.plans[plan].facts);
         let exists = shop.orders.iter().any(|order| {
             order.facts == ordered

@@ -80,6 +80,14 @@ fn start_gate(disk: &FaultyDisk, clock: &Clock, mut rng: Rng) -> Gate {
     let clock = clock.clone();
     // Tokens decide which pages a commit writes, so a replay needs the same ones.
     let next_token = move || Ok(Token::from_random(&std::array::from_fn(|_| rng.u8(..))));
-    Gate::new(Ledger::new(disk.clone()), "home".to_owned(), Box::new(move || clock.now()))
-        .with_tokens(Box::new(next_token))
+    Gate::new(
+        Ledger::new(disk.clone()),
+        "home".to_owned(),
+        Box::new(move || gate::Moment {
+            wall: clock.now(),
+            uptime_seconds: clock.now().duration_since(START).as_secs(),
+            boot: String::new(),
+        }),
+    )
+    .with_tokens(Box::new(next_token))
 }

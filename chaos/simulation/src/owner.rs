@@ -60,12 +60,19 @@ impl History {
             let number = ours.filter(|_| self.rng.bool());
             return self
                 .ask(Operation::Resolve, plan, |gate, owner| {
-                    gate.declare_placed(owner, &token, number)
+                    gate.declare_placed(
+                        owner,
+                        &token,
+                        gate::Placed { order: number.map(gate::Order::named), paid: None },
+                    )
                 })
                 .map(drop);
         }
-        let tab =
-            self.ask(Operation::Status, plan, |gate, _| gate.unknown_attempt(&token))?.attempt?.tab;
+        let tab = self
+            .ask(Operation::Status, plan, |gate, _| gate.attempt_to_resolve(&token))?
+            .click()?
+            .tab
+            .clone();
         // A frozen browser does not close the tab.
         if self.rng.u8(..5) > 0 {
             self.note(format!("{tab} is closed"));
@@ -84,7 +91,8 @@ impl History {
         self.note_if_gone(plan, tab)?;
         let mut seen = self.read_orders(plan);
         if self.rng.u8(..4) == 0 {
-            seen.doubtful = std::mem::take(&mut seen.matching);
+            seen.doubts =
+                seen.matching.drain(..).map(|it| gate::Doubt::Unlike(it.order.number)).collect();
         }
         // The daemon's own rounds look at the tab too, and the clock can jump in between.
         if self.rng.u8(..4) == 0 {

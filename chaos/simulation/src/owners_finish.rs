@@ -66,8 +66,8 @@ impl History {
             return None;
         }
         let reply = self.ask(Operation::Status, plan, |gate, _| gate.plan(&token))?;
-        let attempt = reply.attempt.filter(|_| reply.state.is_unsettled())?;
-        let click = self.judge.click_of(plan, &attempt.known_orders, &self.shop);
+        let attempt = reply.click().filter(|_| reply.state.is_unsettled())?;
+        let click = self.judge.click_of(plan, attempt.listed.names(), &self.shop);
         if std::mem::replace(&mut self.judge.clicks[click].was_sent, true) {
             return None;
         }

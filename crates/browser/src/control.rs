@@ -54,7 +54,9 @@ impl<'a> Reversible<'a> {
     /// A field of the form that a recorded attempt is to send. No pack vouches for it, since a star
     /// or an option may send by itself, so it lasts only until the final click takes the permit.
     pub fn during_attempt(node: Node<'a>, page: &Page, permit: &'a Permit) -> domain::Result<Self> {
-        page.check_permit(permit).map(|()| Self(node))
+        page.check_permit(permit)?;
+        permit.mark_used();
+        Ok(Self(node))
     }
 
     pub fn node(self) -> Node<'a> {
@@ -90,7 +92,9 @@ pub struct FileInput<'a>(Node<'a>);
 impl<'a> FileInput<'a> {
     /// As [`Reversible::during_attempt`].
     pub fn during_attempt(node: Node<'a>, page: &Page, permit: &'a Permit) -> domain::Result<Self> {
-        page.check_permit(permit).map(|()| Self(node))
+        page.check_permit(permit)?;
+        permit.mark_used();
+        Ok(Self(node))
     }
 
     pub fn node(self) -> Node<'a> {

@@ -203,6 +203,7 @@ impl Page {
     pub async fn click_final(&self, node: Node<'_>, permit: Permit) -> Result<()> {
         self.check_permit(&permit)?;
         let point = self.aim(node, Purpose::Click).await?;
+        permit.spend();
         self.mouse(DispatchMouseEventType::MousePressed, point).await?;
         waypoint::reach!("confirm.between_down_and_up");
         self.mouse(DispatchMouseEventType::MouseReleased, point).await

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::target::{
-    CloseTargetParams, CreateTargetParams, GetTargetsParams,
+    ActivateTargetParams, CloseTargetParams, CreateTargetParams, GetTargetsParams,
 };
 use domain::Result;
 use platform::stored::Stored;
@@ -131,6 +131,11 @@ impl Browser {
     pub async fn tab_address(&self, tab: &str) -> Result<Option<String>> {
         let found = self.targets().await?.into_iter().find(|target| target.target_id == tab);
         Ok(found.map(|target| target.url))
+    }
+
+    /// Raises a tab for the owner. False if it is gone.
+    pub async fn show_tab(&self, tab: &str) -> bool {
+        self.chrome.cdp.send(None, ActivateTargetParams::new(tab.to_owned())).await.is_ok()
     }
 
     /// Closes a tab of ours and waits until Chrome no longer lists it.

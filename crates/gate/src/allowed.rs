@@ -2,16 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use domain::{Code, Result, Site};
+use domain::{Code, Result};
 pub use ledger::AllowLists;
 use ledger::{Action, Facts, Transaction};
 use serde::{Deserialize, Serialize};
 
 use crate::{Gate, Owner, codes};
-
-/// The terms in which a store's plan names its store and its address.
-pub const STORE_TERM: &str = "store";
-pub const ADDRESS_TERM: &str = "address_id";
 
 const MAX_ID_BYTES: usize = 300;
 
@@ -60,17 +56,15 @@ pub(crate) fn check(ledger: &Transaction, facts: &Facts) -> Result<()> {
     if !matches!(facts.action, Action::Checkout | Action::HandOff | Action::SimulatedOrder) {
         return Ok(());
     }
-    let term =
-        |name: &str| facts.term(name).filter(|_| facts.site == Site::Store).map(str::to_owned);
     let allowed = ledger.policy()?.allowed;
-    let store = term(STORE_TERM).unwrap_or_else(|| facts.site.to_string());
+    let store = facts.store.clone().unwrap_or_else(|| facts.site.to_string());
     if !allowed.stores.is_empty() && !allowed.stores.contains(&store) {
         return Err(codes::STORE_NOT_ALLOWED.because(format!(
             "{store} is not among the stores that the owner allows. Only the owner can change \
              that, with `shopsteward owner limits --stores`."
         )));
     }
-    if term(ADDRESS_TERM).is_some_and(|address| !allowed.addresses.contains(&address)) {
+    if facts.address.as_ref().is_some_and(|address| !allowed.addresses.contains(address)) {
         return Err(codes::ADDRESS_NOT_ALLOWED.because(
             "That address_id is not among those that the owner allows. Leave it out, or ask the \
              owner to run `shopsteward owner limits --addresses`.",

@@ -1,31 +1,88 @@
 //! Spending an approval on the one final click.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
-use domain::{Digest, Failure, Result, Token};
-use ledger::{Attempt, Facts, Finish, Plan, State};
+use domain::{Digest, Failure, Result, Timestamp, Token};
+use ledger::{Attempt, Basis, Facts, Finish, Plan, Settlement, State, Transaction, Way};
 
 use crate::prepare::check_allowed;
-use crate::{ApprovalCode, Gate, codes, end, find_open, void_open_plans};
+use crate::settle::settle;
+use crate::{ApprovalCode, Gate, codes, end, find, find_open, void_open_plans};
 
 /// The right to one final click in one tab. Only a durable commit makes one, and the click
-/// consumes it.
+/// consumes it. Dropped unused, it proves that nothing was sent.
 #[must_use]
 pub struct Permit {
-    pub(crate) token: Token,
-    tab: String,
+    token: Token,
+    tab: Option<String>,
+    is_used: Arc<AtomicBool>,
 }
+
+/// The proof that a permit was used up.
+pub struct Spent(pub(crate) Token);
 
 impl Permit {
     pub fn is_for_tab(&self, tab: &str) -> bool {
-        self.tab == tab
+        self.tab.as_deref() == Some(tab)
+    }
+
+    /// Call it before any step that could send the act by itself.
+    pub fn mark_used(&self) {
+        self.is_used.store(true, Ordering::SeqCst);
+    }
+
+    /// Call it before the final click, before a basket changes, and before a cart's link is given away.
+    pub fn spend(self) -> Spent {
+        self.mark_used();
+        Spent(self.token)
     }
 }
 
-/// Keeps an attempt `attempting`. However this is dropped, the attempt is `unknown` from then on
-/// unless it was settled first.
+/// Keeps an attempt `attempting`. However this is dropped, the attempt is `unknown` from then on,
+/// unless it was settled first or its permit was dropped unused.
 #[must_use]
-pub struct InFlight(#[expect(dead_code, reason = "held only to be dropped")] Arc<()>);
+pub struct InFlight {
+    _caller: Arc<()>,
+    is_used: Weak<AtomicBool>,
+}
+
+impl InFlight {
+    pub fn may_have_been_sent(&self) -> bool {
+        self.is_used.upgrade().is_none_or(|is_used| is_used.load(Ordering::SeqCst))
+    }
+}
+
+/// The gate's end of an attempt's [`InFlight`] and [`Permit`].
+pub(crate) struct Flight {
+    caller: Weak<()>,
+    is_used: Arc<AtomicBool>,
+}
+
+impl Flight {
+    pub fn is_over(&self) -> bool {
+        self.caller.strong_count() == 0
+    }
+
+    fn was_never_sent(&self) -> bool {
+        // In this order, since a permit that still exists could be used next.
+        Arc::strong_count(&self.is_used) == 1 && !self.is_used.load(Ordering::SeqCst)
+    }
+}
+
+/// Ends the `attempting` of a plan whose caller is gone. After a restart there is no `flight`.
+pub(crate) fn abandon(
+    ledger: &mut Transaction,
+    plan: Plan,
+    flight: Option<&Flight>,
+    now: Timestamp,
+) -> Result<()> {
+    if !flight.is_some_and(Flight::was_never_sent) {
+        return ledger.save(&Plan { state: State::Unknown, ..plan }, now);
+    }
+    let settlement = Settlement::new(now, Basis::NotSent, "Nothing was pressed or sent.");
+    settle(ledger, plan, State::NotPlaced, settlement).map(drop)
+}
 
 /// An attempt that has just been recorded.
 #[must_use]
@@ -69,47 +126,55 @@ impl Gate {
 
     /// Compares the facts as they are now with the approved ones. Then, in one durable transaction,
     /// spends the approval, voids overlapping plans, reserves the amount and raises the fences.
-    ///
-    /// `known_orders` is `None` when the site's list could not be read.
-    pub fn begin_attempt(
-        &mut self,
-        token: &Token,
-        fresh: &Facts,
-        tab: &str,
-        known_orders: Option<Vec<String>>,
-    ) -> Result<Begun> {
-        let digest = fresh.digest()?;
-        let plan = self.transact(|ledger, now| {
+    pub fn begin_attempt(&mut self, token: &Token, fresh: &Facts, mut way: Way) -> Result<Begun> {
+        let is_ours = fresh.finish() == Finish::Shopsteward;
+        let mut tab = None;
+        if let Way::Click(click) = &mut way {
+            (tab, click.is_left_to_owner) = (Some(click.tab.clone()), !is_ours);
+        }
+        let mut is_written = false;
+        let committed = self.transact(|ledger, now| {
             let mut plan = find_open(ledger, token)?;
             if plan.state != State::Approved {
                 return Err(codes::approval_required(token));
             }
-            if digest != plan.digest {
+            if fresh.digest()? != plan.facts.digest()? {
                 let why = difference(&plan.facts, fresh);
                 return end(ledger, plan, State::FailedBeforeSubmit, &why.message, now)
                     .map(|_| Err(why));
             }
             check_allowed(ledger, fresh, now)?;
             plan.state = State::Attempting;
-            plan.attempt = Some(Attempt {
-                at: now,
-                tab: tab.to_owned(),
-                tab_gone_at: None,
-                hand_off_url: None,
-                is_list_unread: known_orders.is_none(),
-                known_orders: known_orders.unwrap_or_default(),
-                settlement: None,
-            });
+            plan.attempt = Some(Attempt { at: now, way, settlement: None });
             ledger.save(&plan, now)?;
             let reason = "Another plan for the same thing was attempted.";
             void_open_plans(ledger, reason, now, |other| other.facts.overlaps(fresh))?;
+            is_written = true;
             Ok(Ok(plan))
-        })??;
-        let caller = Arc::new(());
-        self.in_flight.insert(token.clone(), Arc::downgrade(&caller));
-        let permit = (plan.facts.finish() == Finish::Shopsteward)
-            .then(|| Permit { token: token.clone(), tab: tab.to_owned() });
-        Ok(Begun { plan, permit, in_flight: InFlight(caller) })
+        });
+        // The owner may press at any time from now on.
+        let (caller, is_used) = (Arc::new(()), Arc::new(AtomicBool::new(!is_ours)));
+        // A commit that failed may be on the disk all the same, and is then known to have sent nothing.
+        if is_written {
+            let flight = Flight { caller: Arc::downgrade(&caller), is_used: Arc::clone(&is_used) };
+            self.in_flight.insert(token.clone(), flight);
+        }
+        let plan = committed??;
+        let in_flight = InFlight { _caller: caller, is_used: Arc::downgrade(&is_used) };
+        let permit = is_ours.then(|| Permit { token: token.clone(), tab, is_used });
+        Ok(Begun { plan, permit, in_flight })
+    }
+
+    /// Records that the attempt's page waits for the owner, so that its order may come much later.
+    pub fn note_left_to_owner(&mut self, token: &Token) -> Result<()> {
+        self.transact(|ledger, now| {
+            let mut plan = find(ledger, token)?;
+            let is_unsettled = plan.state.is_unsettled();
+            if let Some(click) = plan.click_mut().filter(|_| is_unsettled) {
+                click.is_left_to_owner = true;
+            }
+            ledger.save(&plan, now)
+        })
     }
 }
 

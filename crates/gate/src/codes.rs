@@ -14,6 +14,7 @@ pub const CONFIRMATION_MISSING: Code = Code::new("confirmation_missing");
 pub const GATE_SHUT: Code = Code::new("gate_shut");
 pub const INVALID_CONFIRMATION: Code = Code::new("invalid_confirmation");
 pub const LIMIT_EXCEEDED: Code = Code::new("limit_exceeded");
+pub const ORDERED_MEANWHILE: Code = Code::new("ordered_meanwhile");
 pub const OWNER_EXISTS: Code = Code::new("owner_exists");
 pub const OWNER_LOCKED: Code = Code::new("owner_locked");
 pub const OWNER_NOT_SET: Code = Code::new("owner_not_set");
@@ -22,6 +23,7 @@ pub const PREVIEW_CHANGED: Code = Code::new("preview_changed");
 pub const PREVIOUS_ACTION_UNRESOLVED: Code = Code::new("previous_action_unresolved");
 pub const STORE_NOT_ALLOWED: Code = Code::new("store_not_allowed");
 pub const TOTAL_MISMATCH: Code = Code::new("total_mismatch");
+pub const UNEXPECTED_ORDER: Code = Code::new("unexpected_order");
 pub const WRONG_CODE: Code = Code::new("wrong_code");
 pub const WRONG_PASSPHRASE: Code = Code::new("wrong_passphrase");
 

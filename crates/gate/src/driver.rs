@@ -12,7 +12,8 @@ use std::time::Duration;
 use domain::{Digest, Failure, Result, Timestamp, Token};
 
 use crate::{
-    ApprovalCode, Begun, Facts, GateHandle, Observation, Permit, Plan, PlanView, State, codes,
+    ApprovalCode, Begun, Doubt, Facts, Match, Observation, Permit, Plan, PlanView, State, Way,
+    WorkerGate, codes,
 };
 
 /// An act shows on the site a moment after the click. These are the waits before each look.
@@ -34,12 +35,12 @@ pub trait Act: Observer {
         Ok(())
     }
 
-    /// The attempt was refused, so its page is of no more use.
+    /// The attempt was refused or nothing was sent, so its page is of no more use.
     fn discard(&self, _ready: Self::Ready) -> impl Future<Output = ()> + Send {
         async {}
     }
 
-    /// An error means only that the outcome is not known.
+    /// Once the permit is used, an error means only that the outcome is not known.
     fn carry_out(
         &self,
         plan: &Plan,
@@ -69,20 +70,29 @@ pub trait Observer: Sync {
     fn observe(&self, plan: &Plan) -> impl Future<Output = Result<Vec<Sign>>> + Send;
 }
 
-/// An order, a return or the like, by the site's name for it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sign {
-    Matching(String),
-    /// It cannot be ruled out, so it neither settles the attempt nor lets it be declared not placed.
-    Doubtful(String),
+    Matching(Match),
+    Doubtful(Doubt),
+}
+
+impl Sign {
+    pub fn matching(name: impl Into<String>) -> Self {
+        Self::Matching(Match::named(name))
+    }
+
+    pub fn unlike(name: impl Into<String>) -> Self {
+        Self::Doubtful(Doubt::Unlike(name.into()))
+    }
+
+    pub fn unclear(words: impl Into<String>) -> Self {
+        Self::Doubtful(Doubt::Unclear(words.into()))
+    }
 }
 
 pub struct Reading<Ready> {
     pub facts: Facts,
-    /// The browser tab that will be clicked. A store has none.
-    pub tab: Option<String>,
-    /// What the site lists of such acts so far. `None` when that list could not be read.
-    pub known: Option<Vec<String>>,
+    pub way: Way,
     pub ready: Ready,
 }
 
@@ -131,7 +141,7 @@ pub enum Attempted {
 /// Checks what the agent presents, and has `queue` run [`attempt`] in the worker's turn. Gives the
 /// plan as it then stands: once an attempt is recorded, no failure may read as "nothing happened".
 pub async fn confirm<Queued>(
-    gate: &GateHandle,
+    WorkerGate { handle: gate, .. }: &WorkerGate,
     (token, digest): (Token, Digest),
     code: Option<ApprovalCode>,
     queue: impl FnOnce(Plan) -> Queued,
@@ -159,7 +169,8 @@ where
 }
 
 /// The one attempt at an approved plan.
-pub async fn attempt(gate: &GateHandle, plan: Plan, act: &impl Act) -> Result<Attempted> {
+pub async fn attempt(worker: &WorkerGate, plan: Plan, act: &impl Act) -> Result<Attempted> {
+    let gate = &worker.handle;
     // The plan may have moved on while this call waited in the worker's queue.
     let plan = gate.call(move |gate| gate.present(&plan.token, &plan.digest, None)).await?;
     if plan.state != State::Approved {
@@ -167,7 +178,7 @@ pub async fn attempt(gate: &GateHandle, plan: Plan, act: &impl Act) -> Result<At
     }
     let token = plan.token.clone();
     waypoint::reach!("confirm.before_read");
-    let Reading { facts, tab, known, mut ready } = match act.read(&plan).await {
+    let Reading { facts, way, mut ready } = match act.read(&plan).await {
         Ok(reading) => reading,
         Err(Unread::Failed(failure)) => return Err(failure),
         Err(Unread::Changed(why)) => {
@@ -176,8 +187,7 @@ pub async fn attempt(gate: &GateHandle, plan: Plan, act: &impl Act) -> Result<At
     };
 
     waypoint::reach!("confirm.before_commit");
-    let tab = tab.unwrap_or_default();
-    let begun = gate.call(move |gate| gate.begin_attempt(&token, &facts, &tab, known)).await;
+    let begun = gate.call(move |gate| gate.begin_attempt(&token, &facts, way)).await;
     let begun = match begun.and_then(|begun| act.set_aside(&ready).map(|()| begun)) {
         Ok(begun) => begun,
         Err(refusal) => {
@@ -186,52 +196,80 @@ pub async fn attempt(gate: &GateHandle, plan: Plan, act: &impl Act) -> Result<At
         }
     };
     waypoint::reach!("confirm.after_commit");
-    let Begun { mut plan, permit, in_flight: _held_to_the_end } = begun;
+    let Begun { mut plan, permit, in_flight } = begun;
     let Some(permit) = permit else {
         act.leave_to_owner(&ready).await;
         return Ok(Attempted::Now(Ending { needs_owner: true, ..Ending::default() }));
     };
 
-    let ending = act.carry_out(&plan, &mut ready, permit).await?;
+    let ending = act.carry_out(&plan, &mut ready, permit).await;
+    if !in_flight.may_have_been_sent() {
+        act.discard(ready).await;
+        let text = ending.map_or_else(|failure| Some(failure.message), |ending| ending.text);
+        return Ok(Attempted::Now(Ending { text, ..Ending::default() }));
+    }
+    // A click that failed half-way may have landed, which a look can tell.
+    let ending = if plan.click().is_some() { ending.unwrap_or_default() } else { ending? };
     // Nothing more will show while the page waits for the owner.
     let looks = if ending.needs_owner { 1 } else { WAITS_BEFORE_LOOKS.len() };
     for wait in WAITS_BEFORE_LOOKS.into_iter().take(looks) {
-        let token = plan.token.clone();
-        plan = gate.call(move |gate| gate.plan(&token)).await?;
-        if plan.state != State::Attempting {
+        plan = worker.plan(&plan.token).await?;
+        if plan.state != State::Attempting || plan.click().is_none() {
             break;
         }
         tokio::time::sleep(wait).await;
-        match look(gate, &plan, act).await {
+        match look(worker, &plan, act).await {
             Ok((now, _)) => plan = now,
             // Status looks again, and says what is wrong.
             Err(_) => break,
         }
     }
-    Ok(Attempted::Now(act.conclude(&plan, &ready, ending).await))
+    let ending = act.conclude(&plan, &ready, ending).await;
+    if ending.needs_owner {
+        gate.call(move |gate| gate.note_left_to_owner(&plan.token)).await?;
+    }
+    Ok(Attempted::Now(ending))
 }
 
-/// Reads the site once, and settles the attempt if that shows it. Gives the plan as it then stands.
+/// Reads the site, and gives the attempt what that shows of it. Gives the plan as it then stands.
 pub async fn look(
-    gate: &GateHandle,
+    worker: &WorkerGate,
+    plan: &Plan,
+    observer: &impl Observer,
+) -> Result<(Plan, Observation)> {
+    let token = plan.token.clone();
+    // Until they have their orders, no order can be told to be this attempt's.
+    for earlier in worker.handle.call(move |gate| gate.unnamed_before(&token)).await? {
+        if !earlier.facts.action.is_read_back() {
+            look_once(worker, &earlier, observer).await?;
+        }
+    }
+    look_once(worker, plan, observer).await
+}
+
+async fn look_once(
+    worker: &WorkerGate,
     plan: &Plan,
     observer: &impl Observer,
 ) -> Result<(Plan, Observation)> {
     waypoint::reach!("reconcile.before_read");
     let mut seen =
-        Observation { started_at: Timestamp::now(), matching: Vec::new(), doubtful: Vec::new() };
+        Observation { started_at: Timestamp::now(), matching: Vec::new(), doubts: Vec::new() };
     for sign in observer.observe(plan).await? {
         match sign {
-            Sign::Matching(name) => seen.matching.insert(0, name),
-            Sign::Doubtful(name) => seen.doubtful.push(name),
+            Sign::Matching(found) => seen.matching.insert(0, found),
+            Sign::Doubtful(doubt) => seen.doubts.push(doubt),
         }
     }
-    if seen.matching.is_empty() {
-        return Ok((plan.clone(), seen));
+    let (token, observation, settings) = (plan.token.clone(), seen.clone(), worker.settings);
+    let settles = plan.state.is_unsettled() && !seen.matching.is_empty();
+    if settles {
+        waypoint::reach!("reconcile.before_commit");
     }
-    let (token, observation) = (plan.token.clone(), seen.clone());
-    waypoint::reach!("reconcile.before_commit");
-    let plan = gate.call(move |gate| gate.reconcile(&token, &observation)).await?;
-    waypoint::reach!("reconcile.after_commit");
+    let plan =
+        worker.handle.call(move |gate| gate.reconcile(&token, &observation, settings)).await?;
+    if settles {
+        waypoint::reach!("reconcile.after_commit");
+    }
     Ok((plan, seen))
 }

@@ -1,21 +1,10 @@
 //! A store's cart. It ends with a person at the store's own checkout, so only the owner settles it.
 
 use domain::{Failure, Result, Site, Timestamp, Token};
-use ledger::{Action, Attempt, Basis, Facts, Plan, Settlement, State, Transaction};
+use ledger::{Action, Attempt, Basis, Facts, Plan, Settlement, State, Transaction, Way};
 
-use crate::settle::{find_unknown, settle};
-use crate::{Gate, Owner, Permit, codes, find};
-
-/// The proof that a permit was used up on a store's cart.
-#[must_use]
-pub struct Spent(Token);
-
-impl Permit {
-    /// For the one function that gives a cart's address away, or changes a real basket.
-    pub fn spend(self) -> Spent {
-        Spent(self.token)
-    }
-}
+use crate::settle::settle;
+use crate::{Gate, Spent, codes, find};
 
 impl Gate {
     /// Records where a person finishes the purchase. It stays fenced and counted as spent.
@@ -23,8 +12,8 @@ impl Gate {
         self.transact(|ledger, now| {
             let mut plan = find_attempting(ledger, &token, Action::HandOff)?;
             plan.state = State::HandedOff;
-            plan.attempt =
-                plan.attempt.map(|attempt| Attempt { hand_off_url: Some(url), ..attempt });
+            let way = Way::HandOff { url: Some(url) };
+            plan.attempt = plan.attempt.map(|attempt| Attempt { way, ..attempt });
             ledger.save(&plan, now).map(|()| plan)
         })
     }
@@ -32,31 +21,15 @@ impl Gate {
     pub fn finish_simulated(&mut self, Spent(token): Spent) -> Result<Plan> {
         self.transact(|ledger, now| {
             let plan = find_attempting(ledger, &token, Action::SimulatedOrder)?;
-            let evidence = "It was simulated: no store was asked and nothing was spent.".to_owned();
-            let settlement =
-                Settlement { at: now, basis: Basis::Simulated, order_number: None, evidence };
-            settle(ledger, plan, State::Succeeded, settlement)
-        })
-    }
-
-    /// Needs no wait: nothing that we sent to a store can become an order without a person.
-    pub fn declare_not_paid(&mut self, owner: &Owner, token: &Token) -> Result<Plan> {
-        self.transact_as(owner, |ledger, now| {
-            let (plan, _) = find_unknown(ledger, token)?;
-            if plan.facts.site != Site::Store {
-                return Err(codes::CANNOT_SETTLE.because("A click needs a look at the orders."));
-            }
-            let evidence = "The owner said that it was not placed.".to_owned();
-            let settlement =
-                Settlement { at: now, basis: Basis::OwnerDeclared, order_number: None, evidence };
-            settle(ledger, plan, State::NotPlaced, settlement)
+            let evidence = "It was simulated: no store was asked and nothing was spent.";
+            settle(ledger, plan, State::Succeeded, Settlement::new(now, Basis::Simulated, evidence))
         })
     }
 
     /// Every attempt at a store, newest first.
     pub fn store_attempts(&mut self) -> Result<Vec<Plan>> {
         let mut plans = self.transact(|ledger, _| ledger.attempts_since(Timestamp::UNIX_EPOCH))?;
-        plans.retain(|plan| plan.facts.site == Site::Store);
+        plans.retain(|plan| plan.click().is_none());
         plans.sort_by_key(|plan| std::cmp::Reverse(plan.attempt.as_ref().map(|made| made.at)));
         Ok(plans)
     }

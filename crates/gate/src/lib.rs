@@ -2,47 +2,59 @@
 //!
 //! Every irreversible act passes through [`Gate`]. It knows no site and no browser: workers bring
 //! it facts, and it gives back the one [`Permit`] that a final click needs. A worker implements
-//! [`driver::Act`], and the [`driver`] takes the act from confirm to settled.
+//! [`driver::Act`], and the [`driver`] takes the act from confirm to settled. A tool
+//! holds only a [`WorkerGate`], which can do nothing of the owner's.
+//!
+//! ```text
+//! prepared ─owner─▶ approved ─confirm─▶ attempting ─▶ succeeded | unknown | handed_off
+//!     └─▶ rejected | expired | voided | failed_before_submit  └─▶ not_placed, if nothing was sent
+//! unknown, handed_off ─▶ succeeded | not_placed
+//! ```
 
 mod actor;
 mod allowed;
 mod approval;
 mod attempt;
 pub mod codes;
+mod declare;
 pub mod driver;
+mod halt;
 mod hand_off;
 mod limits;
 mod passphrase;
 mod picture;
 mod prepare;
-mod read_back;
 mod recovery;
 mod settings;
 mod settle;
 mod view;
+mod worker;
 
 use std::collections::HashMap;
-use std::sync::Weak;
 
 use domain::{Result, Timestamp, Token};
 use jiff::SignedDuration;
 pub use ledger::{
-    Action, AuditEntry, Basis, Facts, Finish, Item, OwnerStep, Plan, Settlement, State, Term,
+    Action, AuditEntry, Basis, Click, Facts, Finish, Halt, Item, Listed, Order, OwnerStep, Payment,
+    Plan, Record, Settlement, Standing, State, Term, Way,
 };
 use ledger::{Ledger, Transaction};
+pub use platform::Moment;
 
 pub use crate::actor::{GateHandle, LedgerActor};
-pub use crate::allowed::{ADDRESS_TERM, AllowListChange, AllowLists, STORE_TERM};
+pub use crate::allowed::{AllowListChange, AllowLists};
 pub use crate::approval::ApprovalCode;
-pub use crate::attempt::{Begun, InFlight, Permit};
-pub use crate::hand_off::Spent;
+use crate::attempt::Flight;
+pub use crate::attempt::{Begun, InFlight, Permit, Spent};
+pub use crate::declare::{Placed, UNCLEAR};
 pub use crate::limits::LimitView;
 pub use crate::passphrase::{Owner, Passphrase};
 pub use crate::picture::{Mark, Outline, Picture, Subject};
-pub use crate::prepare::Draft;
+pub use crate::prepare::{Draft, Targets};
 pub use crate::settings::Settings;
-pub use crate::settle::Observation;
+pub use crate::settle::{Doubt, Match, Observation};
 pub use crate::view::{Overview, PlanView, Repeat};
+pub use crate::worker::WorkerGate;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// Long enough to look up why a plan ended; the audit log keeps the fact for ever.
@@ -50,7 +62,7 @@ const KEEP_DISCARDED: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// A clock that is corrected by less than this leaves open plans alone.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(5);
 
-pub type Clock = Box<dyn Fn() -> Timestamp + Send>;
+pub type Clock = Box<dyn Fn() -> Moment + Send>;
 pub type Tokens = Box<dyn FnMut() -> Result<Token> + Send>;
 
 pub struct Gate {
@@ -59,7 +71,9 @@ pub struct Gate {
     tokens: Tokens,
     home: String,
     /// Attempts whose caller may still be alive. Any other `attempting` plan is `unknown`.
-    in_flight: HashMap<Token, Weak<()>>,
+    in_flight: HashMap<Token, Flight>,
+    /// A stop that the disk has refused so far. Nothing else is done until it is written.
+    unwritten_halt: Option<Halt>,
     /// In memory only: six digits are too few to be safe in a file, however they are hashed.
     codes: HashMap<Token, ApprovalCode>,
     /// In memory only: they show the owner's name and address, and an agent can read files.
@@ -70,8 +84,8 @@ impl Gate {
     /// `home` is the fingerprint of the home and local user that plans are bound to.
     pub fn new(ledger: Ledger, home: String, clock: Clock) -> Self {
         let tokens = Box::new(|| Ok(Token::from_random(&platform::random()?)));
-        let (in_flight, codes, pictures) = Default::default();
-        Self { ledger, clock, tokens, home, in_flight, codes, pictures }
+        let (in_flight, unwritten_halt, codes, pictures) = Default::default();
+        Self { ledger, clock, tokens, home, in_flight, unwritten_halt, codes, pictures }
     }
 
     /// Names plans from `tokens` and not at random, so that a run can be replayed.
@@ -88,16 +102,24 @@ impl Gate {
         &mut self,
         work: impl FnOnce(&mut Transaction, Timestamp) -> Result<T>,
     ) -> Result<T> {
-        let now = (self.clock)();
-        self.in_flight.retain(|_, caller| caller.strong_count() > 0);
+        let moment = (self.clock)();
+        let now = moment.wall;
+        let is_over = |(token, flight): (&Token, &Flight)| flight.is_over().then(|| token.clone());
+        let landed: Vec<Token> = self.in_flight.iter().filter_map(is_over).collect();
         // Its own transaction, so that an expiry stays recorded when `work` refuses because of it.
         let open = self.ledger.transact(|ledger| {
+            note_time(ledger, &moment)?;
+            if let Some(halt) = &self.unwritten_halt {
+                halt::write(ledger, halt, now)?;
+            }
             let mut open = HashMap::new();
-            for mut plan in ledger.live_plans()? {
+            for plan in ledger.live_plans()? {
                 let age_is_unknown = now + CLOCK_SLACK < plan.created_at;
-                if plan.state == State::Attempting && !self.in_flight.contains_key(&plan.token) {
-                    plan.state = State::Unknown;
-                    ledger.save(&plan, now)?;
+                let flight = self.in_flight.get(&plan.token);
+                if plan.state == State::Attempting
+                    && (flight.is_none() || landed.contains(&plan.token))
+                {
+                    attempt::abandon(ledger, plan, flight, now)?;
                 } else if plan.state.is_open() && plan.home != self.home {
                     end(ledger, plan, State::Voided, "It was made by another home or user.", now)?;
                 } else if plan.state.is_open() && (now >= plan.expires_at || age_is_unknown) {
@@ -109,10 +131,34 @@ impl Gate {
             ledger.prune_discarded(now - KEEP_DISCARDED)?;
             Ok(open)
         })?;
+        self.unwritten_halt = None;
+        self.in_flight.retain(|token, _| !landed.contains(token));
         self.codes.retain(|token, _| open.get(token) == Some(&State::Prepared));
         self.pictures.retain(|token, _| open.contains_key(token));
         self.ledger.transact(|ledger| work(ledger, now))
     }
+}
+
+fn note_time(ledger: &mut Transaction, now: &Moment) -> Result<()> {
+    let mut policy = ledger.policy()?;
+    let Some(clock) = policy.clock.after(now) else { return Ok(()) };
+    let gain = clock.skipped() - policy.clock.skipped();
+    if gain > CLOCK_SLACK {
+        ledger.log(now.wall, "clock_jumped", None, &format!("{} s forward", gain.as_secs()))?;
+    }
+    policy.clock = clock;
+    ledger.set_policy(&policy)
+}
+
+/// The attempts of the last 24 hours of real time, oldest first. One that a clock set back has left
+/// in the future is among them.
+fn last_days_attempts(ledger: &Transaction, now: Timestamp) -> Result<Vec<Plan>> {
+    let clock = ledger.policy()?.clock;
+    let mut plans = ledger.attempts_since(now - DAY - clock.skipped())?;
+    plans.retain(|plan| {
+        plan.attempt.as_ref().is_some_and(|it| clock.between(it.latest_time(), now) <= DAY)
+    });
+    Ok(plans)
 }
 
 fn find(ledger: &Transaction, token: &Token) -> Result<Plan> {

@@ -1,17 +1,17 @@
 //! Spending limits per order and per rolling 24 hours.
 
 use domain::{Code, Currency, Money, Result, Timestamp};
-use ledger::{Action, Limit, State, Transaction};
+use ledger::{Limit, Plan, Transaction};
 use serde::{Deserialize, Serialize};
 
-use crate::{DAY, Gate, Owner, codes};
+use crate::{DAY, Gate, Owner, codes, last_days_attempts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LimitView {
     pub per_order: Money,
     pub per_day: Money,
-    /// Bought in the last 24 hours, plus every unsettled attempt.
+    /// Ordered in the last 24 hours and not cancelled, duplicates too, plus every unsettled attempt.
     pub spent: Money,
 }
 
@@ -23,16 +23,12 @@ impl LimitView {
     ) -> Result<Option<Self>> {
         let policy = ledger.policy()?;
         let Some(limit) = policy.limits.get(&currency) else { return Ok(None) };
-        // No upper end: an attempt that a clock set back has left in the future still counts.
-        let bought = ledger
-            .attempts_since(now - DAY)?
-            .into_iter()
-            .filter(|plan| plan.state == State::Succeeded);
-        let unsettled = ledger.live_plans()?.into_iter().filter(|plan| plan.state.is_unsettled());
-        let real =
-            bought.chain(unsettled).filter(|plan| plan.facts.action != Action::SimulatedOrder);
-        let declared = policy.declared_spending.iter().filter(|spend| spend.at >= now - DAY);
-        let spent = (real.filter_map(|plan| plan.facts.total))
+        let mut attempts = last_days_attempts(ledger, now)?;
+        attempts.retain(|plan| !plan.state.is_unsettled());
+        attempts.extend(ledger.live_plans()?);
+        let declared = policy.declared_spending.iter();
+        let declared = declared.filter(|spend| policy.clock.between(spend.at, now) <= DAY);
+        let spent = (attempts.iter().filter_map(Plan::spent))
             .chain(declared.map(|spend| spend.amount))
             .filter(|amount| amount.currency == currency)
             .fold(0_u64, |sum, amount| sum.saturating_add(amount.minor));

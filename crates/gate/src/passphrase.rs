@@ -7,7 +7,7 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Argon2, Params};
 use domain::{Code, Failure, Result, Timestamp};
 use jiff::SignedDuration;
-use ledger::{Lock, Transaction};
+use ledger::{ClockLog, Lock, Transaction};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -80,7 +80,7 @@ impl Gate {
         let lock = self.transact(|ledger, now| {
             let mut policy = ledger.policy()?;
             let lock = policy.lock.as_mut().ok_or_else(not_set)?;
-            let wait = wait_before_next_try(lock, now);
+            let wait = wait_before_next_try(lock, &policy.clock, now);
             if wait.is_positive() {
                 return Err(codes::OWNER_LOCKED.because(format!(
                     "Too many wrong passphrases. Try again in {} s.",
@@ -150,12 +150,12 @@ fn set_lock(
     ledger.log(now, event, None, "")
 }
 
-fn wait_before_next_try(lock: &Lock, now: Timestamp) -> SignedDuration {
+fn wait_before_next_try(lock: &Lock, clock: &ClockLog, now: Timestamp) -> SignedDuration {
     match (lock.misses.checked_sub(FREE_TRIES), lock.last_miss_at) {
         // The distance either way, so that a clock set far back does not lock the owner out for years.
         (Some(extra), Some(last)) => {
             SignedDuration::from_mins(1 << extra.min(MAX_DOUBLINGS))
-                - now.duration_since(last).abs()
+                - clock.between(last, now).abs()
         }
         _ => SignedDuration::ZERO,
     }

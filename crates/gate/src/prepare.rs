@@ -5,10 +5,21 @@ use std::time::Duration;
 use domain::{AccountId, Code, Failure, ProfileId, Result, Timestamp};
 use ledger::{Action, Facts, Plan, State, Transaction};
 
-use crate::{Gate, PlanView, allowed, codes, hand_off, limits};
+use crate::{Gate, PlanView, allowed, codes, halt, hand_off, limits, void_open_plans};
 
-/// Keeps a looping agent from burying the owner in plans.
-const MAX_OPEN_PLANS: usize = 100;
+/// For one kind of act of one profile or store, so that a looping agent neither buries the owner in
+/// plans nor stops anything else.
+const MAX_OPEN_PLANS: usize = 20;
+
+/// What a plan will be about, as far as is known before the site is read.
+pub struct Targets {
+    /// The profile, or the store.
+    pub scope: String,
+    pub account: AccountId,
+    pub action: Action,
+    /// The SKUs, or the order.
+    pub names: Vec<String>,
+}
 
 /// What a worker read from the site.
 pub struct Draft {
@@ -20,25 +31,26 @@ pub struct Draft {
 
 impl Gate {
     /// Refuses early what [`Gate::prepare`] would refuse, before the worker touches the site.
-    pub fn check_targets(
-        &mut self,
-        account: &AccountId,
-        action: Action,
-        targets: &[String],
-    ) -> Result<()> {
-        self.transact(|ledger, _| check_targets(ledger, account, action, targets))
+    pub fn check_targets(&mut self, targets: &Targets) -> Result<()> {
+        self.transact(|ledger, _| {
+            check_targets(ledger, &targets.account, targets.action, &targets.names)?;
+            check_room(ledger, &targets.scope, targets.action)
+        })
     }
 
+    /// Stores a plan, in place of an identical one that the owner has not acted on.
     pub fn prepare(&mut self, draft: Draft) -> Result<PlanView> {
         let token = hand_off::name_for(draft.facts.site, (self.tokens)()?)?;
-        let home = self.home.clone();
+        let (home, with_code) = (self.home.clone(), Vec::from_iter(self.codes.keys().cloned()));
         self.transact(|ledger, now| {
             check_allowed(ledger, &draft.facts, now)?;
-            if ledger.live_plans()?.iter().filter(|plan| plan.state.is_open()).count() >= MAX_OPEN_PLANS {
-                return Err(Code::SERVICE_BUSY.because(format!(
-                    "{MAX_OPEN_PLANS} plans are already open. Wait for the owner, or for them to expire."
-                )));
-            }
+            let reason = format!("An identical plan, {token}, has replaced it.");
+            void_open_plans(ledger, &reason, now, |old| {
+                (old.state, &old.profile, &old.facts)
+                    == (State::Prepared, &draft.profile, &draft.facts)
+                    && !with_code.contains(&old.token)
+            })?;
+            check_room(ledger, scope(&draft.facts, &draft.profile), draft.facts.action)?;
             let plan = Plan {
                 token,
                 home,
@@ -57,6 +69,24 @@ impl Gate {
             PlanView::of(ledger, plan, now)
         })
     }
+}
+
+fn scope<'a>(facts: &'a Facts, profile: &'a ProfileId) -> &'a str {
+    facts.store.as_deref().unwrap_or(profile.as_str())
+}
+
+fn check_room(ledger: &Transaction, place: &str, action: Action) -> Result<()> {
+    let is_there = |plan: &&Plan| {
+        plan.state.is_open()
+            && plan.facts.action == action
+            && scope(&plan.facts, &plan.profile) == place
+    };
+    if ledger.live_plans()?.iter().filter(is_there).count() < MAX_OPEN_PLANS {
+        return Ok(());
+    }
+    Err(Code::SERVICE_BUSY.because(format!(
+        "{MAX_OPEN_PLANS} such plans are already open for {place}. Wait for the owner, or for them to expire."
+    )))
 }
 
 /// The gate is open, no fence is in the way, and the limits hold.
@@ -91,6 +121,9 @@ fn check_targets(
                  orders made since its backup and run `shopsteward owner reopen`.",
             )
             .requiring("reopen_gate"));
+    }
+    if action == Action::Checkout {
+        halt::check(ledger)?;
     }
     for target in targets {
         if let Some(token) = ledger.fence(account, action, target)? {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use domain::{Code, Failure, Money, Result, Timestamp};
+use domain::{Code, Failure, Money, Result};
 use ledger::{AuditEntry, Hold, LEDGER_DAMAGED, Lock, Policy, Spend, Transaction};
 
-use crate::{DAY, Gate, Owner, Passphrase, Settings, codes, void_open_plans};
+use crate::{DAY, Gate, Moment, Owner, Passphrase, Settings, codes, note_time, void_open_plans};
 
 impl Gate {
     /// Verifies the whole chain and gives its last `count` entries.
@@ -32,7 +32,7 @@ impl Gate {
         // Another home's backup would bring its passphrase along, so only an unowned home takes one.
         let is_unowned = present.is_some() && present_lock.is_none();
         let expected_id = self.ledger.last_known_id().filter(|_| !is_unowned);
-        let now = (self.clock)();
+        let moment = (self.clock)();
         let restored = self.ledger.replace(Some(backup), |ledger| {
             ledger.verified_audit(1)?;
             let found_id = ledger.witness()?.ledger_id;
@@ -49,7 +49,7 @@ impl Gate {
                 codes::WRONG_PASSPHRASE
                     .because("That is not the passphrase that the backup was made with.")
             })?;
-            shut(ledger, lock, now)
+            shut(ledger, lock, &moment)
         });
         restored.map_err(|failure| {
             if failure.is(&LEDGER_DAMAGED) {
@@ -87,8 +87,8 @@ impl Gate {
     /// the caller must first have signed every buying account out.
     pub fn restore_empty(&mut self, new: &Passphrase) -> Result<()> {
         self.check_lost()?;
-        let (lock, now) = (new.to_lock()?, (self.clock)());
-        self.ledger.replace(None, |ledger| shut(ledger, lock, now))
+        let (lock, moment) = (new.to_lock()?, (self.clock)());
+        self.ledger.replace(None, |ledger| shut(ledger, lock, &moment))
     }
 
     /// Opens the gate after a restore. `spent` is what the lost orders of the last 24 hours cost.
@@ -98,7 +98,7 @@ impl Gate {
             let hold = policy.hold.take().ok_or_else(|| Code::INVALID_REQUEST.because("The gate is not shut."))?;
             // After the clock was set back the time that has passed is unknown, so the wait restarts.
             let restored_at = hold.restored_at.min(now);
-            let wait = settings.settling_time() - now.duration_since(restored_at);
+            let wait = settings.settling_time() - policy.clock.surely_between(restored_at, now);
             if wait.is_positive() {
                 ledger.set_policy(&Policy { hold: Some(Hold { restored_at, ..hold }), ..policy })?;
                 return Ok(Err(codes::GATE_SHUT.because(format!(
@@ -106,7 +106,7 @@ impl Gate {
                     wait.as_secs() + 1
                 ))));
             }
-            policy.declared_spending.retain(|spend| spend.at >= now - DAY);
+            policy.declared_spending.retain(|spend| policy.clock.between(spend.at, now) <= DAY);
             policy.declared_spending.extend(spent.iter().map(|&amount| Spend { at: now, amount }));
             ledger.set_policy(&policy)?;
             let amounts: Vec<String> = spent.iter().map(Money::to_string).collect();
@@ -131,8 +131,9 @@ impl Gate {
     }
 }
 
-fn shut(ledger: &mut Transaction, lock: Lock, now: Timestamp) -> Result<()> {
-    let policy = ledger.policy()?;
+fn shut(ledger: &mut Transaction, lock: Lock, moment: &Moment) -> Result<()> {
+    note_time(ledger, moment)?;
+    let (policy, now) = (ledger.policy()?, moment.wall);
     // A backup made while the gate was shut still lacks the orders that it was shut for.
     let backup_made_at = policy.hold.map_or(policy.backed_up_at, |hold| hold.backup_made_at);
     let hold = Some(Hold { backup_made_at, restored_at: now });

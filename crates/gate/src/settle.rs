@@ -1,55 +1,168 @@
-//! Finding out what became of an attempt. Nothing here can cause a click.
+//! Finding out from the site what became of an attempt. Nothing here can cause a click.
 
-use domain::{Failure, Result, Site, Timestamp, Token};
-use ledger::{Attempt, Basis, Plan, Settlement, State, Transaction};
+use std::fmt;
 
-use crate::{Gate, Owner, Settings, codes, find, read_back};
+use domain::{AccountId, Money, Result, Timestamp, Token};
+use ledger::{
+    Action, Attempt, Basis, ClockLog, Listed, Order, Payment, Plan, Settlement, Standing, State,
+    Transaction,
+};
+
+use crate::{DAY, Gate, Settings, find, last_days_attempts};
 
 /// What one read of the site's orders showed, or of what another act leaves there.
 #[derive(Clone, Debug)]
 pub struct Observation {
     pub started_at: Timestamp,
-    /// Orders whose details match the plan, oldest first.
-    pub matching: Vec<String>,
-    /// Orders that could be the attempt's but do not match, or could not be read.
-    pub doubtful: Vec<String>,
+    /// Oldest first.
+    pub matching: Vec<Match>,
+    pub doubts: Vec<Doubt>,
 }
 
-impl Observation {
-    pub fn has_any(&self) -> bool {
-        !self.matching.is_empty() || !self.doubtful.is_empty()
+/// An order or the like whose details are the plan's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Match {
+    pub order: Order,
+    pub total: Option<Money>,
+}
+
+impl Match {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { order: Order::named(name), total: None }
+    }
+}
+
+/// It does not settle an attempt, and only the owner can rule it out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Doubt {
+    /// The name of an order or the like that could be the attempt's.
+    Unlike(String),
+    /// A part of the site that could hide one, in words.
+    Unclear(String),
+}
+
+impl Doubt {
+    /// What the owner gives to rule it out.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Unlike(name) => name,
+            Self::Unclear(_) => crate::UNCLEAR,
+        }
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Unlike(text) | Self::Unclear(text)) = self;
+        f.write_str(text)
     }
 }
 
 impl Gate {
-    /// Settles the attempt as `succeeded` if a new, unclaimed order matches. Finding none changes nothing.
-    pub fn reconcile(&mut self, token: &Token, seen: &Observation) -> Result<Plan> {
+    /// Gives the attempt what is new since its click, matches it and can be no other attempt's: the
+    /// first such order settles it, and the rest are duplicates. Finding none settles nothing.
+    pub fn reconcile(
+        &mut self,
+        token: &Token,
+        seen: &Observation,
+        settings: Settings,
+    ) -> Result<Plan> {
         self.transact(|ledger, now| {
-            let plan = find(ledger, token)?;
-            // Only the owner knows what became of a store's cart, or which order is the new one.
-            let is_blind = plan.attempt.as_ref().is_some_and(|attempt| attempt.is_list_unread);
-            if !plan.state.is_unsettled() || plan.facts.site == Site::Store || is_blind {
+            let mut plan = find(ledger, token)?;
+            let is_awaited = plan.state.is_unsettled() || plan.is_watched();
+            let (Some(attempt), Some(click)) = (&plan.attempt, plan.click()) else {
+                return Ok(plan);
+            };
+            if !is_awaited || click.is_watch_over {
                 return Ok(plan);
             }
-            let candidates = unaccounted(ledger, &plan, &seen.matching)?;
-            let Some((number, others)) = candidates.split_first() else { return Ok(plan) };
-            if plan.facts.action.is_read_back() {
-                return read_back::settle_on(ledger, plan, number, now);
-            }
-            let mut evidence = format!(
-                "Order {number} was not listed before the click and matches the plan. An identical \
-                 order made by hand would look the same."
-            );
-            if !others.is_empty() {
-                evidence = format!("{evidence} These match too: {}.", others.join(", "));
-            }
-            let settlement = Settlement {
-                at: now,
-                basis: Basis::MatchingOrder,
-                order_number: Some(number.clone()),
-                evidence,
+            let clock = ledger.policy()?.clock;
+            // What is first seen a day later may have been made at any time since. A clock that has
+            // jumped may be the right one, so here it is believed.
+            let age = if is_unnamed(&plan) {
+                now.duration_since(attempt.at)
+            } else {
+                clock.between(attempt.at, now)
             };
-            settle(ledger, plan, State::Succeeded, settlement)
+            let is_stale = age > DAY;
+            if !is_stale && click.listed != Listed::Unread {
+                plan = claim(ledger, plan, seen, now)?;
+            }
+            let started_at = seen.started_at.min(now);
+            let unclaimed =
+                doubts(ledger, &plan, &Observation { doubts: Vec::new(), ..seen.clone() })?;
+            let is_over = is_stale
+                || (has_had_its_time(&plan, started_at, &clock, settings) && unclaimed.is_empty());
+            if let Some(click) = plan.click_mut() {
+                click.first_looked_at.get_or_insert(started_at);
+                click.is_watch_over = is_over;
+            }
+            ledger.save(&plan, now).map(|()| plan)
+        })
+    }
+
+    /// The attempts whose next look is the last that can give them an order.
+    pub fn due_for_last_look(&mut self, settings: Settings) -> Result<Vec<Token>> {
+        self.transact(|ledger, now| {
+            let clock = ledger.policy()?.clock;
+            let is_due = |plan: &Plan| {
+                plan.click().is_some_and(|click| !click.is_watch_over)
+                    && has_had_its_time(plan, now, &clock, settings)
+            };
+            let plans = ledger.live_plans()?.into_iter().chain(ledger.outstanding_plans()?);
+            Ok(plans.filter(is_due).map(|plan| plan.token).collect())
+        })
+    }
+
+    /// Earlier attempts that only the owner's word settled, and whose order could be taken for this one's.
+    pub fn unnamed_before(&mut self, token: &Token) -> Result<Vec<Plan>> {
+        self.transact(|ledger, now| {
+            let mut earlier = look_alikes(ledger, &find(ledger, token)?, now)?.0;
+            earlier.retain(|plan| plan.is_watched() && is_unnamed(plan));
+            Ok(earlier)
+        })
+    }
+
+    /// Records how the site now shows those of these orders that attempts made.
+    pub fn note_orders(&mut self, account: &AccountId, orders: &[Order]) -> Result<()> {
+        self.transact(|ledger, now| {
+            for Order { number, standing } in
+                orders.iter().filter(|it| it.standing.status.is_some())
+            {
+                let Some(token) = ledger.claimant(account, Action::Checkout, number)? else {
+                    continue;
+                };
+                let mut plan = find(ledger, &token)?;
+                let Some(known) = plan.settlement_mut().map(|it| standing_of(it, number)) else {
+                    continue;
+                };
+                let was = known.payment;
+                // Words that we do not know take back neither a payment nor a cancellation.
+                let payment = match standing.payment {
+                    Payment::NotRead if was != Payment::Awaiting => was,
+                    payment => payment,
+                };
+                *known = Standing { payment, status: standing.status.clone() };
+                if payment != was {
+                    let detail = format!("Order {number} {}.", payment.words());
+                    ledger.log(now, "order_changed", Some(&token), &detail)?;
+                }
+                ledger.save(&plan, now)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Those of the orders that no attempt made.
+    pub fn unclaimed(&mut self, account: &AccountId, numbers: Vec<String>) -> Result<Vec<String>> {
+        self.transact(|ledger, _| {
+            let mut left = Vec::new();
+            for number in numbers {
+                if ledger.claimant(account, Action::Checkout, &number)?.is_none() {
+                    left.push(number);
+                }
+            }
+            Ok(left)
         })
     }
 
@@ -57,108 +170,151 @@ impl Gate {
     pub fn note_tab_gone(&mut self, token: &Token) -> Result<()> {
         self.transact(|ledger, now| {
             let mut plan = find(ledger, token)?;
+            let is_open_to_it = matches!(plan.state, State::Unknown | State::Succeeded);
             // A time in the future was written before the clock was set back, and would never pass.
-            let unnoted = plan
-                .attempt
-                .as_mut()
-                .filter(|attempt| attempt.tab_gone_at.is_none_or(|at| at > now));
-            match unnoted {
-                Some(attempt) if plan.state == State::Unknown => {
-                    attempt.tab_gone_at = Some(now);
-                    ledger.save(&plan, now)
-                }
-                _ => Ok(()),
+            if let Some(click) = plan.click_mut().filter(|_| is_open_to_it) {
+                click.tab_gone_at = Some(click.tab_gone_at.map_or(now, |at| at.min(now)));
             }
+            ledger.save(&plan, now)
         })
     }
 
-    /// The plan, if its attempt is one that the owner may settle.
-    pub fn unknown_attempt(&mut self, token: &Token) -> Result<Plan> {
-        self.transact(|ledger, _| find_unknown(ledger, token).map(|(plan, _)| plan))
-    }
-
-    pub fn declare_placed(
-        &mut self,
-        owner: &Owner,
-        token: &Token,
-        order_number: Option<String>,
-    ) -> Result<Plan> {
-        self.transact_as(owner, |ledger, now| {
-            let (plan, _) = find_unknown(ledger, token)?;
-            if unaccounted(ledger, &plan, order_number.as_slice())?.len()
-                != order_number.iter().len()
-            {
-                return Err(cannot(&format!(
-                    "That {} is older than the attempt, or belongs to another one.",
-                    plan.facts.action.noun()
-                )));
-            }
-            let evidence = "The owner said that it was placed.".to_owned();
-            let settlement =
-                Settlement { at: now, basis: Basis::OwnerDeclared, order_number, evidence };
-            settle(ledger, plan, State::Succeeded, settlement)
-        })
-    }
-
-    /// Needs the tab gone, the settling time over, and after that a read that found nothing.
-    pub fn declare_not_placed(
-        &mut self,
-        owner: &Owner,
-        token: &Token,
-        seen: &Observation,
-        settings: Settings,
-    ) -> Result<Plan> {
-        self.transact_as(owner, |ledger, now| {
-            let (plan, attempt) = find_unknown(ledger, token)?;
-            let noun = plan.facts.action.noun();
-            let found = unaccounted(ledger, &plan, &[seen.matching.clone(), seen.doubtful.clone()].concat())?;
-            if !found.is_empty() {
-                return Err(cannot(&format!(
-                    "These new {noun}s could be this attempt: {}. Look at them; if one is, settle it as placed.",
-                    found.join(", ")
-                )));
-            }
-            let gone_at = attempt.tab_gone_at.ok_or_else(|| cannot("Its tab is still open, so the click can still land."))?;
-            // A read that seems to lie in the future began before the clock was set back.
-            let wait = settings.settling_time() - seen.started_at.min(now).duration_since(gone_at);
-            if wait.is_positive() {
-                return Err(cannot(&format!(
-                    "Its tab is closed and no {noun} shows, but one can appear late. Run this again in {} s.",
-                    wait.as_secs() + 1
-                )));
-            }
-            let evidence = format!("The owner said that it was not placed, and no {noun} showed after the settling time.");
-            let settlement =
-                Settlement { at: now, basis: Basis::OwnerDeclared, order_number: None, evidence };
-            settle(ledger, plan, State::NotPlaced, settlement)
-        })
+    /// What the site shows that could be the attempt's, and that nobody has accounted for.
+    pub fn candidates(&mut self, token: &Token, seen: &Observation) -> Result<Vec<Doubt>> {
+        self.transact(|ledger, _| doubts(ledger, &find(ledger, token)?, seen))
     }
 }
 
-/// The orders that were not there before the click and that no attempt has claimed.
-fn unaccounted(ledger: &Transaction, plan: &Plan, numbers: &[String]) -> Result<Vec<String>> {
+fn claim(
+    ledger: &mut Transaction,
+    mut plan: Plan,
+    seen: &Observation,
+    now: Timestamp,
+) -> Result<Plan> {
+    let mut found = Vec::new();
+    for candidate in &seen.matching {
+        if is_unaccounted(ledger, &plan, &candidate.order.number)? {
+            found.push(candidate);
+        }
+    }
+    let (earlier, later) = look_alikes(ledger, &plan, now)?;
+    let precedes_later_ones = |found: &Match| {
+        let lists = |click: &ledger::Click| click.listed.names().contains(&found.order.number);
+        later.iter().all(|plan| plan.click().is_some_and(lists))
+    };
+    let Some(&first) = found.first() else { return Ok(plan) };
+    if plan.settlement().is_none_or(|settlement| settlement.order_number.is_none()) {
+        let have_all_shown = found.len() > later.iter().filter(|plan| is_unnamed(plan)).count();
+        if earlier.iter().any(may_yet_show) || !(have_all_shown || precedes_later_ones(first)) {
+            return Ok(plan);
+        }
+        plan = name(ledger, plan, found.remove(0), now)?;
+    }
+    found.retain(|found| precedes_later_ones(found));
+    let (token, noun) = (plan.token.clone(), plan.facts.action.noun());
+    if let Some(settlement) = plan.settlement_mut() {
+        for Match { order, .. } in found {
+            let detail = format!("A further {noun}, {}, matches the plan.", order.number);
+            ledger.log(now, "duplicate", Some(&token), &detail)?;
+            settlement.duplicates.push(order.clone());
+            settlement.is_acknowledged = false;
+        }
+    }
+    ledger.save(&plan, now).map(|()| plan)
+}
+
+/// Makes `found` the attempt's own.
+fn name(ledger: &mut Transaction, mut plan: Plan, found: &Match, now: Timestamp) -> Result<Plan> {
+    let (action, Order { number, standing }) = (plan.facts.action, found.order.clone());
+    let evidence = format!(
+        "The site shows a matching {} ({number}) that it did not show before the click. One made by \
+         hand would look the same.",
+        action.noun()
+    );
+    let basis = if action.is_read_back() { Basis::ReadBack } else { Basis::MatchingOrder };
+    let declared = plan.settlement().cloned();
+    if declared.is_some() {
+        ledger.log(now, "order_found", Some(&plan.token), &evidence)?;
+    }
+    let settlement = declared.unwrap_or_else(|| Settlement::new(now, basis, evidence));
+    let settlement = Settlement {
+        // A discount request has a status but no number, and the next one may read the same.
+        order_number: (action != Action::Discount).then_some(number),
+        paid: found.total.filter(|total| Some(*total) != plan.facts.total).or(settlement.paid),
+        standing,
+        ..settlement
+    };
+    plan.state = State::Succeeded;
+    plan.attempt = plan.attempt.map(|attempt| Attempt { settlement: Some(settlement), ..attempt });
+    ledger.save(&plan, now).map(|()| plan)
+}
+
+/// The last day's other attempts whose orders would look the same: those before it, and those after.
+fn look_alikes(
+    ledger: &Transaction,
+    plan: &Plan,
+    now: Timestamp,
+) -> Result<(Vec<Plan>, Vec<Plan>)> {
+    let mut others = last_days_attempts(ledger, now)?;
+    others.retain(|other| {
+        other.token != plan.token
+            && other.state != State::NotPlaced
+            && other.facts.looks_like(&plan.facts)
+    });
+    // Such attempts never overlap in time, so one that is unsettled is the latest.
+    let place = |plan: &Plan| (plan.state.is_unsettled(), plan.attempt.as_ref().map(|it| it.at));
+    Ok(others.into_iter().partition(|other| place(other) < place(plan)))
+}
+
+fn is_unnamed(plan: &Plan) -> bool {
+    plan.settlement().is_none_or(|settlement| settlement.order_number.is_none())
+}
+
+/// Whether the site may still come to show an order of this settled attempt.
+fn may_yet_show(plan: &Plan) -> bool {
+    plan.settlement().is_some_and(|it| {
+        let is_unseen = it.basis == Basis::OwnerDeclared && it.order_number.is_none();
+        is_unseen || (plan.is_watched() && !it.duplicates.is_empty())
+    })
+}
+
+/// One settling time for the click to land, and one for the list to show it.
+fn has_had_its_time(plan: &Plan, at: Timestamp, clock: &ClockLog, settings: Settings) -> bool {
+    let is_unsettled = plan.state.is_unsettled();
+    let start = plan.click().and_then(|click| {
+        if click.is_left_to_owner && is_unsettled {
+            click.tab_gone_at
+        } else {
+            click.first_looked_at.max(plan.settlement().map(|settlement| settlement.at))
+        }
+    });
+    // The owner has said that there is an order, so it is waited for.
+    (is_unsettled || !is_unnamed(plan))
+        && start.is_some_and(|start| clock.between(start, at) >= settings.settling_time() * 2)
+}
+
+pub(crate) fn doubts(ledger: &Transaction, plan: &Plan, seen: &Observation) -> Result<Vec<Doubt>> {
+    let matching = seen.matching.iter().map(|found| Doubt::Unlike(found.order.number.clone()));
     let mut left = Vec::new();
-    for number in numbers {
-        let was_listed =
-            plan.attempt.as_ref().is_some_and(|attempt| attempt.known_orders.contains(number));
-        if !was_listed && !ledger.is_claimed(&plan.facts.account, plan.facts.action, number)? {
-            left.push(number.clone());
+    for doubt in matching.chain(seen.doubts.iter().cloned()) {
+        if is_unaccounted(ledger, plan, doubt.name())? {
+            left.push(doubt);
         }
     }
     Ok(left)
 }
 
-pub(crate) fn find_unknown(ledger: &Transaction, token: &Token) -> Result<(Plan, Attempt)> {
-    let plan = find(ledger, token)?;
-    match plan.attempt.clone() {
-        Some(attempt) if matches!(plan.state, State::Unknown | State::HandedOff) => {
-            Ok((plan, attempt))
-        }
-        _ => Err(cannot(&format!(
-            "Only an unknown or handed-off attempt can be settled, and this plan is {}.",
-            plan.state
-        ))),
-    }
+/// It was not there before the click, no attempt has claimed it, and the owner has not ruled it out.
+fn is_unaccounted(ledger: &Transaction, plan: &Plan, name: &str) -> Result<bool> {
+    let is_known = plan.click().is_some_and(|click| {
+        click.listed.names().iter().chain(&click.not_ours).any(|known| known == name)
+    });
+    Ok(!is_known && ledger.claimant(&plan.facts.account, plan.facts.action, name)?.is_none())
+}
+
+fn standing_of<'a>(settlement: &'a mut Settlement, number: &str) -> &'a mut Standing {
+    let duplicate = settlement.duplicates.iter_mut().find(|order| order.number == number);
+    duplicate.map_or(&mut settlement.standing, |order| &mut order.standing)
 }
 
 pub(crate) fn settle(
@@ -172,8 +328,4 @@ pub(crate) fn settle(
     plan.attempt = plan.attempt.map(|attempt| Attempt { settlement: Some(settlement), ..attempt });
     ledger.save(&plan, now)?;
     Ok(plan)
-}
-
-fn cannot(why: &str) -> Failure {
-    codes::CANNOT_SETTLE.because(why)
 }

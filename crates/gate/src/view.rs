@@ -1,10 +1,10 @@
 //! What the owner and the agent are shown.
 
 use domain::{Result, Timestamp, Token};
-use ledger::{Hold, Plan, State, Transaction};
+use ledger::{Action, Basis, Halt, Hold, Payment, Plan, Settlement, State, Transaction};
 use serde::{Deserialize, Serialize};
 
-use crate::{DAY, Gate, LimitView, find};
+use crate::{Gate, LimitView, find, last_days_attempts};
 
 /// A plan with what the owner should know before deciding on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,11 +24,14 @@ pub struct Repeat {
     pub at: Timestamp,
     pub state: State,
     pub order_number: Option<String>,
+    /// Only for an order that was placed.
+    pub payment: Option<Payment>,
+    pub duplicates: Vec<String>,
 }
 
 impl PlanView {
     pub(crate) fn of(ledger: &Transaction, plan: Plan, now: Timestamp) -> Result<Self> {
-        let recent = ledger.attempts_since(now - DAY)?;
+        let recent = last_days_attempts(ledger, now)?;
         let earlier = recent
             .iter()
             .filter(|other| other.token != plan.token && other.facts.overlaps(&plan.facts));
@@ -43,18 +46,32 @@ impl PlanView {
 
 fn repeat_and_warning(earlier: &Plan) -> Option<(Repeat, String)> {
     let attempt = earlier.attempt.as_ref()?;
-    let order = attempt.settlement.as_ref().and_then(|settlement| settlement.order_number.as_ref());
-    let outcome = match (earlier.state, order) {
-        (State::Succeeded, Some(number)) if !earlier.facts.action.is_read_back() => {
-            format!("went through as order {number}")
-        }
-        (State::Succeeded, _) => "went through".to_owned(),
-        (state, _) => format!("was attempted and is {state}"),
+    let settlement = earlier.settlement();
+    if settlement.is_some_and(|settlement| settlement.basis == Basis::NotSent) {
+        return None;
+    }
+    let is_order = (earlier.state, earlier.facts.action) == (State::Succeeded, Action::Checkout);
+    let repeat = Repeat {
+        at: attempt.at,
+        state: earlier.state,
+        order_number: settlement.and_then(|it| it.order_number.clone()),
+        payment: settlement.map(|it| it.standing.payment).filter(|_| is_order),
+        duplicates: settlement.map(Settlement::duplicates_to_cancel).unwrap_or_default(),
     };
+    let mut outcome = match (earlier.state, repeat.order_number.as_ref().zip(repeat.payment)) {
+        (_, Some((number, payment))) => {
+            format!("went through as order {number}, which {}", payment.words())
+        }
+        (State::Succeeded, None) => "went through".to_owned(),
+        (state, None) => format!("was attempted and is {state}"),
+    };
+    if !repeat.duplicates.is_empty() {
+        outcome = format!("{outcome}, with the duplicates {}", repeat.duplicates.join(", "));
+    }
     let (action, at) = (earlier.facts.action, attempt.at.strftime("%Y-%m-%d %H:%M UTC"));
     let same = if earlier.facts.order_number.is_some() { "item or order" } else { "item" };
     Some((
-        Repeat { at: attempt.at, state: earlier.state, order_number: order.cloned() },
+        repeat,
         format!(
             "Repeat: in the last 24 hours a {action} of the same {same} {outcome} (sent {at})."
         ),
@@ -66,8 +83,11 @@ fn repeat_and_warning(earlier: &Plan) -> Option<(Repeat, String)> {
 pub struct Overview {
     pub has_owner: bool,
     pub hold: Option<Hold>,
+    pub halt: Option<Halt>,
     /// Open plans and unsettled attempts, oldest first.
     pub live: Vec<Plan>,
+    /// Successes that are still watched, or that need the owner.
+    pub outstanding: Vec<Plan>,
 }
 
 impl Gate {
@@ -98,7 +118,9 @@ impl Gate {
             Ok(Overview {
                 has_owner: policy.lock.is_some(),
                 hold: policy.hold,
+                halt: policy.halt,
                 live: ledger.live_plans()?,
+                outstanding: ledger.outstanding_plans()?,
             })
         })
     }

@@ -12,6 +12,6 @@ mod wire;
 
 pub use crate::client::{Client, DAEMON_COMMAND, DAEMON_LOST};
 pub use crate::listener::{Caller, Listener};
-pub use crate::message::{Call, OwnerAct, OwnerRequest, Reply, Request, Running};
+pub use crate::message::{Call, OwnerAct, OwnerRequest, Reply, Request, Resolution, Running};
 pub use crate::panel::{Opening, PanelAddress, PanelChoice};
 pub use crate::status::{DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};

@@ -120,11 +120,8 @@ pub enum OwnerAct {
         total: String,
     },
     Reject(Token),
-    DeclarePlaced {
-        token: Token,
-        order_number: Option<String>,
-    },
-    DeclareNotPlaced(Token),
+    Resolve(Resolution),
+    Resume,
     SetLimit {
         currency: Currency,
         per_order: Option<u64>,
@@ -142,6 +139,19 @@ pub enum OwnerAct {
     Reopen {
         spent: Vec<Money>,
     },
+}
+
+/// What the owner says became of an attempt, as they typed it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Resolution {
+    pub token: Token,
+    pub was_placed: bool,
+    pub order_number: Option<String>,
+    /// With delivery and tax, in the plan's currency.
+    pub paid: Option<String>,
+    #[serde(default)]
+    pub not_ours: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

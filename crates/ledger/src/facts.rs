@@ -28,12 +28,22 @@ pub struct Facts {
     /// The total could not be read, so `total` is the most that the caller would pay.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_total_a_ceiling: bool,
+    /// The store, where the site is one of many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub store: Option<String>,
+    /// Where it goes, as the owner's list of addresses judges it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// The store's own checkout may add delivery or tax to `total`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_cost_more: bool,
 }
 
 impl Facts {
     /// With no order, total or terms, for us to finish.
     pub fn new(site: Site, account: AccountId, action: Action, items: Vec<Item>) -> Self {
         let (order_number, total, terms, owner_steps, is_total_a_ceiling) = Default::default();
+        let (store, address, may_cost_more) = Default::default();
         Self {
             site,
             account,
@@ -44,6 +54,9 @@ impl Facts {
             terms,
             owner_steps,
             is_total_a_ceiling,
+            store,
+            address,
+            may_cost_more,
         }
     }
 
@@ -71,6 +84,18 @@ impl Facts {
 
     pub fn overlaps(&self, other: &Self) -> bool {
         self.fence_keys().any(|key| other.fence_keys().any(|theirs| theirs == key))
+    }
+
+    /// Whether what one of them leaves on the site could be taken for the other's.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        let is_in = |item: &Item, facts: &Self| {
+            facts.items.iter().any(|it| {
+                it.sku == item.sku && it.quantity.zip(item.quantity).is_none_or(|(a, b)| a == b)
+            })
+        };
+        let has_same_goods = self.items.iter().all(|item| is_in(item, other))
+            && other.items.iter().all(|item| is_in(item, self));
+        self.overlaps(other) && (has_same_goods || self.action.is_read_back())
     }
 }
 

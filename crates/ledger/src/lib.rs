@@ -3,11 +3,14 @@
 //! It assumes that a synced write survives a crash and that a rename is atomic. Anything else that
 //! happens to the file (truncation, deletion, changed bytes, an older copy) is detected and refused.
 
+mod attempt;
 mod audit;
+mod clock;
 mod connection;
 mod disk;
 mod error;
 mod facts;
+mod migration;
 mod plan;
 mod policy;
 mod storage;
@@ -19,18 +22,22 @@ use std::path::Path;
 
 use domain::Result;
 
+pub use crate::attempt::{
+    Attempt, Basis, Click, Listed, Order, Payment, Settlement, Standing, Way,
+};
 pub use crate::audit::AuditEntry;
+pub use crate::clock::ClockLog;
 use crate::connection::Connection;
 pub use crate::disk::Disk;
 pub use crate::error::{LEDGER_DAMAGED, LEDGER_UNAVAILABLE};
 pub use crate::facts::{Facts, Finish, Item, OwnerStep, Term};
-pub use crate::plan::{Action, Attempt, Basis, Plan, Settlement, State};
-pub use crate::policy::{AllowLists, Hold, Limit, Lock, Policy, Spend};
+pub use crate::plan::{Action, Plan, State};
+pub use crate::policy::{AllowLists, Halt, Hold, Limit, Lock, Policy, Spend};
 pub use crate::storage::{Storage, Witness};
-pub use crate::transaction::Transaction;
+pub use crate::transaction::{Record, Transaction};
 
-/// Format 2 only adds fields, so a ledger of format 1 is read as it is, and its next commit marks it.
-pub const FORMAT_VERSION: u32 = 2;
+/// An older ledger is migrated when it is opened, in one transaction.
+pub const FORMAT_VERSION: u32 = 3;
 
 /// Opens on first use, and again after any failure.
 pub struct Ledger {
@@ -76,6 +83,7 @@ impl Ledger {
             if backup.is_none() {
                 transaction.start_new_ledger()?;
             }
+            transaction.migrate()?;
             transaction.count_commits_from(replaced.map_or(0, |witness| witness.commits))?;
             amend(transaction)
         })?;
@@ -114,7 +122,8 @@ impl Ledger {
             }
         }
         connection.accept()?;
-        self.storage.record(&found)?;
+        let ((), migrated) = connection.run(Transaction::migrate)?;
+        self.storage.record(&migrated.unwrap_or(found))?;
         Ok(connection)
     }
 }

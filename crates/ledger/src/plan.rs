@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use domain::{Digest, ProfileId, Timestamp, Token};
+use domain::{Digest, Money, ProfileId, Timestamp, Token};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Facts;
+use crate::{Attempt, Click, Facts, Payment, Settlement, Way};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,6 +26,71 @@ pub struct Plan {
     pub reason: Option<String>,
     pub code_misses: u8,
     pub attempt: Option<Attempt>,
+}
+
+impl Plan {
+    pub fn click(&self) -> Option<&Click> {
+        match &self.attempt.as_ref()?.way {
+            Way::Click(click) => Some(click),
+            Way::HandOff { .. } => None,
+        }
+    }
+
+    pub fn click_mut(&mut self) -> Option<&mut Click> {
+        match &mut self.attempt.as_mut()?.way {
+            Way::Click(click) => Some(click),
+            Way::HandOff { .. } => None,
+        }
+    }
+
+    pub fn hand_off_url(&self) -> Option<&str> {
+        match &self.attempt.as_ref()?.way {
+            Way::HandOff { url } => url.as_deref(),
+            Way::Click(_) => None,
+        }
+    }
+
+    pub fn settlement(&self) -> Option<&Settlement> {
+        self.attempt.as_ref()?.settlement.as_ref()
+    }
+
+    pub fn settlement_mut(&mut self) -> Option<&mut Settlement> {
+        self.attempt.as_mut()?.settlement.as_mut()
+    }
+
+    /// What it has cost or may cost: every order that it made, but for the cancelled ones.
+    pub fn spent(&self) -> Option<Money> {
+        let total = self.facts.total.filter(|_| self.facts.action != Action::SimulatedOrder)?;
+        if self.state.is_unsettled() {
+            return Some(total);
+        }
+        let settlement = self.settlement().filter(|_| self.state == State::Succeeded)?;
+        let each = settlement.paid.unwrap_or(total);
+        let orders = settlement.payments().filter(|payment| *payment != Payment::Cancelled);
+        Some(Money::new(each.minor.saturating_mul(orders.count() as u64), each.currency))
+    }
+
+    /// It succeeded, and the site may yet show more of it: its number, or a duplicate.
+    pub fn is_watched(&self) -> bool {
+        let is_unnamed = self.settlement().is_some_and(|it| it.order_number.is_none());
+        let may_show_more = match self.facts.action {
+            Action::Checkout => true,
+            Action::Return | Action::Review => is_unnamed,
+            _ => false,
+        };
+        self.state == State::Succeeded
+            && may_show_more
+            && self.click().is_some_and(|click| !click.is_watch_over)
+    }
+
+    /// It succeeded, and left the owner something to do: to pay, or to cancel a duplicate.
+    pub fn needs_owner(&self) -> bool {
+        self.settlement().is_some_and(|it| {
+            let is_undone =
+                it.standing.payment == Payment::Awaiting || !it.duplicates_to_cancel().is_empty();
+            is_undone && !it.is_acknowledged
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -59,7 +124,7 @@ impl State {
     pub(crate) fn may_become(self, next: Self) -> bool {
         match next {
             Self::Prepared => self == Self::Prepared,
-            Self::Attempting => self == Self::Approved,
+            Self::Attempting => matches!(self, Self::Approved | Self::Attempting),
             Self::Approved
             | Self::Rejected
             | Self::Expired
@@ -67,8 +132,9 @@ impl State {
             | Self::FailedBeforeSubmit => self.is_open(),
             Self::HandedOff => self == Self::Attempting,
             Self::Unknown => matches!(self, Self::Attempting | Self::Unknown),
-            Self::Succeeded => self.is_unsettled(),
-            Self::NotPlaced => matches!(self, Self::Unknown | Self::HandedOff),
+            // What is known of a success can grow, and be corrected.
+            Self::Succeeded => self.is_unsettled() || self == Self::Succeeded,
+            Self::NotPlaced => self.is_unsettled(),
         }
     }
 }
@@ -115,52 +181,4 @@ impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
-}
-
-/// Written before the final click.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Attempt {
-    pub at: Timestamp,
-    /// The browser tab that is clicked. While it exists, the click can still land.
-    pub tab: String,
-    pub tab_gone_at: Option<Timestamp>,
-    /// Where a person finishes a hand-off. It opens their cart, so it is stored only once approved.
-    pub hand_off_url: Option<String>,
-    /// The orders, returns or reviews that the site listed before the click.
-    pub known_orders: Vec<String>,
-    /// That list could not be read, so nothing on it can be told to be new.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_list_unread: bool,
-    pub settlement: Option<Settlement>,
-}
-
-impl Attempt {
-    /// The latest time at which its order can have been made, as far as is known.
-    pub(crate) fn latest_time(&self) -> Timestamp {
-        self.settlement.as_ref().map_or(self.at, |settlement| settlement.at.max(self.at))
-    }
-}
-
-/// How the outcome of an attempt became known.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Settlement {
-    #[schemars(with = "String")]
-    pub at: Timestamp,
-    pub basis: Basis,
-    /// For a return or a review, the site's name for that. No other attempt can claim it.
-    pub order_number: Option<String>,
-    /// What was seen, in words.
-    pub evidence: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Basis {
-    MatchingOrder,
-    OwnerDeclared,
-    /// The act's own status was read on the site.
-    ReadBack,
-    Simulated,
 }

@@ -6,6 +6,8 @@ use std::fmt;
 use domain::{Currency, Money, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::ClockLog;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Policy {
@@ -14,6 +16,9 @@ pub struct Policy {
     #[serde(default)]
     pub allowed: AllowLists,
     pub hold: Option<Hold>,
+    pub halt: Option<Halt>,
+    #[serde(default)]
+    pub clock: ClockLog,
     /// Orders that the owner reported after a restore.
     pub declared_spending: Vec<Spend>,
     pub backed_up_at: Option<Timestamp>,
@@ -34,6 +39,8 @@ impl Default for Policy {
             limits,
             allowed: AllowLists::default(),
             hold: None,
+            halt: None,
+            clock: ClockLog::default(),
             declared_spending: Vec::new(),
             backed_up_at: None,
         }
@@ -87,6 +94,16 @@ pub struct Hold {
     /// What happened after this is not in the ledger. `None` when nothing was kept.
     pub backup_made_at: Option<Timestamp>,
     pub restored_at: Timestamp,
+}
+
+/// Stops every checkout after a button that should only have opened one has placed an order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Halt {
+    pub at: Timestamp,
+    /// The button's.
+    pub caption: String,
+    /// Those that were seen to appear.
+    pub orders: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,8 +9,10 @@ use std::path::Path;
 use domain::{AccountId, Digest, Failure, Result, Timestamp, Token};
 use platform::files;
 use redb::{Database, WriteTransaction};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use crate::FORMAT_VERSION;
 use crate::audit::AuditEntry;
 use crate::error::{damaged, from_redb};
 use crate::facts::fence_key;
@@ -18,6 +20,7 @@ use crate::plan::{Action, Plan};
 use crate::policy::Policy;
 use crate::storage::Witness;
 use crate::table::{self, Table};
+use crate::{FORMAT_VERSION, Settlement, migration};
 
 const VERSION: Table<u32> = Table::new("version");
 const WITNESS: Table<Witness> = Table::new("witness");
@@ -32,11 +35,22 @@ const ATTEMPTED: Table<Token> = Table::new("attempted");
 const DISCARDED: Table<Token> = Table::new("discarded");
 /// The unsettled attempt on each fence key.
 const FENCES: Table<Token> = Table::new("fences");
-/// The attempt that each order number settled.
+/// The attempt that made each order.
 const CLAIMS: Table<Token> = Table::new("claims");
+/// Successes that are watched, or that need the owner.
+const OUTSTANDING: Table<Token> = Table::new("outstanding");
+const RECORDS: &str = "records";
 
 const ONLY_ROW: &str = "";
 const PAGE_ROWS: usize = 1000;
+
+/// A worker's own safety state. A change of its fields must still read what was stored.
+pub trait Record: Serialize + DeserializeOwned + Send + 'static {
+    /// Its name in the ledger and the audit log, with no `/`.
+    const KIND: &str;
+    /// False for one that lives for a moment in every purchase.
+    const IS_AUDITED: bool = true;
+}
 
 pub struct Transaction {
     inner: WriteTransaction,
@@ -61,9 +75,6 @@ impl Transaction {
         }
         let mut witness = self.witness()?;
         witness.commits += 1;
-        if self.only_row(&VERSION)? < FORMAT_VERSION {
-            VERSION.put(&self.inner, ONLY_ROW, &FORMAT_VERSION)?;
-        }
         WITNESS.put(&self.inner, ONLY_ROW, &witness)?;
         self.inner.commit().map_err(from_redb)?;
         Ok(Some(witness))
@@ -73,13 +84,40 @@ impl Transaction {
         let ledger_id = Digest::of(&platform::random::<32>()?).to_string();
         VERSION.put(&self.inner, ONLY_ROW, &FORMAT_VERSION)?;
         WITNESS.put(&self.inner, ONLY_ROW, &Witness { ledger_id, commits: 0 })?;
-        // Reading a table that is not there would create it, so that every read needed free space.
+        self.create_tables()?;
+        self.set_policy(&Policy::default())
+    }
+
+    /// Reading a table that is not there would create it, so that every read needed free space.
+    fn create_tables(&self) -> Result<()> {
         AUDIT.create(&self.inner)?;
         PLANS.create(&self.inner)?;
-        for index in [LIVE, ATTEMPTED, DISCARDED, FENCES, CLAIMS] {
-            index.create(&self.inner)?;
+        Table::<Value>::new(RECORDS).create(&self.inner)?;
+        let indexes = [LIVE, ATTEMPTED, DISCARDED, FENCES, CLAIMS, OUTSTANDING];
+        indexes.iter().try_for_each(|index| index.create(&self.inner))
+    }
+
+    /// Brings an older ledger to the present format. Its indexes and its audit log stay as they are.
+    pub(crate) fn migrate(&mut self) -> Result<()> {
+        if self.only_row(&VERSION)? >= FORMAT_VERSION {
+            return Ok(());
         }
-        self.set_policy(&Policy::default())
+        self.has_changes = true;
+        self.create_tables()?;
+        let mut last = String::new();
+        loop {
+            let rest = (Excluded(last.as_str()), Unbounded);
+            let rows = Table::<Value>::new("plans").rows(&self.inner, rest, PAGE_ROWS)?;
+            if rows.is_empty() {
+                return VERSION.put(&self.inner, ONLY_ROW, &FORMAT_VERSION);
+            }
+            for row in rows {
+                let plan = migration::plan(row)?;
+                last = plan.token.to_string();
+                PLANS.put(&self.inner, &last, &plan)?;
+                self.list_in(&OUTSTANDING, &plan.token, plan.is_watched())?;
+            }
+        }
     }
 
     /// Makes this ledger newer than every copy of the one that it replaces.
@@ -118,6 +156,13 @@ impl Transaction {
         Ok(plans)
     }
 
+    /// Successes that are watched, or that need the owner.
+    pub fn outstanding_plans(&self) -> Result<Vec<Plan>> {
+        let mut plans = self.plans_in(&OUTSTANDING, (Unbounded, Unbounded), usize::MAX)?;
+        plans.sort_by_key(|plan| plan.created_at);
+        Ok(plans)
+    }
+
     /// Attempts that were made or settled since then, oldest first.
     pub fn attempts_since(&self, since: Timestamp) -> Result<Vec<Plan>> {
         self.plans_in(&ATTEMPTED, (Included(&time_key(since, "")), Unbounded), usize::MAX)
@@ -142,18 +187,23 @@ impl Transaction {
         Ok(holder)
     }
 
-    pub fn is_claimed(
+    /// The attempt that made this order.
+    pub fn claimant(
         &self,
         account: &AccountId,
         action: Action,
         order_number: &str,
-    ) -> Result<bool> {
-        Ok(CLAIMS.get(&self.inner, &fence_key(account, action, order_number))?.is_some())
+    ) -> Result<Option<Token>> {
+        CLAIMS.get(&self.inner, &fence_key(account, action, order_number))
     }
 
     /// Stores a plan. A change of state that the gate's diagram does not have is refused.
     pub fn save(&mut self, plan: &Plan, now: Timestamp) -> Result<()> {
-        let before = self.plan(&plan.token)?.map(|before| before.state);
+        let stored = self.plan(&plan.token)?;
+        if stored.as_ref() == Some(plan) {
+            return Ok(());
+        }
+        let before = stored.as_ref().map(|stored| stored.state);
         if let Some(before) = before.filter(|before| !before.may_become(plan.state)) {
             return Err(Failure::internal(format!(
                 "A {before} plan cannot become {}.",
@@ -162,23 +212,19 @@ impl Transaction {
         }
         self.has_changes = true;
         PLANS.put(&self.inner, plan.token.as_str(), plan)?;
+        self.index_outcome(stored.as_ref(), plan)?;
         if before == Some(plan.state) {
             return Ok(());
         }
         self.index(plan)?;
-        let settlement = plan.attempt.as_ref().and_then(|attempt| attempt.settlement.as_ref());
-        let why = settlement.map(|settlement| &settlement.evidence).or(plan.reason.as_ref());
+        let why = plan.settlement().map(|settlement| &settlement.evidence).or(plan.reason.as_ref());
         let detail = why.cloned().unwrap_or_else(|| format!("digest {}", plan.digest));
         self.log(now, &plan.state.to_string(), Some(&plan.token), &detail)
     }
 
     fn index(&self, plan: &Plan) -> Result<()> {
         let (token, facts) = (&plan.token, &plan.facts);
-        if plan.state.is_open() || plan.state.is_unsettled() {
-            LIVE.put(&self.inner, token.as_str(), token)?;
-        } else {
-            LIVE.remove(&self.inner, token.as_str())?;
-        }
+        self.list_in(&LIVE, token, plan.state.is_open() || plan.state.is_unsettled())?;
         let Some(attempt) = &plan.attempt else {
             if !plan.state.is_open() {
                 DISCARDED.put(&self.inner, &time_key(plan.created_at, token.as_str()), token)?;
@@ -197,12 +243,53 @@ impl Transaction {
                 FENCES.remove(&self.inner, &key)?;
             }
         }
-        match attempt.settlement.as_ref().and_then(|settlement| settlement.order_number.as_ref()) {
-            Some(number) => {
-                CLAIMS.put(&self.inner, &fence_key(&facts.account, facts.action, number), token)
-            }
-            None => Ok(()),
+        Ok(())
+    }
+
+    fn index_outcome(&self, stored: Option<&Plan>, plan: &Plan) -> Result<()> {
+        let Some(settlement) = plan.settlement() else { return Ok(()) };
+        let key = |number: &str| fence_key(&plan.facts.account, plan.facts.action, number);
+        for number in stored.and_then(Plan::settlement).into_iter().flat_map(Settlement::numbers) {
+            CLAIMS.remove(&self.inner, &key(number))?;
         }
+        for number in settlement.numbers() {
+            CLAIMS.put(&self.inner, &key(number), &plan.token)?;
+        }
+        self.list_in(&OUTSTANDING, &plan.token, plan.is_watched() || plan.needs_owner())
+    }
+
+    fn list_in(&self, index: &Table<Token>, token: &Token, is_listed: bool) -> Result<()> {
+        if is_listed {
+            index.put(&self.inner, token.as_str(), token)
+        } else {
+            index.remove(&self.inner, token.as_str())
+        }
+    }
+
+    /// Every record of a kind, with its key.
+    pub fn records<R: Record>(&self) -> Result<Vec<(String, R)>> {
+        // `0` is the character after `/`.
+        let (first, end) = (format!("{}/", R::KIND), format!("{}0", R::KIND));
+        Table::new(RECORDS).rows(&self.inner, (Included(&first), Excluded(&end)), usize::MAX)
+    }
+
+    /// `None` removes the record.
+    pub fn set_record<R: Record>(
+        &mut self,
+        key: &str,
+        record: Option<R>,
+        now: Timestamp,
+    ) -> Result<()> {
+        let (table, place) = (Table::new(RECORDS), format!("{}/{key}", R::KIND));
+        let event = match record {
+            Some(record) => {
+                table.put(&self.inner, &place, &(key.to_owned(), record)).map(|()| "noted")?
+            }
+            None if table.get(&self.inner, &place)?.is_none() => return Ok(()),
+            None => table.remove(&self.inner, &place).map(|()| "cleared")?,
+        };
+        self.has_changes = true;
+        if R::IS_AUDITED { self.log(now, event, None, R::KIND) } else { Ok(()) }
     }
 
     /// Forgets old plans that ended without an attempt. Attempts are kept for ever.
@@ -264,10 +351,7 @@ impl Transaction {
         copy().inspect_err(|_| drop(std::fs::remove_file(path)))
     }
 
-    fn only_row<Row: serde::Serialize + serde::de::DeserializeOwned>(
-        &self,
-        table: &Table<Row>,
-    ) -> Result<Row> {
+    fn only_row<Row: Serialize + DeserializeOwned>(&self, table: &Table<Row>) -> Result<Row> {
         table.get(&self.inner, ONLY_ROW)?.ok_or_else(|| damaged("it holds no records"))
     }
 

@@ -1,5 +1,6 @@
 //! Everything that differs between Linux, macOS and Windows.
 
+mod clock;
 pub mod desktop;
 pub mod files;
 mod home;
@@ -9,6 +10,7 @@ pub mod stored;
 #[cfg(windows)]
 mod windows;
 
+pub use clock::Moment;
 pub use home::{HOME_VARIABLE, Home};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

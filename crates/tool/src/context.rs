@@ -8,7 +8,7 @@ use domain::{Failure, JobId, ProfileId, Result, StoreChoices, Token};
 use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::BoxFuture;
-use gate::GateHandle;
+use gate::WorkerGate;
 use model::Model;
 use platform::Home;
 use profiles::Profiles;
@@ -77,7 +77,7 @@ pub struct Context<S> {
     pub settings: Arc<S>,
     pub home: Home,
     pub profiles: Profiles,
-    pub gate: GateHandle,
+    pub gate: WorkerGate,
     pub model: Model,
     pub selection: Selection,
     pub choices: StoreChoices,

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use domain::{Failure, Result, Site, Token};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use gate::{Observation, Plan};
+use gate::{Observation, Placed, Plan};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -195,8 +195,35 @@ impl<S: Send + Sync + 'static> Tool<S> {
     }
 }
 
-/// Reads the site for signs of an attempt. It never clicks.
-pub type Observer<S> = fn(Context<S>, Plan) -> BoxFuture<'static, Result<Observation>>;
+/// What only a site's worker can tell of its attempts. Nothing here clicks.
+pub trait Outcomes<S>: Send + Sync {
+    fn site(&self) -> Site;
+
+    /// Reads the site for signs of the attempt, which may settle it.
+    fn observe(&self, context: Context<S>, plan: Plan) -> BoxFuture<'static, Result<Observation>>;
+
+    /// The site's own spelling of a number that the owner typed.
+    fn spell(&self, context: &Context<S>, plan: &Plan, typed: &str) -> Result<String>;
+
+    /// Fails unless the site shows this number, and it could be the attempt's.
+    fn find(
+        &self,
+        context: Context<S>,
+        plan: Plan,
+        number: String,
+    ) -> BoxFuture<'static, Result<Placed>>;
+
+    /// Puts the page of one of the attempt's orders before the owner, or else the attempt's own.
+    fn show(
+        &self,
+        context: Context<S>,
+        plan: Plan,
+        order: Option<String>,
+    ) -> BoxFuture<'static, Result<()>>;
+}
+
+/// Work that no call asks for.
+pub type Upkeep<S> = fn(Context<S>) -> BoxFuture<'static, Result<()>>;
 
 /// Everything that one worker registers.
 pub struct Toolset<S> {
@@ -208,11 +235,14 @@ pub struct Toolset<S> {
     /// Puts a failure into the codes that this toolset's callers know.
     pub translate: fn(Failure) -> Failure,
     /// For a site with irreversible acts.
-    pub observer: Option<(Site, Observer<S>)>,
+    pub outcomes: Option<Box<dyn Outcomes<S>>>,
+    /// Run once when the daemon starts, beside the first calls.
+    pub at_start: Vec<Upkeep<S>>,
 }
 
 impl<S> Toolset<S> {
     pub fn new(name: &'static str, tools: Vec<Tool<S>>) -> Self {
-        Self { name, tools, commands: Vec::new(), translate: |failure| failure, observer: None }
+        let (commands, outcomes, at_start) = Default::default();
+        Self { name, tools, commands, translate: |failure| failure, outcomes, at_start }
     }
 }

@@ -10,7 +10,7 @@ mod screen;
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Subcommand};
+use clap::{Args, Subcommand};
 use domain::{Result, Token};
 use ipc::{Client, OwnerAct, OwnerRequest, Request};
 use platform::Home;
@@ -42,19 +42,10 @@ enum Command {
     },
     /// Refuse a plan, or withdraw its approval
     Reject { token: Token },
-    /// Say what became of an attempt whose outcome is unknown, or of a hand-off
-    #[command(group(ArgGroup::new("outcome").required(true)))]
-    Resolve {
-        token: Token,
-        #[arg(long, group = "outcome")]
-        placed: bool,
-        /// Closes the attempt's tab, and is accepted once the settling time has passed
-        #[arg(long, group = "outcome")]
-        not_placed: bool,
-        /// The number of the order that was placed
-        #[arg(long, conflicts_with = "not_placed")]
-        order: Option<String>,
-    },
+    /// Say what became of an attempt or a hand-off, or correct its number or amount
+    Resolve(plans::Resolve),
+    /// Open checkouts again after an unexpected order, once you have looked at your orders
+    Resume,
     /// Show each plan as it arrives, and approve it or issue its code
     Console,
     /// Show or set the spending limits and the allowed stores and addresses
@@ -107,9 +98,8 @@ pub async fn run(home: Home, arguments: Arguments) -> Result<()> {
         Command::Init => session.init().await,
         Command::Approve { token, total } => session.approve(token, total).await,
         Command::Reject { token } => session.reject(token).await,
-        Command::Resolve { token, placed, order, .. } => {
-            session.resolve(token, placed, order).await
-        }
+        Command::Resolve(said) => session.resolve(said).await,
+        Command::Resume => session.resume().await,
         Command::Console => session.console().await,
         Command::Limits(arguments) => session.limits(arguments).await,
         Command::Connect(arguments) => session.connect(arguments).await,

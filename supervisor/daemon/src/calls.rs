@@ -121,10 +121,10 @@ impl Daemon {
         };
         Ok(Context {
             model: Model::new(self.model.clone(), settings.model.clone(), self.home.clone()),
+            gate: self.gate.for_worker(settings.gate),
             settings,
             home: self.home.clone(),
             profiles: self.profiles.clone(),
-            gate: self.gate.clone(),
             selection,
             choices: StoreChoices::default(),
             router: Arc::new(router),

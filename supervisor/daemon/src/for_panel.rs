@@ -48,9 +48,18 @@ impl Steward for ForPanel {
 
     fn look(&self, attempt: Token) -> BoxFuture<'_, Result<Observation>> {
         async move {
-            let plan = self.0.gate.call(move |gate| gate.unknown_attempt(&attempt)).await?;
+            let plan = self.0.gate.call(move |gate| gate.attempt_to_resolve(&attempt)).await?;
             let context = self.0.context(watch::Sender::default())?;
             reconcile::look(&self.0, &context, &plan, reconcile::Tab::Leave).await
+        }
+        .boxed()
+    }
+
+    fn show(&self, attempt: Token, order: Option<String>) -> BoxFuture<'_, Result<()>> {
+        async move {
+            let plan = self.0.gate.call(move |gate| gate.attempt_to_resolve(&attempt)).await?;
+            let context = self.0.context(watch::Sender::default())?;
+            self.0.outcomes_of(&plan)?.show(context, plan, order).await
         }
         .boxed()
     }

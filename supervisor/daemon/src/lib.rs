@@ -8,6 +8,7 @@ mod owner;
 mod reconcile;
 mod removal;
 mod replies;
+mod resolve;
 mod status;
 mod steward;
 mod supervisor;
@@ -83,6 +84,7 @@ pub async fn run(home: Home) -> Result<()> {
         stopping: CancellationToken::new(),
     });
     daemon.panel().resume();
+    daemon.start_upkeep();
     tokio::select! {
         () = daemon.accept(&listener) => {}
         () = reconcile::keep_looking(&daemon) => {}
@@ -101,6 +103,17 @@ pub async fn run(home: Home) -> Result<()> {
 }
 
 impl Daemon {
+    fn start_upkeep(self: &Arc<Self>) {
+        for &upkeep in self.toolsets.iter().flat_map(|toolset| &toolset.at_start) {
+            let context = self.context(watch::Sender::default());
+            tokio::spawn(async move {
+                if let Err(failure) = async { upkeep(context?).await }.await {
+                    tracing::warn!(code = %failure.code, "a worker's upkeep failed");
+                }
+            });
+        }
+    }
+
     async fn accept(self: &Arc<Self>, listener: &Listener) {
         loop {
             match listener.accept().await {

@@ -1,7 +1,7 @@
 //! Looking at the ledger without starting a daemon, which could open a Chrome to settle an attempt.
 
-use domain::{Result, Timestamp};
-use gate::{Gate, Overview};
+use domain::Result;
+use gate::{Gate, Moment, Overview};
 use ipc::{Client, Listener, OwnerRequest, Request};
 use ledger::{Disk, Ledger, Storage};
 use platform::{Home, files};
@@ -18,6 +18,6 @@ pub async fn ledger_overview(home: &Home) -> Result<Option<Overview>> {
     };
     let fingerprint =
         home.fingerprint().map_err(|error| files::failure("use", home.state_dir(), &error))?;
-    let mut gate = Gate::new(Ledger::new(disk), fingerprint, Box::new(Timestamp::now));
+    let mut gate = Gate::new(Ledger::new(disk), fingerprint, Box::new(Moment::now));
     gate.overview().map(Some)
 }

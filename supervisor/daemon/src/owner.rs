@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use domain::{Code, Result, Site, Token};
-use gate::{Gate, Owner, Plan};
+use domain::{Code, Result};
+use gate::{Gate, Owner};
 use ipc::{OwnerAct, OwnerRequest};
 use serde::Serialize;
 use serde_json::Value;
-use tokio::sync::watch;
 
 use crate::worker::Chore;
-use crate::{Daemon, reconcile, to_wire};
+use crate::{Daemon, to_wire};
 
 impl Daemon {
     pub(crate) async fn answer_owner(self: &Arc<Self>, request: OwnerRequest) -> Result<Value> {
@@ -61,12 +60,8 @@ impl Daemon {
                 self.ask_gate(move |gate| gate.issue_code(&owner, &token, &total)).await
             }
             OwnerAct::Reject(token) => self.ask_gate(move |gate| gate.reject(&owner, &token)).await,
-            OwnerAct::DeclarePlaced { token, order_number } => {
-                self.ask_gate(move |gate| gate.declare_placed(&owner, &token, order_number)).await
-            }
-            OwnerAct::DeclareNotPlaced(token) => {
-                self.declare_not_placed(owner, token).await.and_then(to_wire)
-            }
+            OwnerAct::Resolve(said) => self.resolve(owner, said).await.and_then(to_wire),
+            OwnerAct::Resume => self.ask_gate(move |gate| gate.resume(&owner)).await,
             OwnerAct::SetLimit { currency, per_order, per_day } => {
                 self.ask_gate(move |gate| gate.set_limit(&owner, currency, per_order, per_day))
                     .await
@@ -89,20 +84,6 @@ impl Daemon {
                 self.ask_gate(move |gate| gate.reopen(&owner, &spent, settings)).await
             }
         }
-    }
-
-    /// Closes the clicked tab, reads the orders afresh, and lets the gate judge.
-    async fn declare_not_placed(self: &Arc<Self>, owner: Owner, token: Token) -> Result<Plan> {
-        let context = self.context(watch::Sender::default())?;
-        let plan = self.gate.call(move |gate| gate.unknown_attempt(&token)).await?;
-        if plan.facts.site == Site::Store {
-            return self.gate.call(move |gate| gate.declare_not_paid(&owner, &plan.token)).await;
-        }
-        let seen = reconcile::look(self, &context, &plan, reconcile::Tab::Close).await?;
-        let settings = context.settings.gate;
-        self.gate
-            .call(move |gate| gate.declare_not_placed(&owner, &plan.token, &seen, settings))
-            .await
     }
 
     /// What makes a new passphrase useless to anyone but the owner, who alone can sign in again.

@@ -1,21 +1,24 @@
-//! Looking for the orders of unknown attempts, so that they settle without anyone asking.
+//! Looking at the site for what became of attempts, so that they settle without anyone asking, and
+//! so that a late duplicate, a payment or a cancellation is seen.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use config::Settings;
-use domain::{Failure, Result, Site, Token};
-use gate::{Gate, Observation, Plan, State};
+use domain::{Failure, Result, Timestamp, Token};
+use gate::{Gate, Observation, Overview, Plan, State};
 use tokio::sync::watch;
-use tool::Context;
+use tokio::time::Instant;
+use tool::{Context, Outcomes};
 
 use crate::Daemon;
 
 /// Also the wait after a restart, so that a caller who lost its reply meets the fence and learns why.
-const ROUND: Duration = Duration::from_secs(30);
-/// About an hour.
-const MOST_ROUNDS_BETWEEN_LOOKS: u32 = 128;
+const FIRST_WAIT: Duration = Duration::from_secs(30);
+const LONGEST_WAIT: Duration = Duration::from_hours(1);
+/// After that, an order that awaits payment or has a duplicate is looked at only when someone asks.
+const FOLLOW_ORDERS_FOR: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tab {
@@ -24,41 +27,72 @@ pub(crate) enum Tab {
     Close,
 }
 
+/// When an attempt is next looked at.
+struct Turn {
+    at: Instant,
+    wait: Duration,
+    has_had_last_look: bool,
+}
+
 pub(crate) async fn keep_looking(daemon: &Arc<Daemon>) {
-    let mut rounds_unknown: HashMap<Token, u32> = HashMap::new();
+    let mut turns: HashMap<Token, Turn> = HashMap::new();
+    let mut round = FIRST_WAIT;
     loop {
-        tokio::time::sleep(ROUND).await;
-        let mut unknown = daemon
-            .gate
-            .call(Gate::overview)
-            .await
-            .map(|overview| overview.live)
-            .unwrap_or_default();
-        unknown.retain(|plan| plan.state == State::Unknown && plan.facts.site != Site::Store);
-        rounds_unknown.retain(|token, _| unknown.iter().any(|plan| plan.token == *token));
-        unknown.retain(|plan| {
-            let rounds = rounds_unknown.entry(plan.token.clone()).or_default();
-            *rounds += 1;
-            let is_due =
-                rounds.is_power_of_two() || rounds.is_multiple_of(MOST_ROUNDS_BETWEEN_LOOKS);
+        tokio::time::sleep(round).await;
+        let Ok(settings) = Settings::load(&daemon.home).map(|settings| settings.gate) else {
+            continue;
+        };
+        round = settings.settling_seconds.get().clamp(Duration::from_secs(1), FIRST_WAIT);
+        let read = move |gate: &mut Gate| Ok((gate.overview()?, gate.due_for_last_look(settings)?));
+        let Ok((overview, ending)) = daemon.gate.call(read).await else { continue };
+        let plans = worth_a_look(overview);
+        turns.retain(|token, _| plans.iter().any(|plan| plan.token == *token));
+        for plan in plans {
+            let at = Instant::now() + FIRST_WAIT.saturating_sub(round);
+            let first = Turn { at, wait: FIRST_WAIT, has_had_last_look: false };
+            let turn = turns.entry(plan.token.clone()).or_insert(first);
+            let is_last = !turn.has_had_last_look && ending.contains(&plan.token);
             // Nothing retries a challenge or a sign-out by itself.
-            is_due
-                && daemon
-                    .profiles
-                    .get(&plan.profile)
-                    .is_ok_and(|profile| !profile.auth_state.needs_owner())
-        });
-        for plan in unknown {
-            let daemon = Arc::clone(daemon);
-            // A task, so that a panic in a reader cannot end the daemon.
-            let looking = tokio::spawn(async move {
-                look(&daemon, &daemon.context(watch::Sender::default())?, &plan, Tab::Leave).await
-            });
-            if let Ok(Err(failure)) = looking.await {
-                tracing::warn!(code = %failure.code, "could not look for an attempt's order");
+            let profile = daemon.profiles.get(&plan.profile);
+            if (is_last || turn.at <= Instant::now())
+                && profile.is_ok_and(|profile| !profile.auth_state.needs_owner())
+            {
+                let growth = if plan.state == State::Unknown { 2 } else { 4 };
+                (turn.at, turn.wait) =
+                    (Instant::now() + turn.wait, LONGEST_WAIT.min(turn.wait * growth));
+                turn.has_had_last_look |= is_last;
+                look_unasked(Arc::clone(daemon), plan).await;
             }
         }
     }
+}
+
+fn worth_a_look(Overview { live, mut outstanding, .. }: Overview) -> Vec<Plan> {
+    let since = Timestamp::now() - FOLLOW_ORDERS_FOR;
+    outstanding.retain(|plan| plan.attempt.as_ref().is_some_and(|it| it.latest_time() > since));
+    let unknown = live.into_iter().filter(|plan| plan.state == State::Unknown);
+    unknown.chain(outstanding).filter(|plan| plan.click().is_some()).collect()
+}
+
+async fn look_unasked(daemon: Arc<Daemon>, plan: Plan) {
+    // A task, so that a panic in a reader cannot end the daemon.
+    let looking = tokio::spawn(async move {
+        look(&daemon, &daemon.context(watch::Sender::default())?, &plan, Tab::Leave).await
+    });
+    if let Ok(Err(failure)) = looking.await {
+        tracing::warn!(code = %failure.code, "could not look for an attempt's order");
+    }
+}
+
+impl Daemon {
+    pub(crate) fn outcomes_of(&self, plan: &Plan) -> Result<&dyn Outcomes<Settings>> {
+        let mut all = self.toolsets.iter().filter_map(|toolset| toolset.outcomes.as_deref());
+        all.find(|outcomes| outcomes.site() == plan.facts.site).ok_or_else(no_click)
+    }
+}
+
+fn no_click() -> Failure {
+    domain::Code::INVALID_REQUEST.because("This plan has no attempt that its site could show.")
 }
 
 /// Notes whether the clicked tab is gone, then has the site's worker read the orders.
@@ -68,14 +102,8 @@ pub(crate) async fn look(
     plan: &Plan,
     tab: Tab,
 ) -> Result<Observation> {
-    let observer = daemon
-        .toolsets
-        .iter()
-        .filter_map(|toolset| toolset.observer)
-        .find(|(site, _)| *site == plan.facts.site);
-    let ((_, observe), attempt) = observer
-        .zip(plan.attempt.clone())
-        .ok_or_else(|| Failure::internal("This plan has no attempt to look for."))?;
+    let outcomes = daemon.outcomes_of(plan)?;
+    let attempt = plan.click().cloned().ok_or_else(no_click)?;
     let is_gone = context.on_profile(&plan.profile, async move |browser| {
         if tab == Tab::Close {
             browser.close_tab(&attempt.tab).await?;
@@ -84,7 +112,7 @@ pub(crate) async fn look(
     });
     if is_gone.await? {
         let token = plan.token.clone();
-        context.gate.call(move |gate| gate.note_tab_gone(&token)).await?;
+        daemon.gate.call(move |gate| gate.note_tab_gone(&token)).await?;
     }
-    observe(context.clone(), plan.clone()).await
+    outcomes.observe(context.clone(), plan.clone()).await
 }

@@ -2,7 +2,7 @@
 
 use browser::Chrome;
 use domain::{Currency, Failure, Major, ProfileId, Result, Token};
-use gate::{Action, Gate, Overview, Plan, State};
+use gate::{Action, Gate, Overview, Payment, Plan, Settlement, State};
 use ipc::{DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};
 use platform::Home;
 use platform::process::ProcessTable;
@@ -56,6 +56,11 @@ struct PlanSummary {
     items: Vec<PlanItem>,
     total: Option<Major>,
     currency: Option<Currency>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    order_number: Option<String>,
+    /// Further orders that its one click made, and that still stand.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    duplicates: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -83,6 +88,9 @@ enum Need {
     ReopenGate,
     OwnerApproval,
     ResolveAttempt,
+    CheckOrders,
+    CancelDuplicates,
+    FinishPayment,
     OpenWindow,
     RestartWorker,
 }
@@ -150,6 +158,16 @@ fn gate_tasks(gate: &Result<Overview>) -> Vec<OwnerTask> {
             "Check the orders made since the backup, then run `shopsteward owner reopen`.",
         ));
     }
+    if overview.halt.is_some() {
+        tasks.push(task(
+            Need::CheckOrders,
+            "An order may have been placed without approval. Look at the orders, cancel one that is \
+             not wanted, then run `shopsteward owner resume`.",
+        ));
+    }
+    tasks.extend(
+        overview.outstanding.iter().filter(|plan| plan.needs_owner()).flat_map(order_tasks),
+    );
     for plan in &overview.live {
         let (kind, command) = match plan.state {
             State::Prepared => (Need::OwnerApproval, format!("approve {}", plan.token)),
@@ -163,6 +181,26 @@ fn gate_tasks(gate: &Result<Overview>) -> Vec<OwnerTask> {
             instruction: format!("Run `shopsteward owner {command}`."),
             plan: Some(plan.into()),
         });
+    }
+    tasks
+}
+
+fn order_tasks(plan: &Plan) -> Vec<OwnerTask> {
+    let task = |kind, instruction| OwnerTask { kind, instruction, plan: Some(plan.into()) };
+    let PlanSummary { token, duplicates, .. } = plan.into();
+    let mut tasks = Vec::new();
+    if !duplicates.is_empty() {
+        let instruction = format!(
+            "One click made several {}s. Cancel {} on the site, or have the agent prepare that. To \
+             keep them, run `shopsteward owner resolve {token} --placed`.",
+            plan.facts.action.noun(),
+            duplicates.join(", ")
+        );
+        tasks.push(task(Need::CancelDuplicates, instruction));
+    }
+    if plan.settlement().is_some_and(|it| it.standing.payment == Payment::Awaiting) {
+        let instruction = format!("Pay for the order, in the window of profile {}.", plan.profile);
+        tasks.push(task(Need::FinishPayment, instruction));
     }
     tasks
 }
@@ -199,6 +237,8 @@ impl From<&Plan> for PlanSummary {
                 .collect(),
             total: plan.facts.total.map(domain::Money::major),
             currency: plan.facts.total.map(|total| total.currency),
+            order_number: plan.settlement().and_then(|it| it.order_number.clone()),
+            duplicates: plan.settlement().map(Settlement::duplicates_to_cancel).unwrap_or_default(),
         }
     }
 }

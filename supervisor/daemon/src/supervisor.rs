@@ -7,7 +7,7 @@ mod store;
 use std::collections::{BTreeMap, HashMap};
 
 use browser::{Chrome, Limiter, Pacer};
-use domain::{Code, Failure, ProfileId, Result, Site, Timestamp};
+use domain::{Code, Failure, ProfileId, Result, Site};
 use gate::{Gate, GateHandle, LedgerActor};
 use ipc::StoreWorkerStatus;
 use ledger::{Disk, Ledger};
@@ -234,7 +234,7 @@ impl Tree {
         let gate = Gate::new(
             Ledger::new(Disk::new(&self.home)),
             self.fingerprint.clone(),
-            Box::new(Timestamp::now),
+            Box::new(gate::Moment::now),
         );
         let (actor, _) =
             Actor::spawn_linked(None, LedgerActor, (gate, self.gate.clone()), supervisor.clone())

@@ -1,7 +1,8 @@
 // The parts of a plan's card that approving and settling share.
 
+import { ask } from "./api.js";
 import { badge, h, notice } from "./dom.js";
-import { countdown, moment, money, named, spelledOut, t } from "./format.js";
+import { countdown, explain, moment, money, named, spelledOut, t } from "./format.js";
 import { pictures } from "./pictures.js";
 
 /** @import { Card, Limit } from "./types.js" */
@@ -17,6 +18,57 @@ export const storeName = (plan) =>
 export const title = (plan) => `${named("action", plan.action)} · ${storeName(plan)}`;
 
 /**
+ * An order is called placed only while it is paid for and alone.
+ * @param {Card} plan
+ */
+export function outcome({ state, attempt }) {
+  const { payment = null, duplicates = [] } = attempt?.settlement ?? {};
+  if (duplicates.length > 0) return badge("payment", "duplicated");
+  return payment && payment !== "paid" ? badge("payment", payment) : badge("state", state);
+}
+
+/**
+ * Follows plans to their end, since a card that has gone does not say whether money was spent.
+ * @param {HTMLElement} place
+ * @param {(plan: Card) => boolean} isFollowed
+ * @returns {(plans: Card[]) => void}
+ */
+export function followEnds(place, isFollowed) {
+  /** @type {Map<string, string>} */
+  const lastStates = new Map();
+  return (plans) => {
+    for (const { token, state } of plans.filter(isFollowed)) lastStates.set(token, state);
+    for (const [token, last] of lastStates) {
+      const state = plans.find((plan) => plan.token === token)?.state;
+      if (state !== last) tellEnd(token, place);
+      if (state) lastStates.set(token, state);
+      else lastStates.delete(token);
+    }
+  };
+}
+
+/**
+ * @param {string} token
+ * @param {HTMLElement} place
+ */
+export async function tellEnd(token, place, lead = "") {
+  try {
+    /** @type {Card} */
+    const plan = await ask("plan", { token });
+    if (isOpen(plan)) return;
+    const { orderNumber = null, payment = null, duplicates = [] } = plan.attempt?.settlement ?? {};
+    const facts = [title(plan), plan.total && money(plan.total), orderNumber].filter(Boolean);
+    const needsOwner = isUnsettled(plan) || payment === "awaiting" || duplicates.length > 0;
+    const advice = needsOwner && h("span", "muted", t("seeNeedsYou"));
+    const line = h("div", "row", lead && h("span", "muted", lead), facts.join(" · "), outcome(plan), advice);
+    place.querySelector(`[data-ended="${plan.token}"]`)?.remove();
+    place.prepend(h("div", { class: "card padded", "data-ended": plan.token }, line));
+  } catch (error) {
+    place.append(notice("warn", explain(error)));
+  }
+}
+
+/**
  * The total has a column of its own, where no seller's text can push it away or pass for it.
  * @param {Card} plan
  * @param {import("./dom.js").Child[]} controls
@@ -27,7 +79,7 @@ export function card(plan, controls) {
     {},
     h("h2", {}, title(plan)),
     badge("mode", plan.mode),
-    plan.state !== "prepared" && badge("state", plan.state),
+    plan.state !== "prepared" && outcome(plan),
     isOpen(plan) && timeLeft(plan.expiresAt),
   );
   const total = h(
@@ -54,8 +106,9 @@ function facts(plan) {
       price && h("span", "price", money(price)),
     ),
   );
+  const order = plan.orderNumber ?? plan.attempt?.settlement?.orderNumber;
   const terms = [
-    ...(plan.orderNumber ? [{ name: "order", value: plan.orderNumber }] : []),
+    ...(order ? [{ name: "order", value: order }] : []),
     ...plan.terms,
     ...(plan.profile ? [{ name: "profile", value: plan.profile }] : []),
   ].flatMap(({ name, value }, place, all) => [
@@ -71,9 +124,10 @@ function facts(plan) {
     ),
   );
   const isCredit = plan.terms.some((it) => it.name === "payment" && it.value.endsWith("(CREDIT)"));
-  const repeats = plan.repeats.map(({ at, state, orderNumber }) =>
-    h("small", {}, [moment(at), named("state", state), orderNumber].filter(Boolean).join(" · ")),
-  );
+  const repeats = plan.repeats.map(({ at, state, orderNumber, payment, duplicates }) => {
+    const stands = payment ? named("payment", payment) : named("state", state);
+    return h("small", {}, [moment(at), stands, orderNumber, ...duplicates].filter(Boolean).join(" · "));
+  });
   const steps = plan.ownerSteps.map((step) => h("li", {}, named("step", step)));
   return h(
     "div",

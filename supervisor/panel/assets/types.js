@@ -7,7 +7,8 @@
  * @typedef {{ name: string, value: string }} Term
  * @typedef {{ hasOwner: boolean, isPractice: boolean, waiting: number }} Door
  * @typedef {{ id: string, name: string, site: string, authState: string }} Profile
- * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean }} Waiting
+ * @typedef {{ at: string, caption: string, orders: string[] }} Halt
+ * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean, halt: Halt | null, orders: Card[] }} Waiting
  */
 
 /**
@@ -31,7 +32,7 @@
  * @property {boolean} isTotalACeiling
  * @property {string[]} ownerSteps
  * @property {string} expiresAt
- * @property {{ at: string, state: string, orderNumber: string | null }[]} repeats
+ * @property {{ at: string, state: string, orderNumber: string | null, payment: string | null, duplicates: string[] }[]} repeats
  * @property {Limit | null} limit
  * @property {Attempt | null} attempt
  */
@@ -44,9 +45,11 @@
 /**
  * @typedef {object} Attempt
  * @property {string} at
- * @property {number} listedBefore
+ * @property {string | null} listedBefore
+ * @property {boolean} isLeftToOwner
+ * @property {Amount | null} spent
  * @property {string | null} handOffUrl
- * @property {{ at: string, orderNumber: string | null, evidence: string } | null} settlement
+ * @property {{ orderNumber: string | null, evidence: string, payment: string | null, status: string | null, duplicates: string[] } | null} settlement
  */
 
 /**

@@ -45,6 +45,7 @@ pub fn routes() -> Router<Arc<Panel>> {
         .route("/pictures", post(state::pictures))
         .route("/act", post(acts::act))
         .route("/look", post(acts::look))
+        .route("/show", post(acts::show))
         .route("/window", post(profile::window))
         .route("/restart", post(profile::restart))
         .route("/shops", post(shops::list))

@@ -37,8 +37,11 @@ pub trait Steward: Send + Sync {
     /// Runs a tool or a command to its end.
     fn run(&self, tool: &'static str, arguments: Value) -> BoxFuture<'_, Result<Value>>;
 
-    /// Reads the site for signs of an unknown attempt, which may settle it.
+    /// Reads the site for signs of an attempt, which may settle it.
     fn look(&self, attempt: Token) -> BoxFuture<'_, Result<Observation>>;
+
+    /// Puts one of the attempt's orders before the owner, or else the attempt's own page.
+    fn show(&self, attempt: Token, order: Option<String>) -> BoxFuture<'_, Result<()>>;
 
     fn workers(&self) -> BoxFuture<'_, Result<Vec<WorkerStatus>>>;
 

@@ -2,6 +2,7 @@
 
 mod by_hand;
 mod choices;
+mod outcomes;
 mod saved;
 
 use serde_json::{Value, json};
@@ -339,4 +340,26 @@ async fn no_site_pack_and_no_caption_gets_a_final_button_pressed() {
         assert_eq!(refusal(arguments).await["code"], "unexpected_order");
     }
     assert_eq!(world.orders().await.len(), 1);
+
+    // Nor does the next page, so only the order list shows it: at once, or at the next prepare.
+    set_pack("checkout.outcome.placed = 'x^'\ncheckout.handlers_ms = 500");
+    world.set("ozon", "page_seconds", 8);
+    for (count, lag) in [(2, 0), (3, 600_000)] {
+        world.owner(&["resume"]).await.unwrap();
+        world.post("/faults", json!({ "orderListLagMs": lag })).await;
+        if lag > 0 {
+            for _ in 0..2 {
+                assert_eq!(refusal(&buy_now).await["preview"]["ownerSteps"][0], "open_checkout");
+            }
+            world.post("/faults", json!({ "orderListLagMs": 0 })).await;
+        }
+        let stop = refusal(&buy_now).await;
+        let orders = world.orders().await;
+        assert_eq!((&stop["code"], orders.len()), (&json!("unexpected_order"), count), "{stop}");
+        let number = orders[count - 1]["orderNumber"].as_str().unwrap();
+        assert!(stop["message"].as_str().unwrap().contains(number), "{stop}");
+    }
+    world.kill_daemon().await;
+    let tasks = world.call("steward_status", json!({})).await.unwrap()["waitingForOwner"].take();
+    assert_eq!(tasks[0]["type"], "check_orders");
 }

@@ -70,7 +70,7 @@ async fn approving(world: &World, api: &Api, tab: &Tab) {
 
     let again = world.prepare(json!({ "url": SCRIPTED_MUG })).await.unwrap();
     let shown = tab.sees(&card(&again), "This repeats something from the last 24 hours").await;
-    assert!(shown.contains(&format!("Placed · {first}")), "{shown}");
+    assert!(shown.contains(&format!("Paid · {first}")), "{shown}");
     tab.press(&card(&again), "Reject").await;
     tab.sees("main", "Nothing waits for you").await;
     assert_eq!(world.state(&again).await, "rejected");
@@ -102,8 +102,30 @@ async fn settling(world: &World, tab: &Tab) {
     tab.sees("main", "All is settled").await;
     assert_eq!(world.state(&plan).await, "not_placed");
 
+    tab.sees("main [role=status]", "Not placed").await;
+
+    world.set("gate", "settling_seconds", 600);
+    let faults =
+        json!({ "checkoutRefuse": false, "checkoutExtraOrders": 1, "paymentStep": "bank" });
+    world.post("/faults", faults).await;
+    let plan = world.approved_plan(2).await;
+    let extra = world.confirm(&plan).await.unwrap()["duplicates"][0].take();
+    let (it, extra) = (card(&plan), extra.as_str().unwrap());
+    let shown = tab.sees(&it, "The order awaits payment").await;
+    assert!(shown.contains(extra) && shown.contains("Placed more than once"), "{shown}");
+    let pages = world.get("/ozon/requests").await["orderDetails"].as_u64().unwrap();
+    tab.press(&it, "Open to cancel").await;
+    tab.sees(&it, "The window is open").await;
+    assert_eq!(world.get("/ozon/requests").await["orderDetails"], pages + 1);
+    world.post(&format!("/ozon/orders/{extra}"), json!({ "status": "Отменён" })).await;
+    tab.press(&it, "Check again").await;
+    tab.sees(&format!("{it} header"), "Awaiting payment").await;
+    tab.press(&it, "Leave it as it is").await;
+    tab.sees("main", "All is settled").await;
+
     tab.press("nav", "Activity").await;
     let shown = tab.sees("main", "The chain is whole").await;
+    assert!(shown.contains("Awaiting payment") && shown.contains("Duplicate found"), "{shown}");
     assert!(shown.contains("Not placed") && shown.contains("Code issued"), "{shown}");
     assert_eq!((tab.count("svg.chart").await, tab.count("body script").await), (1, 0));
 }

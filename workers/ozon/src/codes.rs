@@ -28,5 +28,3 @@ pub const UNKNOWN_ORDER: Code = Code::new("unknown_order");
 pub const VARIANT_CHANGED: Code = Code::new("variant_changed");
 pub const VARIANT_IDENTITY_UNVERIFIED: Code = Code::new("variant_identity_unverified");
 pub const VARIANT_UNAVAILABLE: Code = Code::new("variant_unavailable");
-/// A button that should only have opened the checkout seems to have placed an order.
-pub const UNEXPECTED_ORDER: Code = Code::new("unexpected_order");

@@ -11,6 +11,7 @@ pub mod feed;
 mod given;
 mod guard;
 pub mod lists;
+pub mod older_files;
 pub mod orders;
 pub mod pictures;
 pub mod product;

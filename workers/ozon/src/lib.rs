@@ -8,7 +8,6 @@ mod read;
 mod tools;
 
 use config::Settings;
-use domain::Site;
 use tool::Toolset;
 
 pub use crate::tools::calibrate::CALIBRATE_COMMAND;
@@ -55,7 +54,8 @@ pub fn toolset() -> Toolset<Settings> {
         .map(|tool| tool.noting(tools::media::note).noting(tools::report::note))
         .collect();
     Toolset {
-        observer: Some((Site::Ozon, tools::actions::observer)),
+        outcomes: Some(Box::new(tools::actions::OzonOutcomes)),
+        at_start: vec![flows::older_files::take_in],
         commands: vec![tools::calibrate::command(), tools::report::command()],
         ..Toolset::new("ozon", tools)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use domain::{Code, Failure, Result, Site, Token};
 use gate::driver::{self, Act, Attempted, Ending, Observer, Reading, Sign, Unread};
-use gate::{ApprovalCode, Draft, GateHandle, Permit, Plan, PlanView};
+use gate::{ApprovalCode, Draft, Permit, Plan, PlanView, Targets, Way, WorkerGate};
 use serde::{Deserialize, Serialize};
 
 use crate::directory::Directory;
@@ -47,9 +47,9 @@ pub async fn prepare(
     wishes: Vec<Wish>,
     address: Option<String>,
 ) -> Result<(PlanView, Quote)> {
-    let skus: Vec<String> = wishes.iter().map(|wish| id::sku(&wish.key.variant)).collect();
-    let (account, action) = (store.account(), store.action());
-    context.gate.call(move |gate| gate.check_targets(&account, action, &skus)).await?;
+    let names = wishes.iter().map(|wish| id::sku(&wish.key.variant)).collect();
+    let (scope, account, action) = (store.id.clone(), store.account(), store.action());
+    context.gate.check_targets(Targets { scope, account, action, names }).await?;
 
     let asked = wishes.clone();
     let quote = async move |shop: Shop| shop.quote(&asked).await.map(|(quote, _)| quote);
@@ -63,7 +63,7 @@ pub async fn prepare(
         worker_data: serde_json::to_value(record).map_err(Failure::internal)?,
         lifetime: PLAN_LIFETIME,
     };
-    Ok((context.gate.call(|gate| gate.prepare(draft)).await?, quote))
+    Ok((context.gate.prepare(draft, Vec::new()).await?, quote))
 }
 
 /// Gives the plan as it stands afterwards.
@@ -72,7 +72,7 @@ pub async fn confirm(
     token: Token,
     code: Option<ApprovalCode>,
 ) -> Result<(PlanView, Attempted)> {
-    let plan = match context.gate.call(move |gate| gate.plan(&token)).await {
+    let plan = match context.gate.plan(&token).await {
         Ok(plan) if plan.facts.site == Site::Store => plan,
         Err(failure) if !failure.is(&gate::codes::CONFIRMATION_MISSING) => return Err(failure),
         _ => return Err(unknown_approval()),
@@ -100,7 +100,7 @@ async fn attempt(context: &Context, plan: Plan) -> Result<Attempted> {
 }
 
 struct HandOff {
-    gate: GateHandle,
+    gate: WorkerGate,
     store: Store,
     shop: Shop,
     record: Record,
@@ -118,7 +118,7 @@ impl Act for HandOff {
         };
         let facts = quote.facts(&self.store, self.record.address.as_deref());
         finish.wait_for_turn().await?;
-        Ok(Reading { facts, tab: None, known: Some(Vec::new()), ready: finish })
+        Ok(Reading { facts, way: Way::HandOff { url: None }, ready: finish })
     }
 
     async fn carry_out(&self, _: &Plan, finish: &mut Finish, permit: Permit) -> Result<Ending> {

@@ -3,7 +3,7 @@
 
 use domain::vendor::Flags;
 use domain::{Money, Result};
-use gate::{ADDRESS_TERM, Facts, Item, STORE_TERM, Term};
+use gate::{Action, Facts, Item, Term};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -104,8 +104,8 @@ impl Quote {
                 line.unit_price.currency,
             )),
         };
-        let mut terms = vec![term(STORE_TERM, &store.id)];
-        terms.extend(address.map(|address| term(ADDRESS_TERM, address)));
+        let mut terms = vec![term("store", &store.id)];
+        terms.extend(address.map(|address| term("address_id", address)));
         terms.extend(lines.iter().map(|line| {
             term("price", format!("{} each for SKU {}", line.unit_price, id::sku(&line.variant)))
         }));
@@ -122,7 +122,14 @@ impl Quote {
         terms.push(term("then", outcome));
         let items = lines.iter().map(item).collect();
         let facts = Facts::new(domain::Site::Store, store.account(), store.action(), items);
-        Facts { total: Some(self.total), terms, ..facts }
+        Facts {
+            total: Some(self.total),
+            terms,
+            store: Some(store.id.clone()),
+            address: address.map(str::to_owned),
+            may_cost_more: facts.action == Action::HandOff,
+            ..facts
+        }
     }
 }
 

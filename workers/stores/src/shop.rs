@@ -1,7 +1,7 @@
 //! One store, reached through its adapter, inside its actor.
 
 use domain::Result;
-use gate::{GateHandle, Permit, Plan};
+use gate::{Permit, Plan, WorkerGate};
 use url::Url;
 use web::{Reach, Session};
 
@@ -134,14 +134,14 @@ impl Finish {
         }
     }
 
-    pub async fn carry_out(&self, permit: Permit, gate: &GateHandle) -> Result<Plan> {
+    pub async fn carry_out(&self, permit: Permit, gate: &WorkerGate) -> Result<Plan> {
         let (spent, url) = match self {
             Self::Link(url) => (permit.spend(), url.clone()),
             Self::Basket(change) => change.write(permit).await?,
             Self::Simulated => {
-                return gate.call(|gate| gate.finish_simulated(permit.spend())).await;
+                return gate.finish_simulated(permit.spend()).await;
             }
         };
-        gate.call(|gate| gate.hand_off(spent, url.into())).await
+        gate.hand_off(spent, url.into()).await
     }
 }

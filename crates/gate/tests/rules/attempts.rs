@@ -1,13 +1,9 @@
 //! One click for one approval, fences, and how an attempt settles.
 
-use domain::{AccountId, Result, Site, Token};
-use shopsteward_gate::{Basis, Draft, Facts, Observation, Plan, Settings, State, codes};
+use domain::{AccountId, Site};
+use shopsteward_gate::{Basis, Doubt, Draft, Facts, Observation, State, codes};
 
 use crate::fixture::{DAY_MINUTES, Fixture, OLD_ORDER, draft, kettle, order_of, refused};
-
-fn not_placed(home: &mut Fixture, token: &Token, seen: &Observation) -> Result<Plan> {
-    home.gate.declare_not_placed(&home.owner, token, seen, Settings::default())
-}
 
 #[test]
 fn an_attempt_spends_its_approval_and_voids_what_overlaps() {
@@ -57,7 +53,7 @@ fn a_lost_caller_or_a_restart_means_unknown() {
     let cup = order_of(&["cup"], 1);
     let token = home.approved(&cup);
     let _still_held = home.confirm(&token, &cup).unwrap();
-    refused(home.gate.declare_placed(&home.owner, &token, None), &codes::CANNOT_SETTLE);
+    refused(home.placed(&token, None), &codes::CANNOT_SETTLE);
     home.restart();
     assert_eq!(home.state(&token), State::Unknown);
     refused(home.confirm(&token, &cup), &codes::ACTION_ALREADY_ATTEMPTED);
@@ -72,18 +68,17 @@ fn only_a_new_and_unclaimed_order_settles_an_attempt() {
     assert_eq!(home.reconcile(&token, &[]), State::Unknown);
     for taken in [OLD_ORDER, "claimed"] {
         assert_eq!(home.reconcile(&token, &[taken]), State::Unknown);
-        let declared = home.gate.declare_placed(&home.owner, &token, Some(taken.into()));
+        let declared = home.placed(&token, Some(taken));
         refused(declared, &codes::CANNOT_SETTLE);
     }
 
-    let plan = home.gate.reconcile(&token, &home.seen(&["claimed", "new", "twin"])).unwrap();
-    assert_eq!(home.gate.reconcile(&token, &home.seen(&["later"])).unwrap(), plan);
+    let plan = home.look(&token, &["claimed", "new", "twin"]);
     let settlement = plan.attempt.unwrap().settlement.unwrap();
     assert_eq!(
         (settlement.basis, settlement.order_number.as_deref()),
         (Basis::MatchingOrder, Some("new"))
     );
-    assert!(settlement.evidence.contains("twin"));
+    assert_eq!(settlement.duplicates_to_cancel(), ["twin"]);
 }
 
 #[test]
@@ -92,20 +87,21 @@ fn not_placed_needs_a_gone_tab_the_settling_time_and_an_empty_read() {
     let token = home.unknown(&kettle());
     home.pass_minutes(DAY_MINUTES);
     let tab_open = home.seen(&[]);
-    refused(not_placed(&mut home, &token, &tab_open), &codes::CANNOT_SETTLE);
+    refused(home.not_placed(&token, &tab_open), &codes::CANNOT_SETTLE);
 
     home.gate.note_tab_gone(&token).unwrap();
     home.pass_minutes(9);
     let too_early = home.seen(&[]);
     home.pass_minutes(1);
     home.gate.note_tab_gone(&token).unwrap();
-    let doubtful = Observation { doubtful: vec!["unreadable".into()], ..home.seen(&[]) };
+    let doubtful =
+        Observation { doubts: vec![Doubt::Unclear("unreadable".into())], ..home.seen(&[]) };
     for seen in [too_early, home.seen(&["new"]), doubtful] {
-        refused(not_placed(&mut home, &token, &seen), &codes::CANNOT_SETTLE);
+        refused(home.not_placed(&token, &seen), &codes::CANNOT_SETTLE);
     }
 
     let nothing_new = home.seen(&[OLD_ORDER]);
-    assert_eq!(not_placed(&mut home, &token, &nothing_new).unwrap().state, State::NotPlaced);
+    assert_eq!(home.not_placed(&token, &nothing_new).unwrap().state, State::NotPlaced);
     assert_eq!(home.reconcile(&token, &["new"]), State::NotPlaced);
     home.prepare(&kettle()).unwrap();
 }
@@ -117,7 +113,7 @@ fn a_clock_set_back_during_the_read_does_not_end_the_settling_time() {
     let seen = home.seen(&[]);
     home.pass_minutes(-60);
     home.gate.note_tab_gone(&token).unwrap();
-    refused(not_placed(&mut home, &token, &seen), &codes::CANNOT_SETTLE);
+    refused(home.not_placed(&token, &seen), &codes::CANNOT_SETTLE);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Plans that the owner finishes, and the pictures beside a plan.
 
-use shopsteward_gate::{Facts, OwnerStep, Picture, State, Subject, codes};
+use shopsteward_gate::{Facts, Listed, OwnerStep, Picture, State, Subject, Way, codes};
 
 use crate::fixture::{Fixture, kettle, refused};
 
@@ -13,7 +13,10 @@ fn the_owners_plan_is_fenced_and_counted_but_yields_no_permit() {
     let mut home = Fixture::new();
     let token = home.approved(&by_hand());
 
-    let begun = home.gate.begin_attempt(&token, &by_hand(), "tab", Some(Vec::new())).unwrap();
+    let begun = home
+        .gate
+        .begin_attempt(&token, &by_hand(), Way::click("tab", Listed::Newest(Vec::new())))
+        .unwrap();
 
     assert!(begun.permit.is_none());
     drop(begun);
@@ -42,7 +45,8 @@ fn who_finishes_and_each_variant_and_price_are_part_of_the_approval() {
 fn no_order_settles_an_attempt_before_which_the_list_was_unread() {
     let mut home = Fixture::new();
     let token = home.approved(&kettle());
-    drop(home.gate.begin_attempt(&token, &kettle(), "tab", None).unwrap());
+    let way = Way::click("tab", Listed::Unread);
+    home.gate.begin_attempt(&token, &kettle(), way).unwrap().permit.unwrap().spend();
     assert_eq!(home.reconcile(&token, &["1-1"]), State::Unknown);
 }
 

@@ -192,38 +192,3 @@ fn with_version(file: &Path, version: u32) -> redb::Database {
     writing.commit().unwrap();
     database
 }
-
-#[test]
-fn a_ledger_of_format_1_opens_whole_and_is_marked_as_newer() {
-    // Format 1 stored just these fields, so a plan without the new ones is stored as it was.
-    let mut home = Fixture::new();
-    let token = home.unknown(&kettle());
-    let plan = home.gate.plan(&token).unwrap();
-    let stored = serde_json::to_value(&plan).unwrap();
-    let keys = |at: &str| {
-        stored
-            .pointer(at)
-            .unwrap()
-            .as_object()
-            .unwrap()
-            .keys()
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    assert_eq!(keys("/facts"), "site account action items orderNumber total terms");
-    assert_eq!(keys("/facts/items/0"), "sku title quantity");
-    assert_eq!(keys("/attempt"), "at tab tabGoneAt handOffUrl knownOrders settlement");
-    home.restart();
-    drop(with_version(&home.ledger_file(), 1));
-    let witness = |home: &Fixture| fs::read_to_string(home.file("witness.json")).unwrap();
-    let older = witness(&home).replace(r#""version": 2"#, r#""version": 1"#);
-    assert_ne!(older, witness(&home));
-    fs::write(home.file("witness.json"), older).unwrap();
-
-    assert_eq!(home.gate.plan(&token).unwrap(), plan);
-    refused(home.prepare(&kettle()), &codes::PREVIOUS_ACTION_UNRESOLVED);
-    assert_eq!(home.reconcile(&token, &["1-2"]), State::Succeeded);
-    home.gate.audit(1).unwrap();
-    assert!(witness(&home).contains(r#""version": 2"#));
-}

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use domain::{AccountId, Code, Currency, Money, Result, Site, Timestamp, Token};
+use domain::{AccountId, Code, Currency, Money, Result, Site, Token};
 use jiff::SignedDuration;
 use ledger::{Disk, Ledger};
 use platform::Home;
 use shopsteward_gate::{
-    Action, Draft, Facts, Gate, InFlight, Item, Observation, Owner, Passphrase, Permit, State,
+    Action, Draft, Facts, Gate, InFlight, Item, Listed, Match, Moment, Observation, Order, Owner,
+    Passphrase, Permit, Placed, Plan, Settings, State, Way,
 };
 use tempfile::TempDir;
 
@@ -21,14 +22,15 @@ pub const OLD_ORDER: &str = "old";
 pub struct Fixture {
     pub gate: Gate,
     pub owner: Owner,
-    clock: Arc<Mutex<Timestamp>>,
+    clock: Arc<Mutex<Moment>>,
     pub folder: TempDir,
 }
 
 impl Fixture {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let clock = Arc::new(Mutex::new("2026-01-01T00:00:00Z".parse().unwrap()));
+        let wall = "2026-01-01T00:00:00Z".parse().unwrap();
+        let clock = Arc::new(Mutex::new(Moment { wall, uptime_seconds: 60, boot: "first".into() }));
         let mut gate = open_gate(&folder, "home", &clock);
         gate.init_owner(&passphrase()).unwrap();
         Self { owner: gate.unlock(&passphrase()).unwrap(), gate, clock, folder }
@@ -62,8 +64,21 @@ impl Fixture {
         fs::read(self.ledger_file()).unwrap()
     }
 
+    /// Less than none sets the clock back.
     pub fn pass_minutes(&self, minutes: i64) {
-        *self.clock.lock().unwrap() += SignedDuration::from_mins(minutes);
+        self.set_clock_forward(minutes);
+        self.clock.lock().unwrap().uptime_seconds += minutes.max(0) * 60;
+    }
+
+    pub fn set_clock_forward(&self, minutes: i64) {
+        self.clock.lock().unwrap().wall += SignedDuration::from_mins(minutes);
+    }
+
+    pub fn reboot(&mut self) {
+        self.restart();
+        let mut clock = self.clock.lock().unwrap();
+        clock.uptime_seconds = 0;
+        clock.boot.push('+');
     }
 
     pub fn prepare(&mut self, facts: &Facts) -> Result<Token> {
@@ -77,14 +92,17 @@ impl Fixture {
     }
 
     pub fn confirm(&mut self, token: &Token, fresh: &Facts) -> Result<(Permit, InFlight)> {
-        let begun =
-            self.gate.begin_attempt(token, fresh, "tab", Some(vec![OLD_ORDER.to_owned()]))?;
+        let way = match fresh.site {
+            Site::Store => Way::HandOff { url: None },
+            _ => Way::click("tab", Listed::Newest(vec![OLD_ORDER.to_owned()])),
+        };
+        let begun = self.gate.begin_attempt(token, fresh, way)?;
         Ok((begun.permit.unwrap(), begun.in_flight))
     }
 
     pub fn unknown(&mut self, facts: &Facts) -> Token {
         let token = self.approved(facts);
-        drop(self.confirm(&token, facts).unwrap());
+        self.confirm(&token, facts).unwrap().0.spend();
         token
     }
 
@@ -95,12 +113,25 @@ impl Fixture {
     }
 
     pub fn seen(&self, matching: &[&str]) -> Observation {
-        let matching = matching.iter().map(ToString::to_string).collect();
-        Observation { started_at: *self.clock.lock().unwrap(), matching, doubtful: Vec::new() }
+        let matching = matching.iter().copied().map(Match::named).collect();
+        Observation { started_at: self.clock.lock().unwrap().wall, matching, doubts: Vec::new() }
+    }
+
+    pub fn look(&mut self, token: &Token, matching: &[&str]) -> Plan {
+        self.gate.reconcile(token, &self.seen(matching), Settings::default()).unwrap()
     }
 
     pub fn reconcile(&mut self, token: &Token, matching: &[&str]) -> State {
-        self.gate.reconcile(token, &self.seen(matching)).unwrap().state
+        self.look(token, matching).state
+    }
+
+    pub fn placed(&mut self, token: &Token, number: Option<&str>) -> Result<Plan> {
+        let placed = Placed { order: number.map(Order::named), paid: None };
+        self.gate.declare_placed(&self.owner, token, placed)
+    }
+
+    pub fn not_placed(&mut self, token: &Token, seen: &Observation) -> Result<Plan> {
+        self.gate.declare_not_placed(&self.owner, token, seen, Settings::default())
     }
 
     pub fn state(&mut self, token: &Token) -> State {
@@ -108,9 +139,9 @@ impl Fixture {
     }
 }
 
-fn open_gate(folder: &TempDir, home: &str, clock: &Arc<Mutex<Timestamp>>) -> Gate {
+fn open_gate(folder: &TempDir, home: &str, clock: &Arc<Mutex<Moment>>) -> Gate {
     let (disk, clock) = (Disk::new(&Home::at(folder.path()).unwrap()), Arc::clone(clock));
-    Gate::new(Ledger::new(disk), home.to_owned(), Box::new(move || *clock.lock().unwrap()))
+    Gate::new(Ledger::new(disk), home.to_owned(), Box::new(move || clock.lock().unwrap().clone()))
 }
 
 pub fn passphrase() -> Passphrase {

@@ -1,15 +1,9 @@
 //! A store's cart: handed off, simulated, and held to the owner's lists.
 
 use domain::{AccountId, Code, Currency, Money, Site, Token};
-use shopsteward_gate::{
-    ADDRESS_TERM, Action, AllowListChange, Facts, STORE_TERM, State, Term, codes,
-};
+use shopsteward_gate::{Action, AllowListChange, Facts, State, codes};
 
 use crate::fixture::{DAY_MINUTES, Fixture, kettle, order_of, refused};
-
-fn term(name: &str, value: &str) -> Term {
-    Term { name: name.into(), value: value.into() }
-}
 
 fn cart(sku: &str) -> Facts {
     Facts {
@@ -17,7 +11,7 @@ fn cart(sku: &str) -> Facts {
         account: AccountId::new(Site::Store, "shp:a.example"),
         action: Action::HandOff,
         total: Some(Money::new(25_000, Currency::USD)),
-        terms: vec![term(STORE_TERM, "shp:a.example")],
+        store: Some("shp:a.example".into()),
         ..order_of(&[sku], 0)
     }
 }
@@ -47,7 +41,7 @@ fn a_hand_off_stays_fenced_and_counted_until_the_owner_speaks() {
     refused(home.prepare(&cart("c")), &codes::LIMIT_EXCEEDED);
     refused(home.confirm(&paid, &cart("a")), &codes::ACTION_ALREADY_ATTEMPTED);
 
-    assert_eq!(home.gate.declare_placed(&home.owner, &paid, None).unwrap().state, State::Succeeded);
+    assert_eq!(home.placed(&paid, None).unwrap().state, State::Succeeded);
     refused(home.prepare(&cart("c")), &codes::LIMIT_EXCEEDED);
     assert_eq!(home.gate.declare_not_paid(&home.owner, &left).unwrap().state, State::NotPlaced);
     home.prepare(&cart("b")).unwrap();
@@ -93,8 +87,7 @@ fn a_simulated_order_spends_nothing_and_a_real_one_cannot_end_as_one() {
 #[test]
 fn the_lists_hold_at_prepare_and_again_at_confirm() {
     let mut home = Fixture::new();
-    let mut addressed = cart("a");
-    addressed.terms.push(term(ADDRESS_TERM, "home"));
+    let addressed = Facts { address: Some("home".into()), ..cart("a") };
     refused(home.prepare(&addressed), &codes::ADDRESS_NOT_ALLOWED);
     refused(allow(&mut home, &[""], &[]), &Code::INVALID_REQUEST);
 

@@ -3,9 +3,11 @@
 mod approval;
 mod attempts;
 mod by_hand;
+mod clock;
 mod damage;
 mod fixture;
 mod hand_offs;
 mod limits;
+mod outcomes;
 mod read_back;
 mod recovery;

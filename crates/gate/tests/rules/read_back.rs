@@ -13,7 +13,7 @@ fn unknown(home: &mut Fixture, facts: &Facts) -> Token {
     let token = home.prepare(facts).unwrap();
     refused(home.gate.approve(&home.owner, &token, "5679"), &codes::TOTAL_MISMATCH);
     home.gate.approve(&home.owner, &token, "0").unwrap();
-    drop(home.confirm(&token, facts).unwrap());
+    home.confirm(&token, facts).unwrap().0.spend();
     token
 }
 
@@ -26,10 +26,10 @@ fn an_earlier_return_never_settles_a_new_attempt() {
     assert_eq!(home.reconcile(&second, &[OLD_ORDER, "R1"]), State::Unknown);
 
     // The site has not shown the second yet, so the next new return could be either's.
-    home.gate.declare_placed(&home.owner, &second, None).unwrap();
+    home.placed(&second, None).unwrap();
     let third = unknown(&mut home, &facts);
     assert_eq!(home.reconcile(&third, &["R2"]), State::Unknown);
-    home.gate.declare_placed(&home.owner, &third, Some("R3".into())).unwrap();
+    home.placed(&third, Some("R3")).unwrap();
 
     home.pass_minutes(DAY_MINUTES + 1);
     let fourth = unknown(&mut home, &facts);
@@ -42,7 +42,7 @@ fn a_later_discount_request_may_read_the_same() {
     let mut home = Fixture::new();
     for _ in 0..2 {
         let token = unknown(&mut home, &act(Action::Discount));
-        let plan = home.gate.reconcile(&token, &home.seen(&["requested"])).unwrap();
+        let plan = home.look(&token, &["requested"]);
         assert_eq!(plan.attempt.unwrap().settlement.unwrap().basis, Basis::ReadBack);
     }
 }

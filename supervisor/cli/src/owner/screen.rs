@@ -7,6 +7,17 @@ pub fn plan(PlanView { plan, warnings, limit, .. }: &PlanView) -> String {
     let facts = &plan.facts;
     let mut rows = vec![("state", plan.state.to_string())];
     rows.extend(facts.order_number.iter().map(|number| ("order", number.clone())));
+    if let Some(settlement) = plan.settlement() {
+        let (own, standing) = (settlement.order_number.iter(), &settlement.standing);
+        rows.extend(own.map(|number| ("placed as", number.clone())));
+        rows.extend(
+            standing
+                .status
+                .iter()
+                .map(|it| ("status", format!("{it}: it {}", standing.payment.words()))),
+        );
+        rows.extend(settlement.duplicates_to_cancel().into_iter().map(|it| ("DUPLICATE", it)));
+    }
     for item in &facts.items {
         rows.push((
             "item",

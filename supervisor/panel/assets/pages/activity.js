@@ -4,7 +4,7 @@ import { ask } from "../api.js";
 import { chart } from "../chart.js";
 import { badge, empty, h, outlet, section, table, task } from "../dom.js";
 import { moment, money, named, t } from "../format.js";
-import { isUnsettled, limitMeter, storeName } from "../plan.js";
+import { isUnsettled, limitMeter, outcome, storeName } from "../plan.js";
 
 /** @import { Attempt, Card, Limit } from "../types.js" */
 
@@ -27,18 +27,17 @@ export function activity(root) {
 }
 
 /**
- * Counted as the gate counts it: what is unsettled too, and no rehearsal.
+ * Counted as the gate counts it: what is unsettled too, with duplicates, and nothing that is cancelled.
  * @param {Limit} limit
  * @param {Attempted[]} attempts
  */
 function spending(limit, attempts) {
   const { currency } = limit.perDay;
   const counted = attempts
-    .filter((plan) => plan.total?.currency === currency && plan.action !== "simulated_order")
-    .filter((plan) => plan.state === "succeeded" || isUnsettled(plan))
+    .filter((plan) => plan.attempt.spent?.currency === currency && plan.attempt.spent.value > 0)
     .map((plan) => ({
       at: plan.attempt.at,
-      value: plan.total?.value ?? 0,
+      value: plan.attempt.spent?.value ?? 0,
       isSettled: !isUnsettled(plan),
     }));
   if (counted.length === 0 && limit.spent.value === 0) return [];
@@ -51,15 +50,19 @@ function spending(limit, attempts) {
 function orders(attempts) {
   if (attempts.length === 0) return empty(t("orders.none"), t("orders.noneHint"));
   const rows = attempts.map((plan) => {
-    const { at, settlement } = plan.attempt;
+    const { at, settlement, spent } = plan.attempt;
     const kind = [named("action", plan.action), settlement?.orderNumber ?? plan.orderNumber];
+    const total = spent?.value ? spent : plan.total;
     const items = plan.items.map((it) => h("div", {}, `${it.quantity ?? "?"} × `, h("bdi", {}, it.title)));
     return [
       h("span", "whole", moment(at)),
-      [...items, h("small", {}, kind.filter(Boolean).join(" · "))],
+      [...items, h("small", {}, [...kind, ...(settlement?.duplicates ?? [])].filter(Boolean).join(" · "))],
       [h("div", {}, storeName(plan)), badge("mode", plan.mode)],
-      h("span", { title: settlement?.evidence ?? false }, badge("state", plan.state)),
-      plan.total ? money(plan.total) : "—",
+      [
+        h("div", { title: settlement?.evidence ?? false }, outcome(plan)),
+        settlement?.payment === "not_read" && h("small", {}, h("bdi", {}, settlement.status)),
+      ],
+      total ? money(total) : "—",
     ];
   });
   const headings = [t("when"), t("what"), t("store"), t("outcome"), `>${t("total")}`];

@@ -1,10 +1,10 @@
 // Plans that wait for the owner.
 
 import { ask } from "../api.js";
-import { badge, button, empty, field, h, input, live, notice } from "../dom.js";
+import { button, empty, field, h, input, live, notice } from "../dom.js";
 import { outlet, submit, task } from "../dom.js";
-import { explain, money, t, typedAmount } from "../format.js";
-import { card, isOpen, isUnsettled, limitMeter, title } from "../plan.js";
+import { t, typedAmount } from "../format.js";
+import { card, followEnds, isOpen, limitMeter, tellEnd } from "../plan.js";
 
 /** @import { Card, Frame } from "../types.js" */
 
@@ -18,7 +18,7 @@ export function approvals(root, frame) {
     card(plan, plan.state === "prepared" ? decision(plan, frame) : withdrawal(plan, frame)),
   );
   let linked = location.pathname.split("/")[2];
-  const follow = outcomes(ends);
+  const follow = followEnds(ends, (plan) => ["approved", "attempting"].includes(plan.state));
   return ({ plans }) => {
     const open = plans.filter(isOpen);
     show(open);
@@ -31,46 +31,6 @@ export function approvals(root, frame) {
     if (place > 0) list.children[place].scrollIntoView();
     linked = "";
   };
-}
-
-/**
- * Follows each approved plan to its end, since a card that has gone does not say whether money was spent.
- * @param {HTMLElement} place
- * @returns {(plans: Card[]) => void}
- */
-function outcomes(place) {
-  /** @type {Map<string, string>} */
-  const lastStates = new Map();
-  return (plans) => {
-    for (const { token, state } of plans)
-      if (["approved", "attempting"].includes(state)) lastStates.set(token, state);
-    for (const [token, last] of lastStates) {
-      const state = plans.find((plan) => plan.token === token)?.state;
-      if (state !== last) tellEnd(token, place);
-      if (state) lastStates.set(token, state);
-      else lastStates.delete(token);
-    }
-  };
-}
-
-/**
- * @param {string} token
- * @param {HTMLElement} place
- */
-async function tellEnd(token, place, lead = "") {
-  try {
-    /** @type {Card} */
-    const plan = await ask("plan", { token });
-    if (isOpen(plan)) return;
-    const number = plan.attempt?.settlement?.orderNumber;
-    const facts = [title(plan), plan.total && money(plan.total), number].filter(Boolean);
-    const advice = isUnsettled(plan) && h("span", "muted", t("seeNeedsYou"));
-    const line = h("div", "row", lead && h("span", "muted", lead), facts.join(" · "), badge("state", plan.state), advice);
-    place.querySelector(`[data-ended="${plan.token}"]`)?.remove();
-    place.prepend(h("div", { class: "card padded", "data-ended": plan.token }, line));
-  } catch (error) {
-    place.append(notice("warn", explain(error)));
-  }
 }
 
 /**

@@ -1,29 +1,98 @@
 // What only the owner can put right.
 
-import { ask } from "../api.js";
+import { ask, Refusal } from "../api.js";
 import { badge, button, empty, field, h, input, live, notice, outlet, task } from "../dom.js";
-import { moment, named, t } from "../format.js";
-import { card, isUnsettled } from "../plan.js";
+import { moment, named, t, typedAmount } from "../format.js";
+import { card, followEnds, isUnsettled } from "../plan.js";
 
-/** @import { Card, Frame, Profile } from "../types.js" */
+/** @import { Card, Frame, Halt, Profile } from "../types.js" */
 
 /** @type {import("../types.js").Page} */
 export function needs(root, frame) {
   const shut = notice("bad", t("gateShut"), " ", h("code", {}, "shopsteward owner reopen"));
   const nothing = empty(t("needs.none"), t("needs.noneHint"));
-  const [windows, attempts] = [h("div", "stack"), h("div", "stack")];
+  const [halts, windows, placed, attempts] = [1, 2, 3, 4].map(() => h("div", "stack"));
+  const ends = h("div", { class: "stack", role: "status" });
   shut.hidden = nothing.hidden = true;
-  root.append(shut, windows, attempts, nothing);
+  root.append(shut, halts, ends, windows, placed, attempts, nothing);
+  const showHalt = live(halts, (/** @type {Halt} */ it) => haltRow(it, frame));
   const showWindows = live(windows, (/** @type {Profile} */ it) => profileRow(it, frame));
+  const showOrders = live(placed, (/** @type {Card} */ it) => card(it, afterwards(it, frame)));
   const showAttempts = live(attempts, (/** @type {Card} */ it) => card(it, settling(it, frame)));
-  return ({ plans, profiles, isShut }) => {
+  const follow = followEnds(ends, isUnsettled);
+  return ({ plans, profiles, isShut, halt, orders }) => {
     // Neither is shown here, and a change in them must not redraw a card.
     const unsettled = plans.filter(isUnsettled).map((it) => ({ ...it, limit: null, repeats: [] }));
+    showHalt(halt ? [halt] : []);
     showWindows(profiles);
+    showOrders(orders);
     showAttempts(unsettled);
+    follow(plans);
     shut.hidden = !isShut;
-    nothing.hidden = isShut || profiles.length + unsettled.length > 0;
+    nothing.hidden = isShut || halt !== null || profiles.length + orders.length + unsettled.length > 0;
   };
+}
+
+/**
+ * @param {Halt} halt
+ * @param {Frame} frame
+ */
+function haltRow({ at, caption, orders }, frame) {
+  const told = outlet();
+  const resume = task(told, async () => {
+    await ask("act", { act: "resume" });
+    await frame.done(t("done.resumed"));
+  });
+  const what = notice("bad", t("halted", { at: moment(at), caption }), " ", h("strong", {}, orders.join(", ")));
+  return h("article", "card padded", what, h("div", "row", button(t("resume"), resume)), told);
+}
+
+/**
+ * Raises one of an attempt's orders, or else its own page, in its Chrome window.
+ * @param {HTMLElement} told
+ * @param {string} token
+ * @param {string | null} order
+ */
+const show = (told, token, order = null) =>
+  task(told, async () => {
+    await ask("show", { token, order });
+    return t("window.raised");
+  });
+
+/**
+ * For an order that awaits payment or has duplicates.
+ * @param {Card} plan
+ * @param {Frame} frame
+ */
+function afterwards({ token, attempt }, frame) {
+  const { duplicates = [], payment = null } = attempt?.settlement ?? {};
+  const told = outlet();
+  const note = (/** @type {string[]} */ notOurs) =>
+    task(told, async () => {
+      await ask("act", { act: "resolve", token, wasPlaced: true, notOurs });
+      await frame.done(t("done.saved"));
+    });
+  const check = task(told, async () => {
+    await ask("look", { token });
+    await frame.done("");
+    return t("window.checked");
+  });
+  const duplicate = (/** @type {string} */ number) =>
+    h(
+      "div",
+      "row",
+      h("strong", "whole", number),
+      button(t("duplicate.open"), show(told, token, number), "primary"),
+      button(t("duplicate.mine"), note([number]), "quiet"),
+    );
+  return [
+    duplicates.length > 0 && notice("bad", t("duplicates", { count: duplicates.length })),
+    ...duplicates.map(duplicate),
+    payment === "awaiting" && notice("warn", t("finishPayment")),
+    payment === "awaiting" && button(t("window.raise"), show(told, token), "primary"),
+    h("div", "row even", button(t("window.check"), check), button(t("leaveAsIs"), note([]))),
+    told,
+  ];
 }
 
 /**
@@ -55,33 +124,53 @@ function profileRow({ id, name, site, authState }, frame) {
  * @param {Card} plan
  * @param {Frame} frame
  */
-function settling({ token, state, attempt, profile, ownerSteps }, frame) {
+function settling({ token, state, attempt, profile, ownerSteps, total }, frame) {
   if (state === "attempting" || !attempt) return [notice("plain", t("underWay"))];
-  const [number, told] = [input("order"), outlet()];
+  const [number, paid] = [input("order"), input("paid", { inputmode: "decimal" })];
+  const [told, doubts] = [outlet(), h("div", "stack")];
+  const resolve = async (/** @type {object} */ said) => {
+    const notOurs = [...doubts.querySelectorAll("input")].filter((it) => it.checked).map((it) => it.value);
+    await ask("act", { act: "resolve", token, notOurs, ...said });
+  };
+  const findDoubts = async () => {
+    /** @type {{ candidates: { name: string, words: string }[] }} */
+    const { candidates } = await ask("look", { token });
+    const box = (/** @type {string} */ value) => input("notOurs", { type: "checkbox", value });
+    doubts.replaceChildren(
+      ...candidates.map(({ name, words }) => h("label", "tick", box(name), t("notOurs", { name: words }))),
+    );
+    return candidates.map((it) => it.words).join(", ");
+  };
   const placed = task(told, async () => {
-    await ask("act", { act: "placed", token, orderNumber: number.value.trim() || null });
+    const amount = paid.value.trim() ? typedAmount(paid) : null;
+    await resolve({ wasPlaced: true, orderNumber: number.value.trim() || null, paid: amount });
     await frame.done(t("done.placed"));
   });
   const notPlaced = task(told, async () => {
-    await ask("act", { act: "not_placed", token });
+    try {
+      await resolve({ wasPlaced: false });
+    } catch (error) {
+      if (error instanceof Refusal && error.code === "cannot_settle" && error.message.includes("--not-ours"))
+        return t("look.doubts", { found: await findDoubts() });
+      throw error;
+    }
     await frame.done(t("done.notPlaced"));
   });
   const look = task(told, async () => {
-    /** @type {{ candidates: string[] }} */
-    const { candidates } = await ask("look", { token });
-    const found = candidates.join(", ");
-    if (!found) return t("look.nothing");
+    const found = await findDoubts();
     // A matching order settles the attempt, and its card goes.
-    await frame.done(t("look.found", { found }));
-    return t("look.found", { found });
+    await frame.done("");
+    return found ? t("look.doubts", { found }) : t("look.nothing");
   });
   const at = moment(attempt.at);
+  const clicked = attempt.isLeftToOwner ? "evidence.waits" : "evidence.click";
   const evidence = profile
-    ? t(ownerSteps.length > 0 ? "evidence.owner" : "evidence.click", { at, count: attempt.listedBefore })
+    ? t(ownerSteps.length > 0 ? "evidence.owner" : clicked, { at })
     : t(state === "handed_off" ? "evidence.handOff" : "evidence.cutShort", { at });
   const href = attempt.handOffUrl;
   return [
-    notice("warn", evidence),
+    notice("warn", evidence, attempt.listedBefore && h("small", {}, t("newestBefore", { name: attempt.listedBefore }))),
+    profile && attempt.isLeftToOwner && button(t("window.raise"), show(told, token), "primary"),
     href &&
       h(
         "a",
@@ -89,7 +178,9 @@ function settling({ token, state, attempt, profile, ownerSteps }, frame) {
         t("openCheckout", { host: new URL(href).host }),
       ),
     profile && button(t("look"), look),
+    doubts,
     field(t("orderNumber"), number),
+    total && !profile && field(t("amountPaid"), paid),
     h("div", "row even", button(t("placed"), placed), button(t("notPlaced"), notPlaced)),
     told,
     h("small", {}, t("settleIsFinal")),

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use axum::Json;
 use axum::extract::State;
 use domain::{Code, Currency, Money, Result, Token};
-use gate::AllowListChange;
-use ipc::OwnerAct;
+use gate::{AllowListChange, Doubt};
+use ipc::{OwnerAct, Resolution};
 use serde::{Deserialize, Serialize};
 use vault::{Credential, Part, Store};
 
@@ -23,8 +23,8 @@ pub enum Act {
     Approve { token: Token, total: String },
     IssueCode { token: Token, total: String },
     Reject { token: Token },
-    Placed { token: Token, order_number: Option<String> },
-    NotPlaced { token: Token },
+    Resolve(Resolution),
+    Resume,
     SetLimit { currency: Currency, per_order: String, per_day: String },
     SetAllowLists { stores: Vec<String>, addresses: Vec<String> },
     Connect { store: Store, origin: url::Url, parts: BTreeMap<Part, String> },
@@ -39,8 +39,21 @@ pub struct Done {
 
 #[derive(Serialize)]
 pub struct Seen {
-    /// What the site lists now, could be the attempt's, and was not listed before it.
-    candidates: Vec<String>,
+    /// What the site shows that could be the attempt's, and that nobody has accounted for.
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Serialize)]
+struct Candidate {
+    /// What rules it out.
+    name: String,
+    words: String,
+}
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    token: Token,
+    order: Option<String>,
 }
 
 pub async fn act(
@@ -59,8 +72,8 @@ impl Act {
             Self::Approve { token, total } => OwnerAct::Approve { token, total },
             Self::IssueCode { token, total } => OwnerAct::IssueCode { token, total },
             Self::Reject { token } => OwnerAct::Reject(token),
-            Self::Placed { token, order_number } => OwnerAct::DeclarePlaced { token, order_number },
-            Self::NotPlaced { token } => OwnerAct::DeclareNotPlaced(token),
+            Self::Resolve(said) => OwnerAct::Resolve(said),
+            Self::Resume => OwnerAct::Resume,
             Self::SetLimit { currency, per_order, per_day } => OwnerAct::SetLimit {
                 currency,
                 per_order: Some(minor_units(&per_order, currency)?),
@@ -92,9 +105,12 @@ fn minor_units(typed: &str, currency: Currency) -> Result<u64> {
 
 pub async fn look(State(panel): Shared, _: Person, Input(input): Input<OnePlan>) -> Answer<Seen> {
     let seen = panel.steward.look(input.token.clone()).await?;
-    let plan = panel.gate.call(move |gate| gate.plan(&input.token)).await?;
-    let listed_before = plan.attempt.map(|attempt| attempt.known_orders).unwrap_or_default();
-    let mut candidates = [seen.matching, seen.doubtful].concat();
-    candidates.retain(|number| !listed_before.contains(number));
-    Ok(Json(Seen { candidates }))
+    let doubts = panel.gate.call(move |gate| gate.candidates(&input.token, &seen)).await?;
+    let shown =
+        |doubt: Doubt| Candidate { name: doubt.name().to_owned(), words: doubt.to_string() };
+    Ok(Json(Seen { candidates: doubts.into_iter().map(shown).collect() }))
+}
+
+pub async fn show(State(panel): Shared, _: Person, Input(input): Input<Wanted>) -> Answer<()> {
+    Ok(Json(panel.steward.show(input.token, input.order).await?))
 }

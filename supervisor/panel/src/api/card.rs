@@ -1,7 +1,7 @@
 //! A plan as the page shows it: its approved facts, and nothing of the worker's own record.
 
 use domain::{Currency, Major, Money, ProfileId, Site, Timestamp, Token, text};
-use gate::{Action, Item, LimitView, OwnerStep, Plan, PlanView, Repeat, Settlement, State, Term};
+use gate::{Action, Item, LimitView, OwnerStep, Payment, Plan, PlanView, Repeat, State, Term};
 use serde::Serialize;
 use url::Url;
 
@@ -45,9 +45,46 @@ struct Line {
 #[serde(rename_all = "camelCase")]
 struct Attempt {
     at: Timestamp,
-    listed_before: usize,
+    /// The newest order or the like that the site listed before it.
+    listed_before: Option<String>,
+    is_left_to_owner: bool,
     hand_off_url: Option<Url>,
+    /// As the limits count it.
+    spent: Option<Amount>,
     settlement: Option<Settlement>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Settlement {
+    order_number: Option<String>,
+    evidence: String,
+    /// Only for an order that a click placed.
+    payment: Option<Payment>,
+    /// In the site's words.
+    status: Option<String>,
+    /// Those that are still to be cancelled.
+    duplicates: Vec<String>,
+}
+
+impl Attempt {
+    fn of(plan: &Plan) -> Option<Self> {
+        let is_order = (plan.state, plan.facts.action) == (State::Succeeded, Action::Checkout);
+        Some(Self {
+            at: plan.attempt.as_ref()?.at,
+            listed_before: plan.click().and_then(|click| click.listed.names().first().cloned()),
+            is_left_to_owner: plan.click().is_some_and(|click| click.is_left_to_owner),
+            hand_off_url: plan.hand_off_url().and_then(web_address),
+            spent: plan.spent().map(Amount::from),
+            settlement: plan.settlement().map(|it| Settlement {
+                order_number: it.order_number.clone(),
+                evidence: it.evidence.clone(),
+                payment: is_order.then_some(it.standing.payment),
+                status: it.standing.status.as_deref().map(text::clean),
+                duplicates: it.duplicates_to_cancel(),
+            }),
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -69,12 +106,13 @@ impl From<Plan> for Card {
     fn from(plan: Plan) -> Self {
         // Ozon is always read from the site itself.
         let mode = stores::mode_of(&plan).unwrap_or(stores::Mode::Native);
-        let facts = plan.facts;
-        let (mut store, mut terms, mut fields) = (facts.site.to_string(), Vec::new(), Vec::new());
-        for Term { name, value } in facts.terms {
-            if facts.site == Site::Store && name == gate::STORE_TERM {
-                store = value;
-            } else if let Some(label) = name.strip_prefix(FIELD_PREFIX) {
+        let (attempt, facts) = (Attempt::of(&plan), plan.facts);
+        let (mut terms, mut fields) = (Vec::new(), Vec::new());
+        // The heading names the store.
+        let is_news =
+            |term: &Term| Some(&term.value) != facts.store.as_ref() || term.name != "store";
+        for Term { name, value } in facts.terms.into_iter().filter(is_news) {
+            if let Some(label) = name.strip_prefix(FIELD_PREFIX) {
                 fields.push(Term { name: text::clean(label), value });
             } else {
                 terms.push(Term { name: text::clean(&name), value: text::clean(&value) });
@@ -92,7 +130,7 @@ impl From<Plan> for Card {
             state: plan.state,
             action: facts.action,
             profile: (facts.site != Site::Store).then_some(plan.profile),
-            store,
+            store: facts.store.unwrap_or_else(|| facts.site.to_string()),
             mode,
             order_number: facts.order_number,
             items: facts.items.into_iter().map(cleaned).collect(),
@@ -104,12 +142,7 @@ impl From<Plan> for Card {
             expires_at: plan.expires_at,
             repeats: Vec::new(),
             limit: None,
-            attempt: plan.attempt.map(|attempt| Attempt {
-                at: attempt.at,
-                listed_before: attempt.known_orders.len(),
-                hand_off_url: attempt.hand_off_url.as_deref().and_then(web_address),
-                settlement: attempt.settlement,
-            }),
+            attempt,
         }
     }
 }

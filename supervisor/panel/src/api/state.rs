@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use domain::Token;
-use gate::{Gate, Outline, Subject};
+use gate::{Gate, Halt, Outline, Plan, Subject};
 use serde::{Deserialize, Serialize};
 
 use super::card::Card;
@@ -25,6 +25,10 @@ pub struct Waiting {
     profiles: Vec<ProfileRow>,
     /// After a restore, until `owner reopen`.
     is_shut: bool,
+    /// After an order that nobody approved, until the owner resumes.
+    halt: Option<Halt>,
+    /// Orders that await payment or have duplicates.
+    orders: Vec<Card>,
 }
 
 #[derive(Deserialize)]
@@ -36,12 +40,19 @@ pub struct OnePlan {
 pub async fn state(State(panel): Shared, headers: HeaderMap) -> Answer<Waiting> {
     owner(&panel, &headers, Use::Poll).await?;
     lock(&panel.tab).note_sign(Instant::now());
-    let read = |gate: &mut Gate| Ok((gate.live_views()?, gate.overview()?.hold.is_some()));
-    let (plans, is_shut) = panel.gate.call(read).await?;
+    let read = |gate: &mut Gate| Ok((gate.live_views()?, gate.overview()?));
+    let (plans, overview) = panel.gate.call(read).await?;
     Ok(Json(Waiting {
         plans: plans.into_iter().map(Card::from).collect(),
         profiles: profile::rows(&panel, |profile| profile.auth_state.needs_owner())?,
-        is_shut,
+        is_shut: overview.hold.is_some(),
+        halt: overview.halt,
+        orders: overview
+            .outstanding
+            .into_iter()
+            .filter(Plan::needs_owner)
+            .map(Card::from)
+            .collect(),
     }))
 }
 

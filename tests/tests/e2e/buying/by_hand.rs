@@ -15,7 +15,7 @@ async fn hurried_world() -> World {
     world
 }
 
-async fn spent(world: &World) -> Value {
+pub(super) async fn spent(world: &World) -> Value {
     let limits = world.run(&["owner", "limits"]).await.unwrap();
     let mut all = limits["limits"].as_array().unwrap().iter();
     all.find(|limit| limit["currency"] == "RUB").unwrap()["spent"].clone()

@@ -11,7 +11,8 @@ mod coupon;
 mod destination;
 mod entry;
 mod goods;
-mod halt;
+pub(super) mod halt;
+mod meanwhile;
 mod offer;
 mod parcels;
 mod payment;
@@ -26,6 +27,7 @@ use gate::{Facts, Mark, OwnerStep, Picture};
 use serde::{Deserialize, Serialize};
 
 pub use self::goods::Article;
+pub use self::meanwhile::Before;
 pub use self::offer::{Line, Offer, Parcel};
 pub use self::parcels::Packed;
 use self::steps::Flow;
@@ -141,7 +143,7 @@ impl Ready {
 }
 
 pub async fn enter(visit: &Visit, wish: &Wish, stage: Stage<'_>) -> Result<Ready, Stop> {
-    halt::check(visit)?;
+    halt::check(visit).await?;
     let mut left = Left::default();
     if let Stage::Confirm(footprint) = stage {
         left.undone.clone_from(&footprint.undone);

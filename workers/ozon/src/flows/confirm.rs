@@ -5,33 +5,28 @@ mod aftermath;
 use browser::{Node, Snapshot};
 use domain::{Failure, Result};
 use gate::driver::{Act, Ending, Observer, Reading, Sign, Unread};
-use gate::{Finish, Permit, Plan, codes};
+use gate::{Finish, Permit, Plan, Way, codes};
 
 use super::Visit;
-use super::checkout::{self, CHECKOUT_TAB, Footprint, Ready, Stage, Wish};
+use super::checkout::{self, Before, CHECKOUT_TAB, Footprint, Ready, Stage, Wish, halt};
 use super::reconcile::OrderFinder;
 use crate::read::Document;
 use crate::read::checkout::{Checkout, Layout, final_button};
 
 /// A checkout as the gate's driver takes it through.
 pub struct Buying<'a> {
-    visit: &'a Visit,
-    wish: &'a Wish,
-    footprint: &'a Footprint,
-    finder: OrderFinder<'a>,
-}
-
-impl<'a> Buying<'a> {
-    pub fn new(visit: &'a Visit, wish: &'a Wish, footprint: &'a Footprint) -> Self {
-        Self { visit, wish, footprint, finder: OrderFinder::new(visit) }
-    }
+    pub visit: &'a Visit,
+    pub wish: &'a Wish,
+    pub footprint: &'a Footprint,
+    pub before: &'a Before,
 }
 
 impl Act for Buying<'_> {
     type Ready = Ready;
 
     async fn read(&self, plan: &Plan) -> Result<Reading<Ready>, Unread> {
-        let known = self.finder.listed(&plan.facts.account).await?;
+        let listed = OrderFinder(self.visit).listed(&plan.facts.account).await?;
+        self.before.check_not_ordered(self.visit, &plan.facts).await?;
         let ready = checkout::enter(self.visit, self.wish, Stage::Confirm(self.footprint)).await?;
         let facts = ready
             .facts(self.wish)
@@ -39,8 +34,9 @@ impl Act for Buying<'_> {
         if facts.finish() == Finish::Shopsteward {
             ready.page.check_clickable(button_in(self.visit, &ready.snapshot)?).await?;
         }
-        let tab = Some(ready.page.tab_id().to_owned());
-        Ok(Reading { facts, tab, known, ready })
+        // From the commit on, an order of these goods is the attempt's to account for.
+        halt::forget(self.visit).await?;
+        Ok(Reading { facts, way: Way::click(ready.page.tab_id(), listed), ready })
     }
 
     fn set_aside(&self, _: &Ready) -> Result<()> {
@@ -52,11 +48,7 @@ impl Act for Buying<'_> {
     }
 
     async fn carry_out(&self, _: &Plan, ready: &mut Ready, permit: Permit) -> Result<Ending> {
-        if let Err(failure) = click(self.visit, ready, permit).await
-            && failure.is(&codes::PREVIEW_CHANGED)
-        {
-            return Ok(Ending { text: Some(failure.message), ..Ending::default() });
-        }
+        click(self.visit, ready, permit).await?;
         waypoint::reach!("confirm.after_click");
         self.visit.context.report("The order was sent; waiting for Ozon's answer");
         Ok(aftermath::watch(self.visit, &ready.page, &ready.snapshot).await.unwrap_or_default())
@@ -68,14 +60,14 @@ impl Act for Buying<'_> {
     }
 
     async fn conclude(&self, plan: &Plan, ready: &Ready, first: Ending) -> Ending {
-        self.finder.tidy_up(plan).await;
+        OrderFinder(self.visit).tidy_up(plan).await;
         aftermath::update(first, self.visit, &ready.page, &ready.snapshot).await
     }
 }
 
 impl Observer for Buying<'_> {
     async fn observe(&self, plan: &Plan) -> Result<Vec<Sign>> {
-        self.finder.observe(plan).await
+        OrderFinder(self.visit).observe(plan).await
     }
 }
 

@@ -28,6 +28,7 @@ pub enum Tab {
 pub struct Pages<'a> {
     visit: &'a Visit,
     account: &'a AccountId,
+    tab: Tab,
     links: VecDeque<Url>,
     visited: Vec<Url>,
     /// The page that is yet to be scrolled, with what its rows led to.
@@ -47,6 +48,7 @@ impl<'a> Pages<'a> {
         Ok(Self {
             visit,
             account,
+            tab,
             links: [visit.url(route)?].into(),
             visited: Vec::new(),
             to_scroll: None,
@@ -71,6 +73,10 @@ impl<'a> Pages<'a> {
             };
             if let Some(orders) = orders {
                 self.given.extend(orders.iter().cloned());
+                // The archive may hold just the cancelled part of an order.
+                if self.tab == Tab::Current {
+                    note(self.visit, self.account, &self.given).await;
+                }
                 return Ok(Some(orders));
             }
         }
@@ -180,6 +186,41 @@ pub async fn details(visit: &Visit, number: &OrderNumber) -> Result<Option<Order
     let screen = Screen::new(visit, MAIN_TAB, Trail::default()).await?;
     let (page, _) = open(&screen, number).await?;
     Ok(page.details().filter(|_| page.number.as_ref().is_none_or(|shown| shown == number)))
+}
+
+/// The first part of a tab, read afresh. `None` when it is not recognised.
+pub async fn newest(
+    visit: &Visit,
+    account: &AccountId,
+    tab: Tab,
+) -> Result<Option<Vec<ListedOrder>>> {
+    match Pages::new(visit, account, tab)?.next().await {
+        Err(failure) if failure.is(&PAGE_CHANGED) => Ok(None),
+        newest => newest.map(|newest| Some(newest.unwrap_or_default())),
+    }
+}
+
+/// The newest current orders, as this operation first saw them.
+pub async fn at_first(visit: &Visit) -> Result<Option<&[ListedOrder]>> {
+    let read = async || {
+        visit.context.report("Noting the orders so far");
+        newest(visit, &visit.account().await?, Tab::Current).await
+    };
+    visit.first_orders.get_or_try_init(read).await.map(Option::as_deref)
+}
+
+pub fn numbers(orders: &[ListedOrder]) -> Vec<String> {
+    orders.iter().map(|order| order.number.to_string()).collect()
+}
+
+/// Tells the ledger how those of the orders stand that its attempts made. A read goes on without it.
+pub async fn note(visit: &Visit, account: &AccountId, rows: &[ListedOrder]) {
+    let mut orders = Vec::new();
+    for row in rows {
+        row.clone().join_into(&mut orders);
+    }
+    let orders = orders.iter().map(|order| order.for_gate(&visit.pack)).collect();
+    drop(visit.context.gate.note_orders(account, orders).await);
 }
 
 /// The order's page with all the lines that it will show, and whether it names this order.

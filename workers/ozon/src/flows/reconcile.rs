@@ -1,124 +1,187 @@
 //! Looking for an attempt's order. This only reads, and never in the tab that was clicked.
 
-pub mod unpaid;
-
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use domain::{AccountId, Result};
 use gate::driver::{Observer, Sign};
-use gate::{Facts, Plan, State};
+use gate::{Facts, Listed, Match, Order, Payment, Placed, Plan, State, codes};
 
 use super::Visit;
 use super::orders::{self, Pages, Tab};
 use crate::codes::PAGE_CHANGED;
 use crate::link;
+use crate::read::order_number::OrderNumber;
 use crate::read::order_page::OrderDetails;
 use crate::read::orders::ListedOrder;
 
-pub struct OrderFinder<'a> {
-    visit: &'a Visit,
-    /// No new order of the latest look may still wait to be paid.
-    is_all_paid: AtomicBool,
+pub struct OrderFinder<'a>(pub &'a Visit);
+
+/// What a look has found so far.
+#[derive(Default)]
+struct Found {
+    /// The rows of the orders that are new since the click.
+    rows: Vec<ListedOrder>,
+    signs: Vec<Sign>,
 }
 
-impl<'a> OrderFinder<'a> {
-    pub fn new(visit: &'a Visit) -> Self {
-        Self { visit, is_all_paid: AtomicBool::new(false) }
-    }
-
-    /// The newest orders of each tab. `None` when the list is not recognised, which leaves the
-    /// outcome for the owner to settle.
-    pub async fn listed(&self, account: &AccountId) -> Result<Option<Vec<String>>> {
-        self.visit.context.report("Noting the orders so far");
-        let mut known = Vec::new();
-        for tab in [Tab::Current, Tab::Archive] {
-            let newest = match Pages::new(self.visit, account, tab)?.next().await {
-                Err(failure) if failure.is(&PAGE_CHANGED) => return Ok(None),
-                newest => newest?,
-            };
-            known.extend(newest.into_iter().flatten().map(|order| order.number.to_string()));
+impl OrderFinder<'_> {
+    /// The newest orders of each tab.
+    pub async fn listed(&self, account: &AccountId) -> Result<Listed> {
+        if self.0.account().await? != *account {
+            return Err(codes::account_changed());
         }
-        Ok(Some(known))
+        let Some(current) = orders::at_first(self.0).await? else { return Ok(Listed::Unread) };
+        Ok(match orders::newest(self.0, account, Tab::Archive).await? {
+            Some(archived) => Listed::Newest(orders::numbers(&[current, &archived].concat())),
+            None => Listed::Current(orders::numbers(current)),
+        })
     }
 
-    /// Closes the tab of an order that is found and paid for. One that has left Ozon may be a
-    /// bank's page, where the owner is still paying.
+    /// Closes the tab of an order that is found and needs no payment. One that has left Ozon may be
+    /// a bank's page, where the owner is still paying.
     pub async fn tidy_up(&self, plan: &Plan) {
-        let is_done = plan.state == State::Succeeded && self.is_all_paid.load(Ordering::SeqCst);
-        let Some(attempt) = plan.attempt.as_ref().filter(|_| is_done) else { return };
-        let address = self.visit.browser.tab_address(&attempt.tab).await.ok().flatten();
+        let is_over = |payment| matches!(payment, Payment::Paid | Payment::Cancelled);
+        let is_done = plan.state == State::Succeeded
+            && plan.settlement().is_some_and(|it| it.payments().all(is_over));
+        let Some(click) = plan.click().filter(|_| is_done) else { return };
+        let address = self.0.browser.tab_address(&click.tab).await.ok().flatten();
         let url = address.and_then(|address| address.parse().ok());
-        if url.is_some_and(|url| link::is_on_site(&url, self.visit.origin())) {
-            drop(self.visit.browser.close_tab(&attempt.tab).await);
+        if url.is_some_and(|url| link::is_on_site(&url, self.0.origin())) {
+            drop(self.0.browser.close_tab(&click.tab).await);
         }
+    }
+
+    /// The order that the owner says is the attempt's, if the site bears that out.
+    pub async fn find(&self, plan: &Plan, number: &OrderNumber) -> Result<Placed> {
+        let (visit, facts) = (self.0, &plan.facts);
+        let refuse = |why: &str| Err(codes::CANNOT_SETTLE.because(format!("Order {number} {why}")));
+        if !is_new(number, listed_before(plan).names()) {
+            return refuse("is older than the attempt.");
+        }
+        let current = orders::newest(visit, &facts.account, Tab::Current).await?;
+        let listed = current.into_iter().flatten().find(|order| order.number == *number);
+        let details = match orders::details(visit, number).await {
+            Err(failure) if failure.is(&PAGE_CHANGED) => None,
+            details => details?,
+        };
+        if details.as_ref().is_some_and(|order| !shares_goods(order, facts)) {
+            return refuse("has none of this plan's goods.");
+        }
+        if details.is_none() && listed.is_none() {
+            return refuse(
+                "does not show on the site. Check the number. If it is right, try again later, or \
+                 leave it out.",
+            );
+        }
+        let order =
+            listed.map_or_else(|| Order::named(number.as_str()), |it| it.for_gate(&visit.pack));
+        let paid = details.and_then(|order| order.total).filter(|paid| Some(*paid) != facts.total);
+        Ok(Placed { order: Some(order), paid })
     }
 
     /// Reads one tab until it reaches orders that were there before the attempt.
-    async fn look_in(
-        &self,
-        tab: Tab,
-        plan: &Plan,
-        new_orders: &mut Vec<ListedOrder>,
-        signs: &mut Vec<Sign>,
-    ) -> Result<()> {
-        let mut pages = Pages::new(self.visit, &plan.facts.account, tab)?;
+    async fn look_in(&self, tab: Tab, plan: &Plan, found: &mut Found) -> Result<()> {
+        let listed = listed_before(plan);
+        // In a tab that was not read before the click, no order can be told to be new.
+        let was_read = match listed {
+            Listed::Newest(_) => true,
+            Listed::Current(_) => tab == Tab::Current,
+            Listed::Unread | Listed::CancelledGoods(_) => false,
+        };
+        let mut pages = Pages::new(self.0, &plan.facts.account, tab)?;
         while let Some(mut page) = pages.next().await? {
-            page.retain(|order| is_new(order, plan));
+            page.retain(|order| is_new(&order.number, listed.names()));
             if page.is_empty() {
                 return Ok(());
             }
             for order in page {
-                if new_orders.iter().all(|earlier| earlier.number != order.number) {
-                    let details = orders::details(self.visit, &order.number).await?;
-                    signs.extend(compare(order.number.to_string(), details.as_ref(), &plan.facts));
-                    new_orders.push(order);
+                if found.rows.iter().all(|earlier| earlier.number != order.number) {
+                    found.signs.extend(self.judge(&order, plan).await?.map(|sign| match sign {
+                        Sign::Matching(it) if !was_read => Sign::unlike(it.order.number),
+                        sign => sign,
+                    }));
                 }
+                found.rows.push(order);
             }
-            // With no order known, every one looks new, and the first page has the attempt's.
-            if plan.attempt.as_ref().is_some_and(|attempt| attempt.is_list_unread) {
+            // Every order looks new then, and the first page has the attempt's.
+            if !was_read {
                 return Ok(());
             }
         }
         if pages.has_more() {
-            signs.push(Sign::Doubtful("those past the pages that were read".to_owned()));
+            found.signs.push(Sign::unclear("those past the pages that were read"));
         }
         Ok(())
+    }
+
+    /// Opens an order's page only while that can still change something.
+    async fn judge(&self, order: &ListedOrder, plan: &Plan) -> Result<Option<Sign>> {
+        let (visit, name) = (self.0, order.number.to_string());
+        let is_wanted = (plan.state.is_unsettled() || plan.is_watched())
+            && plan.click().is_some_and(|click| !click.not_ours.contains(&name));
+        if !is_wanted
+            || visit.context.gate.unclaimed(&plan.facts.account, vec![name]).await?.is_empty()
+        {
+            return Ok(None);
+        }
+        let details = orders::details(visit, &order.number).await?;
+        Ok(compare(order.for_gate(&visit.pack), details.as_ref(), &plan.facts))
     }
 }
 
 impl Observer for OrderFinder<'_> {
     async fn observe(&self, plan: &Plan) -> Result<Vec<Sign>> {
-        self.visit.context.report("Looking for the order in the order list");
-        let (mut new_orders, mut signs) = (Vec::new(), Vec::new());
-        let has_match = |signs: &[Sign]| signs.iter().any(|it| matches!(it, Sign::Matching(_)));
+        self.0.context.report("Looking for the order in the order list");
+        let mut found = Found::default();
         for tab in [Tab::Current, Tab::Archive] {
-            match self.look_in(tab, plan, &mut new_orders, &mut signs).await {
-                Ok(()) => {}
-                // The order that was found stays found.
-                Err(_) if has_match(&signs) => {
-                    signs.push(Sign::Doubtful("those that could not be read".to_owned()));
-                    break;
-                }
-                Err(failure) => return Err(failure),
+            let Err(failure) = self.look_in(tab, plan, &mut found).await else { continue };
+            // The order that was found stays found, and the current tab holds every new one.
+            let has_match = found.signs.iter().any(|it| matches!(it, Sign::Matching(_)));
+            if !(has_match || (tab == Tab::Archive && failure.is(&PAGE_CHANGED))) {
+                return Err(failure);
             }
+            found.signs.push(Sign::unclear("those that could not be read"));
+            break;
         }
-        if has_match(&signs) {
-            unpaid::note(self.visit, plan, &new_orders)?;
-        }
-        let is_all_paid = new_orders.iter().all(|order| order.needs_no_payment(&self.visit.pack));
-        self.is_all_paid.store(is_all_paid, Ordering::SeqCst);
-        Ok(signs)
+        orders::note(self.0, &plan.facts.account, &found.rows).await;
+        Ok(found.signs)
     }
 }
 
-fn is_new(order: &ListedOrder, plan: &Plan) -> bool {
-    let mut known = plan.attempt.iter().flat_map(|attempt| &attempt.known_orders);
-    !known.any(|earlier| order.number.is_no_newer_than(earlier))
+/// The orders in `now` that are newer than `before`, are not cancelled and are no attempt's, each
+/// with its goods if those can be read.
+pub async fn made_since(
+    visit: &Visit,
+    before: &[String],
+    now: &[ListedOrder],
+) -> Result<Vec<(String, Option<OrderDetails>)>> {
+    let stands = |order: &&ListedOrder| {
+        is_new(&order.number, before)
+            && order.for_gate(&visit.pack).standing.payment != Payment::Cancelled
+    };
+    let (account, mut made) = (visit.account().await?, Vec::new());
+    for order in now.iter().filter(stands) {
+        let name = vec![order.number.to_string()];
+        if let Some(name) = visit.context.gate.unclaimed(&account, name).await?.pop() {
+            made.push((name, orders::details(visit, &order.number).await?));
+        }
+    }
+    Ok(made)
+}
+
+fn listed_before(plan: &Plan) -> &Listed {
+    plan.click().map_or(&Listed::Unread, |click| &click.listed)
+}
+
+fn is_new(number: &OrderNumber, known: &[String]) -> bool {
+    !known.iter().any(|earlier| number.is_no_newer_than(earlier))
+}
+
+pub fn shares_goods(order: &OrderDetails, facts: &Facts) -> bool {
+    facts.items.iter().any(|item| order.items.keys().any(|sku| sku.as_str() == item.sku))
 }
 
 /// `None` for an order that is certainly another one.
-fn compare(number: String, order: Option<&OrderDetails>, facts: &Facts) -> Option<Sign> {
-    let Some(order) = order else { return Some(Sign::Doubtful(number)) };
+fn compare(listed: Order, order: Option<&OrderDetails>, facts: &Facts) -> Option<Sign> {
+    let Some(order) = order else { return Some(Sign::unlike(listed.number)) };
     let is_in_order = |item: &gate::Item| {
         let mut lines = order.items.iter();
         lines.any(|(sku, quantity)| {
@@ -127,8 +190,6 @@ fn compare(number: String, order: Option<&OrderDetails>, facts: &Facts) -> Optio
         })
     };
     let found = facts.items.iter().filter(|item| is_in_order(item)).count();
-    let shares_goods =
-        facts.items.iter().any(|item| order.items.keys().any(|sku| sku.as_str() == item.sku));
     let is_as_approved = order.total.zip(facts.total).map(|(paid, approved)| {
         let is_under = paid.currency == approved.currency && paid.minor <= approved.minor;
         // The owner may pay less than the plan allows, and then only the quantities tell the order.
@@ -139,15 +200,15 @@ fn compare(number: String, order: Option<&OrderDetails>, facts: &Facts) -> Optio
     // Another quantity alone may be a parcel that was not read. With another total it is another
     // order, unless the owner made it, who may have typed the quantity wrong.
     let is_another = found == 0 && is_as_approved == Some(false) && facts.owner_steps.is_empty();
-    if !shares_goods || is_another {
+    if !shares_goods(order, facts) || is_another {
         None
     } else if found == facts.items.len()
         && found == order.items.len()
         && is_as_approved == Some(true)
     {
-        Some(Sign::Matching(number))
+        Some(Sign::Matching(Match { order: listed, total: order.total }))
     } else {
-        Some(Sign::Doubtful(number))
+        Some(Sign::unlike(listed.number))
     }
 }
 
@@ -179,7 +240,7 @@ mod tests {
     fn verdict(facts: &Facts, items: &[(&str, Option<u32>)], total: Option<u64>) -> &'static str {
         let items = items.iter().map(|(sku, count)| (Sku::parse(sku).unwrap(), *count)).collect();
         match compare(
-            String::new(),
+            Order::named("1"),
             Some(&OrderDetails { items, total: total.map(roubles) }),
             facts,
         ) {
@@ -198,7 +259,7 @@ mod tests {
         assert_eq!(verdict(&facts, &[("7", Some(2))], Some(499)), "doubtful");
         assert_eq!(verdict(&facts, &[("7", Some(2))], None), "doubtful");
         assert_eq!(verdict(&facts, &[("7", Some(2)), ("8", Some(1))], Some(500)), "doubtful");
-        assert_eq!(compare("1".into(), None, &facts), Some(Sign::Doubtful("1".into())));
+        assert_eq!(compare(Order::named("1"), None, &facts), Some(Sign::unlike("1")));
         assert_eq!(verdict(&facts, &[("7", Some(1))], Some(500)), "doubtful");
         assert_eq!(verdict(&facts, &[("7", Some(1))], None), "doubtful");
         assert_eq!(verdict(&facts, &[("7", Some(1))], Some(250)), "another");

@@ -1,11 +1,10 @@
 //! Why a checkout or another act did not become ready.
 
 use domain::Failure;
+use gate::codes::UNEXPECTED_ORDER;
 use gate::driver::Unread;
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use crate::codes::UNEXPECTED_ORDER;
 
 pub enum Stop {
     Incomplete(Shortfall),

@@ -9,6 +9,7 @@ use config::Settings;
 use config::ozon::Pack;
 use domain::{AccountId, Failure, ProfileId, Result, Site};
 use profiles::AuthState;
+use tokio::sync::OnceCell;
 use tokio::time::Instant;
 use tool::Context;
 use url::Url;
@@ -19,6 +20,7 @@ use crate::codes::{LOGIN_REQUIRED, SITE_BLOCKED};
 use crate::link;
 use crate::read::Document;
 use crate::read::block::Block;
+use crate::read::orders::ListedOrder;
 
 /// The role of the tab that reading tools share.
 pub const MAIN_TAB: &str = "main";
@@ -29,6 +31,7 @@ pub struct Visit {
     pub pack: Arc<Pack>,
     pub profile: ProfileId,
     pub(super) repairs: Repairs,
+    pub(super) first_orders: OnceCell<Option<Vec<ListedOrder>>>,
     trail: Trail,
 }
 
@@ -46,8 +49,17 @@ impl Visit {
         let (pack, own, id) = (context.settings.ozon_pack()?, context.clone(), profile.clone());
         let (repairs, trail) = (Repairs::default(), Trail::default());
         let walked = trail.clone();
-        let start =
-            move |browser| work(Self { context: own, browser, pack, profile: id, repairs, trail });
+        let start = move |browser| {
+            work(Self {
+                context: own,
+                browser,
+                pack,
+                profile: id,
+                repairs,
+                first_orders: OnceCell::new(),
+                trail,
+            })
+        };
         let outcome = context.on_profile(profile, start).await;
         walked.end(outcome.as_ref().err());
         outcome

@@ -45,6 +45,16 @@ impl OrderNumber {
         Self::spelled(text.trim()).or_else(in_link)
     }
 
+    /// The order whose number, parcel or link the owner has copied or typed.
+    pub fn typed(text: &str, pack: &Pack, origin: &Url) -> Option<Self> {
+        let in_words = || {
+            let text = domain::text::clean(text).replace(['‐', '‑', '‒', '–', '—', '−'], "-");
+            let number = text.trim_matches(|c: char| !c.is_ascii_digit()).replace(' ', "");
+            Self::spelled(&number)
+        };
+        Self::given(text, pack, origin).or_else(in_words).map(|named| named.order)
+    }
+
     fn spelled(number: &str) -> Option<Named> {
         let parts: Vec<&str> = number.split('-').collect();
         let is_digits = |part: &&str| {
@@ -91,6 +101,17 @@ mod tests {
         let is_no_newer_than_ten = |number| is_no_newer(number, "12-0010", "-");
         assert_eq!(["12-9", "12-0010"].map(is_no_newer_than_ten), [true; 2]);
         assert_eq!(["12-0011", "13-0001", "12-x"].map(is_no_newer_than_ten), [false; 3]);
+    }
+
+    #[test]
+    fn a_number_is_known_however_the_owner_copies_it() {
+        let pack = config::Settings::default().ozon_pack().unwrap();
+        let typed = |text| OrderNumber::typed(text, &pack, &link::real_origin()).map(|it| it.0);
+        for text in ["Заказ № 1234-0006.", "1234–0006\u{200b}", " 1234 - 0006-2\r\n", "#1234-0006"]
+        {
+            assert_eq!(typed(text).as_deref(), Some("1234-0006"), "{text}");
+        }
+        assert_eq!(["", "12340006", "1234-0006 и 1234-0007"].map(typed), [None, None, None]);
     }
 
     #[test]

@@ -36,10 +36,9 @@ impl ListedOrder {
             && self.statuses(pack).all(|status| pack.orders.list.finished.is_match(status))
     }
 
-    /// An unknown status may mean that it still waits to be paid.
-    pub fn needs_no_payment(&self, pack: &Pack) -> bool {
-        self.is_understood(pack)
-            && !self.statuses(pack).any(|status| pack.orders.list.unpaid.is_match(status))
+    pub fn for_gate(&self, pack: &Pack) -> gate::Order {
+        let standing = status::standing(self.parcels.iter().map(Option::as_deref), pack);
+        gate::Order { number: self.number.to_string(), standing }
     }
 
     /// Adds a row to the orders so far.

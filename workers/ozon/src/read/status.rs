@@ -2,11 +2,33 @@
 
 use browser::Node;
 use config::ozon::Pack;
+use gate::{Payment, Standing};
 
 use super::repair::Field;
 use super::sheet::Phrase;
 use super::sheet::sums::Amount;
 use super::{Document, date};
+
+/// How an order stands, by the status of each of its parcels. One that is unread, or whose words the
+/// pack does not know, may mean that the order still waits to be paid.
+pub fn standing<'t>(parcels: impl IntoIterator<Item = Option<&'t str>>, pack: &Pack) -> Standing {
+    let (parcels, list) = (Vec::from_iter(parcels), &pack.orders.list);
+    let are_all = |pattern: &browser::Pattern| {
+        !parcels.is_empty() && parcels.iter().all(|it| it.is_some_and(|it| pattern.is_match(it)))
+    };
+    let mut words: Vec<&str> = parcels.iter().flatten().copied().collect();
+    words.dedup();
+    let payment = if are_all(&pack.acts.cancel.cancelled) {
+        Payment::Cancelled
+    } else if words.iter().any(|status| list.unpaid.is_match(status)) {
+        Payment::Awaiting
+    } else if are_all(&list.status) {
+        Payment::Paid
+    } else {
+        Payment::NotRead
+    };
+    Standing { payment, status: Some(words.join("; ")).filter(|status| !status.is_empty()) }
+}
 
 /// Whether the words say when goods come. A promotion can name a day too.
 pub fn is_arrival(text: &str, pack: &Pack) -> bool {
@@ -63,4 +85,27 @@ pub(super) fn agreed(
     };
     let is_drawn = head.iter().any(|phrase| phrase.text.contains(&stated));
     (is_drawn || phrase(head, pack).is_none()).then_some(stated)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_known_status_of_every_parcel_is_paid() {
+        let pack = config::Settings::default().ozon_pack().unwrap();
+        for (parcels, payment) in [
+            (&[Some("В пути")][..], Payment::Paid),
+            (&[Some("Отменён"), Some("Получен 3 мая")], Payment::Paid),
+            (&[Some("Отменён"), Some("Отменен")], Payment::Cancelled),
+            (&[Some("В пути"), Some("Ожидает оплаты")], Payment::Awaiting),
+            (&[Some("Ожидаем оплату до 18:00")], Payment::Awaiting),
+            (&[Some("Не оплачен")], Payment::Awaiting),
+            (&[Some("Проверяем заказ")], Payment::NotRead),
+            (&[Some("Отменён"), None], Payment::NotRead),
+            (&[], Payment::NotRead),
+        ] {
+            assert_eq!(standing(parcels.iter().copied(), &pack).payment, payment, "{parcels:?}");
+        }
+    }
 }

@@ -1,7 +1,6 @@
 //! `ozon_checkout_prepare`.
 
 mod preview;
-pub mod standing;
 
 use std::collections::BTreeSet;
 
@@ -18,7 +17,7 @@ use self::preview::Preview;
 pub use self::preview::inspect;
 use super::prepare;
 use super::price::given_roubles;
-use crate::flows::checkout::{self, Destination, Footprint, Goods, Stage, Wish};
+use crate::flows::checkout::{self, Before, Destination, Footprint, Goods, Stage, Wish};
 use crate::flows::repair::{self, Repaired};
 use crate::flows::{Shortfall, Stop, Visit, product_link};
 
@@ -62,6 +61,8 @@ struct Input {
 pub struct Record {
     pub wish: Wish,
     pub footprint: Footprint,
+    #[serde(default)]
+    pub before: Before,
     /// As the agent was shown it.
     pub preview: Value,
 }
@@ -144,6 +145,7 @@ async fn make_plan(visit: &Visit, wish: Wish) -> Result<Output> {
     let record = Record {
         wish,
         footprint: ready.footprint.clone(),
+        before: Before::of(visit, &ready).await?,
         preview: serde_json::to_value(&preview).map_err(Failure::internal)?,
     };
     let mut stored = prepare::store(visit, facts, record, pictures).await?;

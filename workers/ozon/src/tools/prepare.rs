@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use config::Settings;
 use domain::{Digest, Failure, Major, Money, ProfileId, Result, Timestamp, Token};
-use gate::{Action, Draft, Facts, Finish, Gate, Item, OwnerStep, Picture, Plan, PlanView};
+use gate::{Action, Draft, Facts, Finish, Item, OwnerStep, Picture, Plan, PlanView, Targets};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tool::Context;
@@ -27,8 +27,12 @@ where
 {
     let id = profile::choose(&context.profiles, profile)?;
     let output = Visit::run(context, &id, move |visit| async move {
-        let (account, gate) = (visit.account().await?, &visit.context.gate);
-        gate.call(move |gate| gate.check_targets(&account, action, &targets)).await?;
+        let (scope, account) = (visit.profile.to_string(), visit.account().await?);
+        visit
+            .context
+            .gate
+            .check_targets(Targets { scope, account, action, names: targets })
+            .await?;
         waypoint::reach!("prepare.before_read");
         work(visit).await
     });
@@ -51,12 +55,7 @@ pub async fn store(
         lifetime: PLAN_LIFETIME,
     };
     waypoint::reach!("prepare.before_commit");
-    let store = |gate: &mut Gate| {
-        let stored = gate.prepare(draft)?;
-        gate.keep_pictures(stored.plan.token.clone(), pictures);
-        Ok(stored)
-    };
-    let stored = visit.context.gate.call(store).await?;
+    let stored = visit.context.gate.prepare(draft, pictures).await?;
     waypoint::reach!("prepare.after_commit");
     Ok(stored)
 }

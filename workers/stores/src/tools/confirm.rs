@@ -62,6 +62,12 @@ async fn run(context: Context, input: Input) -> Result<Output> {
         {
             return Err(in_doubt(&token, failure));
         }
+        Attempted::Now(ending) if view.plan.state == State::NotPlaced => {
+            let why = ending.text.unwrap_or_default();
+            return Err(
+                gate::codes::PLAN_CLOSED.because(format!("{why} {}", Outcome::NotSent.next("")))
+            );
+        }
         Attempted::CutShort(_) | Attempted::Now(_) => true,
         Attempted::Earlier => false,
     };
@@ -93,7 +99,6 @@ fn in_doubt(token: &Token, failure: Failure) -> Failure {
 
 /// An attempt exists only because the gate passed every one of these.
 fn guardrails(PlanView { plan, limit, .. }: &PlanView) -> Vec<Guardrail> {
-    let term = |name: &str| plan.facts.term(name).map(str::to_owned);
     let caps = limit.iter().flat_map(|limit| {
         [
             ("currency", limit.per_order.currency.to_string()),
@@ -102,10 +107,10 @@ fn guardrails(PlanView { plan, limit, .. }: &PlanView) -> Vec<Guardrail> {
         ]
     });
     let lists = [
-        ("store_allowlist", term(gate::STORE_TERM).unwrap_or_default()),
+        ("store_allowlist", plan.facts.store.clone().unwrap_or_default()),
         (
             "address_allowlist",
-            term(gate::ADDRESS_TERM).unwrap_or_else(|| "no address named".to_owned()),
+            plan.facts.address.clone().unwrap_or_else(|| "no address named".to_owned()),
         ),
     ];
     caps.chain(lists).map(|(name, detail)| Guardrail { name, passed: true, detail }).collect()

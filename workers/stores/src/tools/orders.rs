@@ -2,7 +2,7 @@
 
 use config::Settings;
 use domain::{Currency, Digest, Failure, Major, Money, Result, Token};
-use gate::{Gate, Plan, State};
+use gate::{Basis, Plan, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::{Effect, Tool};
@@ -61,6 +61,7 @@ pub enum Outcome {
     Simulated,
     ConfirmedByHuman,
     CancelledByHuman,
+    NotSent,
 }
 
 impl Outcome {
@@ -72,6 +73,9 @@ impl Outcome {
                  --placed|--not-placed`. Until then the total counts as spent and these items cannot \
                  be prepared again."
             ),
+            Self::NotSent => {
+                "Nothing reached the store. A new cart needs a new approval.".to_owned()
+            }
             Self::Simulated => "This was simulated. Nothing was bought or spent.".to_owned(),
             Self::ConfirmedByHuman => "The owner says that it was placed.".to_owned(),
             Self::CancelledByHuman => "The owner says that it was not placed.".to_owned(),
@@ -91,6 +95,9 @@ impl Order {
                 (OrderState::Confirmed, Outcome::ConfirmedByHuman)
             }
             State::Succeeded => (OrderState::Placed, Outcome::Simulated),
+            State::NotPlaced if plan.settlement().is_some_and(|it| it.basis == Basis::NotSent) => {
+                (OrderState::Cancelled, Outcome::NotSent)
+            }
             State::NotPlaced => (OrderState::Cancelled, Outcome::CancelledByHuman),
             State::HandedOff => (OrderState::HandedOff, Outcome::Unknown),
             State::Attempting => (OrderState::Attempting, Outcome::Unknown),
@@ -104,7 +111,10 @@ impl Order {
             outcome,
             total_value: plan.facts.total.map(Money::major),
             total_currency: plan.facts.total.map(|total| total.currency),
-            handoff_url: attempt.hand_off_url.clone().filter(|_| plan.state == State::HandedOff),
+            handoff_url: plan
+                .hand_off_url()
+                .map(str::to_owned)
+                .filter(|_| plan.state == State::HandedOff),
             route_rung: if mode.is_live() { 1 } else { 4 },
             created_at: super::to_the_second(attempt.at),
         })
@@ -130,7 +140,7 @@ struct ListOutput {
 }
 
 async fn list(context: Context, input: ListInput) -> Result<ListOutput> {
-    let plans = context.gate.call(Gate::store_attempts).await?;
+    let plans = context.gate.store_attempts().await?;
     let newest = plans.iter().take(input.limit.unwrap_or(DEFAULT_LIMIT).into());
     let orders: Vec<Order> = newest.map(Order::of).collect::<Result<_>>()?;
     Ok(ListOutput { count: orders.len(), orders })
@@ -143,7 +153,7 @@ struct StatusInput {
 }
 
 async fn status(context: Context, input: StatusInput) -> Result<Order> {
-    let plans = context.gate.call(Gate::store_attempts).await?;
+    let plans = context.gate.store_attempts().await?;
     let plan = plans.iter().find(|plan| order_id(&plan.token) == input.order_id.trim());
     Order::of(plan.ok_or_else(|| {
         codes::UNKNOWN_ORDER.because("There is no such order. basket_list_orders gives the ids.")

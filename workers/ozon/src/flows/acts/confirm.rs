@@ -5,7 +5,7 @@ use std::time::Duration;
 use browser::{Node, Snapshot, Waited};
 use domain::Result;
 use gate::driver::{self, Ending, Observer, Reading, Sign, Unread};
-use gate::{Permit, Plan, codes};
+use gate::{Listed, Permit, Plan, Way, codes};
 
 use super::walk::{Pressed, Walk};
 use super::{Act, Ready, Start, Task, read_back};
@@ -36,8 +36,12 @@ impl driver::Act for Doing<'_> {
                 ready.page.check_clickable(button).await?;
             }
         }
-        let (tab, known) = (Some(ready.page.tab_id().to_owned()), ready.known.clone());
-        Ok(Reading { facts, tab, known, ready })
+        let listed = match (ready.known.clone(), act) {
+            (None, _) => Listed::Unread,
+            (Some(skus), Act::Cancel { .. }) => Listed::CancelledGoods(skus),
+            (Some(names), _) => Listed::Newest(names),
+        };
+        Ok(Reading { facts, way: Way::click(ready.page.tab_id(), listed), ready })
     }
 
     fn set_aside(&self, _: &Ready) -> Result<()> {

@@ -6,18 +6,18 @@ use browser::Waited;
 use config::ozon::Pack;
 use domain::{Failure, Result, Timestamp, text};
 use gate::driver::Sign;
-use gate::{Action, Plan, codes};
+use gate::{Action, Listed, Order, Plan, codes};
 
 use super::{Act, Stop, discount, order, stillness};
 use crate::codes::PAGE_CHANGED;
 use crate::flows::product::{self, Needs};
 use crate::flows::{MAIN_TAB, Visit};
 use crate::link::ProductLink;
-use crate::read::Document;
 use crate::read::acts::discount::Discount;
 use crate::read::acts::records::{self, Record};
 use crate::read::order_number::is_no_newer;
 use crate::read::order_page::Parcel;
+use crate::read::{Document, status};
 
 /// Ozon's clock and ours may differ by this much.
 const CLOCK_SLACK_SECONDS: i64 = 300;
@@ -35,17 +35,25 @@ pub async fn signs(visit: &Visit, plan: &Plan, act: &Act) -> Result<Vec<Sign>> {
     let attempt =
         plan.attempt.as_ref().ok_or_else(|| Failure::internal("This plan has no attempt."))?;
     let skus: Vec<&str> = plan.facts.items.iter().map(|item| item.sku.as_str()).collect();
+    let known = plan.click().and_then(|click| match &click.listed {
+        Listed::Unread => None,
+        Listed::CancelledGoods(skus) => Some(skus.as_slice()),
+        listed => Some(listed.names()),
+    });
     check_account(visit, plan).await?;
     let signs = match act {
         Act::Discount { url, .. } => discount_signs(visit, url).await?,
         Act::Cancel { order, .. } => {
-            let before = (!attempt.is_list_unread).then_some(attempt.known_orders.as_slice());
-            order_signs(order, &skus, before, &parcels(visit, order).await?, &visit.pack)
+            let parcels = parcels(visit, order).await?;
+            let standing =
+                status::standing(parcels.iter().map(|it| it.status.as_deref()), &visit.pack);
+            let noted = vec![Order { number: order.clone(), standing }];
+            visit.context.gate.note_orders(&plan.facts.account, noted).await?;
+            order_signs(order, &skus, known, &parcels, &visit.pack)
         }
         Act::Return { .. } | Act::Review { .. } => {
             let records = records(visit, action).await?.ok_or_else(|| unreadable("list"))?;
             let words = if let Act::Review { text, .. } = act { Some(text.as_str()) } else { None };
-            let known = (!attempt.is_list_unread).then_some(attempt.known_orders.as_slice());
             record_signs(&records, &skus, words, known, attempt.at)
         }
     };
@@ -84,9 +92,9 @@ async fn discount_signs(visit: &Visit, url: &str) -> Result<Vec<Sign>> {
     visit.account_on(&snapshot).await?;
     Ok(match Discount::read(&Document::new(&snapshot, &visit.pack), link.sku()) {
         Some(Discount::Offered(_)) => Vec::new(),
-        Some(Discount::Requested(status)) => vec![Sign::Matching(format!("«{status}»"))],
-        Some(Discount::Unknown(text)) => vec![Sign::Doubtful(format!("«{text}»"))],
-        None => vec![Sign::Doubtful("one that the product's page no longer shows".to_owned())],
+        Some(Discount::Requested(status)) => vec![Sign::matching(format!("«{status}»"))],
+        Some(Discount::Unknown(text)) => vec![Sign::unclear(format!("«{text}»"))],
+        None => vec![Sign::unclear("one that the product's page no longer shows")],
     })
 }
 
@@ -110,8 +118,8 @@ fn order_signs(
     let mut signs = match before.filter(|_| order::has_goods(parcels)) {
         Some(before) => cancel_signs(order, planned, before, order::cancelled_skus(parcels, pack)),
         None if cancelled == 0 => Vec::new(),
-        None if cancelled == parcels.len() => vec![Sign::Matching(order.to_owned())],
-        None => vec![Sign::Doubtful(format!("a part of {order}"))],
+        None if cancelled == parcels.len() => vec![Sign::matching(order)],
+        None => vec![Sign::unclear(format!("a part of {order}"))],
     };
     signs.extend(unknown_statuses(parcels, pack));
     signs
@@ -121,7 +129,7 @@ fn order_signs(
 pub(super) fn unknown_statuses(parcels: &[Parcel], pack: &Pack) -> Vec<Sign> {
     let doubt = |parcel: &Parcel| {
         let status = parcel.status.as_ref().map_or("not shown".into(), |it| format!("«{it}»"));
-        Sign::Doubtful(format!("a parcel whose status is {status}"))
+        Sign::unclear(format!("a parcel whose status is {status}"))
     };
     parcels.iter().filter(|parcel| !order::has_known_status(parcel, pack)).map(doubt).collect()
 }
@@ -141,8 +149,8 @@ fn cancel_signs(
     }
     match planned.iter().filter(|sku| take(sku)).count() {
         0 => Vec::new(),
-        count if count == planned.len() => vec![Sign::Matching(order.to_owned())],
-        _ => vec![Sign::Doubtful(format!("a part of {order}"))],
+        count if count == planned.len() => vec![Sign::matching(order)],
+        _ => vec![Sign::unclear(format!("a part of {order}"))],
     }
 }
 
@@ -169,16 +177,16 @@ fn record_signs(
         });
         let is_surely_new = was_read || record.time.is_some();
         if record.skus.is_empty() || skus.is_empty() {
-            Some(Sign::Doubtful(record.id.clone()))
+            Some(Sign::unlike(&record.id))
         } else if record.skus.iter().all(is_ours) && has_words && is_surely_new {
-            Some(Sign::Matching(record.id.clone()))
+            Some(Sign::matching(&record.id))
         } else {
-            record.skus.iter().any(is_ours).then(|| Sign::Doubtful(record.id.clone()))
+            record.skus.iter().any(is_ours).then(|| Sign::unlike(&record.id))
         }
     };
     let mut signs: Vec<_> = records.iter().filter(is_new).filter_map(sign).collect();
     if !known.is_empty() && records.iter().all(|record| is_new(&record)) {
-        signs.push(Sign::Doubtful("those past the list's first page".to_owned()));
+        signs.push(Sign::unclear("those past the list's first page"));
     }
     signs
 }

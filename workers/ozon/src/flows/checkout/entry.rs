@@ -9,6 +9,7 @@ use gate::OwnerStep;
 use tokio::time::Instant;
 
 use super::goods::inspect;
+use super::halt::Press;
 use super::steps::Flow;
 use super::{CHECKOUT_TAB, Footprint, Goods, Left, Line, Stage, Stop, halt};
 use crate::codes::{CHANGE_UNVERIFIED, OUT_OF_STOCK, PAGE_CHANGED};
@@ -61,7 +62,8 @@ async fn buy_now<'a>(
         let reason = "The product has no Buy now. Put it in the cart and use fromCart.";
         return Err(Stop::incomplete("buyNow", reason));
     }
-    press(&mut flow, Entrance::BuyNow, stage, left).await?;
+    let goods = [(article.link.sku().to_string(), Some(1))];
+    press(&mut flow, (Entrance::BuyNow, &goods), stage, left).await?;
     let footprint = Footprint::of(&flow, Some(article.title.clone()));
     let first_count = footprint.first_count;
     if is_ours(left) && quantity > 1 && first_count != Some(quantity) {
@@ -130,7 +132,9 @@ async fn from_cart<'a>(
     }
     let snapshot = screen.page.snapshot().await?;
     let mut flow = Flow::new(visit, screen.page, snapshot);
-    press(&mut flow, Entrance::Cart, stage, left).await?;
+    let goods =
+        Vec::from_iter(lines.iter().map(|it| (it.article.link.sku().to_string(), it.quantity)));
+    press(&mut flow, (Entrance::Cart, &goods), stage, left).await?;
     let footprint = Footprint::of(&flow, None);
     Ok((lines, flow, footprint))
 }
@@ -144,9 +148,12 @@ fn unknown_cart(failure: Failure) -> Stop {
     }
 }
 
+/// A button, with the SKUs and quantities that it takes to the checkout.
+type Way<'a> = (Entrance, &'a [(String, Option<u32>)]);
+
 async fn press(
     flow: &mut Flow<'_>,
-    entrance: Entrance,
+    way: Way<'_>,
     stage: Stage<'_>,
     left: &mut Left,
 ) -> Result<(), Stop> {
@@ -154,7 +161,7 @@ async fn press(
         return Ok(());
     }
     let start = flow.snapshot.url.clone();
-    match press_and_arrive(flow, entrance).await {
+    match press_and_arrive(flow, way).await {
         Ok(()) => *flow = Flow::new(flow.visit, flow.page.clone(), flow.snapshot.clone()),
         // Only prepare may leave it to the owner, who approved that.
         Err(stop) if matches!(stage, Stage::Confirm(_)) => return Err(stop),
@@ -169,7 +176,7 @@ async fn press(
     Ok(())
 }
 
-async fn press_and_arrive(flow: &mut Flow<'_>, entrance: Entrance) -> Result<(), Stop> {
+async fn press_and_arrive(flow: &mut Flow<'_>, (entrance, goods): Way<'_>) -> Result<(), Stop> {
     let visit = flow.visit;
     visit.context.report("Opening the checkout");
     let (step, control) = match entrance {
@@ -183,7 +190,15 @@ async fn press_and_arrive(flow: &mut Flow<'_>, entrance: Entrance) -> Result<(),
     let button = only_opens_checkout(button, entrance, &flow.snapshot)
         .map_err(|refusal| Stop::unrecognised(step, refusal.message))?;
     let (caption, before) = (button.node().caption(), flow.snapshot.clone());
+    let Some(press) = Press::begin(visit, &caption, goods).await? else {
+        let reason = format!(
+            "An earlier press led to an unknown page, and the order list may not show yet what it \
+             did, so «{caption}» was not pressed."
+        );
+        return Err(Stop::unrecognised(step, reason));
+    };
     if !was_made(flow.page.click(button).await)? {
+        halt::forget(visit).await?;
         return Err(Stop::unrecognised(step, format!("Something covers «{caption}».")));
     }
 
@@ -206,30 +221,34 @@ async fn press_and_arrive(flow: &mut Flow<'_>, entrance: Entrance) -> Result<(),
         } else {
             let is_at_route = url.path().trim_end_matches('/') == route.path();
             (is_at_route && still.1.elapsed() > visit.pack.page.quiet_time())
-                .then_some(Arrival::Checkout)
+                .then_some(Arrival::CheckoutsAddress)
         }
     };
     match flow.until("checkout", arrival).await {
-        Ok(Arrival::Checkout) => Ok(()),
+        Ok(Arrival::Checkout) => Ok(halt::forget(visit).await?),
+        // The next entry holds the press against the order list.
+        Ok(Arrival::CheckoutsAddress) => Ok(()),
         Ok(Arrival::Refused(notice)) => {
+            press.look_for_order(visit, false).await?;
             Err(Stop::incomplete("checkout", format!("Ozon says: «{notice}».")))
         }
         Ok(Arrival::Ordered) => {
-            let failure = halt::raise(visit, caption);
+            let failure = press.halt(visit, Vec::new()).await;
             drop(flow.page.show().await);
             Err(failure.into())
         }
-        Err(Stop::Incomplete(mut unknown)) => {
-            unknown.reason.push_str(" Before going on, see in ozon_orders that no order appeared.");
-            Err(Stop::Incomplete(unknown))
+        Err(unknown @ Stop::Incomplete(_)) => {
+            press.look_for_order(visit, flow.snapshot.url.path() != before.url.path()).await?;
+            Err(unknown)
         }
         Err(failed) => Err(failed),
     }
 }
 
 enum Arrival {
-    /// Known by its parts, or else by its address.
     Checkout,
+    /// A page that is known only by that.
+    CheckoutsAddress,
     Refused(String),
     Ordered,
 }

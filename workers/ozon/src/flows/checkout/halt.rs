@@ -1,51 +1,136 @@
-//! The stop after a button that looked harmless has placed an order.
+//! Finding out that a button which should only open the checkout has placed an order.
 //!
-//! No page can prove what a button does. This keeps an agent that tries again from ordering again.
-
-use std::path::PathBuf;
+//! No page can prove what a button does. So each press is written down first, with the orders so far,
+//! and is forgotten only once a known checkout has come or the order list has cleared it.
 
 use domain::{Failure, Result, Timestamp};
-use platform::stored::Stored;
+use gate::{Halt, Record};
 use serde::{Deserialize, Serialize};
 
-use crate::codes::UNEXPECTED_ORDER;
-use crate::flows::Visit;
+use crate::flows::orders::{self, Tab};
+use crate::flows::{Visit, older_files, reconcile};
+use crate::read::order_page::OrderDetails;
+use crate::read::orders::ListedOrder;
 
-#[derive(Serialize, Deserialize)]
-struct Halt {
+/// Kept under the account.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Press {
     at: Timestamp,
     caption: String,
+    /// The SKUs, with the quantities that it would order.
+    goods: Vec<(String, Option<u32>)>,
+    /// `None` when the list was not recognised.
+    orders_before: Option<Vec<String>>,
+    /// It led to a page that may have been the thanks for an order.
+    is_unexplained: bool,
 }
 
-impl Stored for Halt {
-    const VERSION: u32 = 1;
+impl Record for Press {
+    const KIND: &str = "ozon-press";
+    const IS_AUDITED: bool = false;
 }
 
-pub fn check(visit: &Visit) -> Result<()> {
-    Halt::load(&file(visit))?.map_or(Ok(()), |halt| Err(halt.failure(visit)))
+/// Fails if checkouts are stopped, or if an earlier press turns out to have placed an order.
+pub async fn check(visit: &Visit) -> Result<()> {
+    older_files::take_in_halt(&visit.context).await?;
+    visit.context.gate.check_not_halted().await?;
+    let earlier = Press::standing(visit).await?;
+    let is_due = match &earlier {
+        Some(press) => visit.context.gate.has_settled_since(press.at).await?,
+        None => false,
+    };
+    let now = orders::at_first(visit).await?;
+    if let Some(press) = earlier {
+        press.compare(visit, now, !press.is_unexplained).await?;
+        if is_due {
+            forget(visit).await?;
+        }
+    }
+    Ok(())
 }
 
-pub fn raise(visit: &Visit, caption: String) -> Failure {
-    let halt = Halt { at: Timestamp::now(), caption };
-    // The order is the news, even if the stop cannot be written.
-    drop(halt.save(&file(visit)));
-    halt.failure(visit)
+/// From now on a new order of the press's goods is no sign against it.
+pub async fn forget(visit: &Visit) -> Result<()> {
+    visit.context.gate.forget::<Press>(&key(visit).await?).await
 }
 
-impl Halt {
-    fn failure(&self, visit: &Visit) -> Failure {
-        let message = format!(
-            "«{}» should only open the checkout, but at {} Ozon answered it by saying that an order \
-             was placed. Do not try again. Tell the owner to look at their orders now, and to cancel \
-             one that they do not want. No checkout opens until they delete {}.",
-            self.caption,
-            self.at.strftime("%Y-%m-%d %H:%M UTC"),
-            file(visit).display()
-        );
-        UNEXPECTED_ORDER.because(message).requiring("check_orders")
+impl Press {
+    /// `None` while an earlier press is unexplained, since the list may not show its order yet.
+    pub async fn begin(
+        visit: &Visit,
+        caption: &str,
+        goods: &[(String, Option<u32>)],
+    ) -> Result<Option<Self>> {
+        if Self::standing(visit).await?.is_some_and(|earlier| earlier.is_unexplained) {
+            return Ok(None);
+        }
+        let press = Self {
+            at: Timestamp::now(),
+            caption: caption.to_owned(),
+            goods: goods.to_vec(),
+            orders_before: orders::at_first(visit).await?.map(orders::numbers),
+            is_unexplained: false,
+        };
+        press.keep(visit).await.map(|()| Some(press))
+    }
+
+    /// For a press after which no checkout came. `has_left` if another page did.
+    pub async fn look_for_order(mut self, visit: &Visit, has_left: bool) -> Result<()> {
+        self.is_unexplained = has_left;
+        let kept = self.keep(visit).await;
+        let now = orders::newest(visit, &visit.account().await?, Tab::Current).await?;
+        self.compare(visit, now.as_deref(), false).await.and(kept)
+    }
+
+    /// Stops every checkout. Gives the failure to report.
+    pub async fn halt(&self, visit: &Visit, orders: Vec<String>) -> Failure {
+        let halt = Halt { at: self.at, caption: self.caption.clone(), orders };
+        let failure = visit.context.gate.halt(halt).await;
+        // If the disk refuses the stop, it refuses this too, and the press is looked into again.
+        drop(forget(visit).await);
+        failure
+    }
+
+    /// With `is_exact`, where nothing else speaks against the press, only the very order that it
+    /// would have made counts.
+    async fn compare(
+        &self,
+        visit: &Visit,
+        now: Option<&[ListedOrder]>,
+        is_exact: bool,
+    ) -> Result<()> {
+        let Some((before, now)) = self.orders_before.as_ref().zip(now) else { return Ok(()) };
+        let is_its = |order: &OrderDetails| {
+            let mut lines = order.items.iter().map(|(sku, shown)| {
+                let pressed = self.goods.iter().find(|(pressed, _)| pressed == sku.as_str());
+                pressed
+                    .map(|(_, asked)| asked.zip(*shown).is_none_or(|(asked, shown)| asked == shown))
+            });
+            if is_exact {
+                lines.all(|line| line == Some(true))
+            } else {
+                lines.any(|line| line.is_some())
+            }
+        };
+        let mut made = reconcile::made_since(visit, before, now).await?;
+        made.retain(|(_, details)| details.as_ref().is_none_or(is_its));
+        if made.is_empty() {
+            return Ok(());
+        }
+        Err(self.halt(visit, made.into_iter().map(|(number, _)| number).collect()).await)
+    }
+
+    async fn standing(visit: &Visit) -> Result<Option<Self>> {
+        let (key, all) = (key(visit).await?, visit.context.gate.records().await?);
+        Ok(all.into_iter().find(|(account, _)| *account == key).map(|(_, press)| press))
+    }
+
+    async fn keep(&self, visit: &Visit) -> Result<()> {
+        visit.context.gate.keep(&key(visit).await?, self.clone()).await
     }
 }
 
-fn file(visit: &Visit) -> PathBuf {
-    visit.context.home.state_dir().join("ozon-checkout-halt.json")
+async fn key(visit: &Visit) -> Result<String> {
+    visit.account().await.map(|account| account.to_string())
 }

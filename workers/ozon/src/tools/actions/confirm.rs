@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use tool::{Context, Effect, Schedule, Tool};
 
 use super::outcome::{Names, Outcome};
+use super::standing::OrderStanding;
 use super::{advice, record, stored};
 use crate::flows::Visit;
 use crate::flows::acts::confirm::Doing;
 use crate::flows::confirm::Buying;
-use crate::tools::checkout::standing::OrderStanding;
 use crate::tools::{acts, checkout};
 
 pub fn tool() -> Tool<Settings> {
@@ -73,7 +73,7 @@ async fn confirm(context: Context<Settings>, input: Input) -> Result<Output> {
         return Err(codes::INVALID_CONFIRMATION
             .because("Set `confirmed` to true, and only when the owner asked for this."));
     }
-    stored(&context, token.clone()).await?;
+    stored(&context, &token).await?;
     let queue = async |plan: Plan| {
         let profile = plan.profile.clone();
         Visit::run(&context, &profile, |visit| async move { attempt(&visit, plan).await }).await
@@ -85,16 +85,16 @@ async fn confirm(context: Context<Settings>, input: Input) -> Result<Output> {
         Attempted::Now(ending) => (false, ending),
         Attempted::CutShort(_) => (false, Ending::default()),
     };
-    let standing = OrderStanding::of(&context, &plan);
     Ok(Output {
         action: plan.facts.action,
         state: plan.state,
-        verified: Outcome::of(&plan).is_some_and(|outcome| outcome.basis != Basis::OwnerDeclared),
+        verified: Outcome::of(&plan)
+            .is_some_and(|outcome| matches!(outcome.basis, Basis::MatchingOrder | Basis::ReadBack)),
         already_attempted,
         names: Names::of(&plan),
         retry_allowed: false,
-        instruction: advice(&plan, &standing, ending.needs_owner),
-        standing,
+        instruction: advice(&plan, ending.needs_owner),
+        standing: OrderStanding::of(&plan),
         page_url: ending.page_url,
         outcome_text: ending.text,
         left_for_owner: ending.needs_owner,
@@ -107,6 +107,11 @@ async fn attempt(visit: &Visit, plan: Plan) -> Result<Attempted> {
         let acts::Record { act, .. } = record(&plan)?;
         return driver::attempt(gate, plan, &Doing { visit, act: &act }).await;
     }
-    let checkout::Record { wish, footprint, .. } = record(&plan)?;
-    driver::attempt(gate, plan, &Buying::new(visit, &wish, &footprint)).await
+    let checkout::Record { wish, footprint, before, .. } = record(&plan)?;
+    driver::attempt(
+        gate,
+        plan,
+        &Buying { visit, wish: &wish, footprint: &footprint, before: &before },
+    )
+    .await
 }

@@ -2,19 +2,19 @@
 
 use config::Settings;
 use domain::{Failure, Result, Timestamp, Token};
-use gate::{Action, State};
+use gate::{Action, Payment, Plan, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tool::{Context, Effect, Tool};
+use tool::{Context, Effect, Outcomes, Tool};
 
 use super::outcome::Outcome;
-use super::{advice, observer, record, stored};
-use crate::tools::checkout::standing::OrderStanding;
+use super::standing::OrderStanding;
+use super::{OzonOutcomes, advice, record, stored};
+use crate::flows::older_files;
 
 pub fn tool() -> Tool<Settings> {
-    let description =
-        "A plan's state. For an unknown attempt it reads back the outcome, and clicks nothing.";
+    let description = "A plan's state. It reads back an attempt's outcome, payment and duplicates, and clicks nothing.";
     Tool::new("ozon_action_status", Effect::ReadsSite, description, status)
 }
 
@@ -52,18 +52,28 @@ struct Shown {
     preview: Value,
 }
 
+/// An order that is paid can still be cancelled, which matters while the limits count it.
+fn may_have_news(plan: &Plan) -> bool {
+    let is_order = (plan.state, plan.facts.action) == (State::Succeeded, Action::Checkout);
+    let can_change = plan.settlement().is_some_and(|it| {
+        Timestamp::now().duration_since(it.at).as_hours() < 24
+            || it.payments().any(|payment| payment == Payment::Awaiting)
+    });
+    plan.state == State::Unknown
+        || plan.is_watched()
+        || plan.needs_owner()
+        || (is_order && can_change)
+}
+
 async fn status(context: Context<Settings>, Input { token }: Input) -> Result<Output> {
-    let mut plan = stored(&context, token.clone()).await?;
-    let reconcile_failure;
-    if plan.state == State::Unknown {
-        reconcile_failure = observer(context.clone(), plan).await.err();
+    drop(older_files::take_in_unpaid(&context).await);
+    let (mut plan, mut reconcile_failure) = (stored(&context, &token).await?, None);
+    if may_have_news(&plan) {
+        reconcile_failure = OzonOutcomes.observe(context.clone(), plan).await.err();
         waypoint::reach!("reconcile.before_reply");
-        plan = stored(&context, token).await?;
-    } else {
-        reconcile_failure = OrderStanding::refresh(&context, &plan).await.err();
+        plan = stored(&context, &token).await?;
     }
-    let standing = OrderStanding::of(&context, &plan);
-    let instruction = advice(&plan, &standing, false);
+    let (standing, instruction) = (OrderStanding::of(&plan), advice(&plan, false));
     Ok(Output {
         action: plan.facts.action,
         state: plan.state,

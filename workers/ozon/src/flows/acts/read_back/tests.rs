@@ -16,9 +16,9 @@ fn signs(new: Record, words: Option<&str>) -> Vec<Sign> {
 
 #[test]
 fn only_a_later_return_of_the_same_product_settles() {
-    assert_eq!(signs(record("1-R10", &["7"]), None), [Sign::Matching("1-R10".into())]);
-    assert_eq!(signs(record("1-R6", &["7", "8"]), None), [Sign::Doubtful("1-R6".into())]);
-    assert_eq!(signs(record("1-R6", &[]), None), [Sign::Doubtful("1-R6".into())]);
+    assert_eq!(signs(record("1-R10", &["7"]), None), [Sign::matching("1-R10")]);
+    assert_eq!(signs(record("1-R6", &["7", "8"]), None), [Sign::unlike("1-R6")]);
+    assert_eq!(signs(record("1-R6", &[]), None), [Sign::unlike("1-R6")]);
     assert_eq!(signs(record("1-R6", &["8"]), None), []);
     assert_eq!(signs(record("1-R4", &["7"]), None), []);
 }
@@ -29,8 +29,8 @@ fn only_a_later_review_with_the_same_words_settles() {
         let review = Record { text: text.into(), time: Some(time), ..record("a", &["7"]) };
         signs(review, Some("Хороший\n\nчай"))
     };
-    assert_eq!(check("Чай Хороший чай", NOW), [Sign::Matching("a".into())]);
-    assert_eq!(check("Чай", NOW), [Sign::Doubtful("a".into())]);
+    assert_eq!(check("Чай Хороший чай", NOW), [Sign::matching("a")]);
+    assert_eq!(check("Чай", NOW), [Sign::unlike("a")]);
     assert_eq!(check("Чай Хороший чай", NOW - 3600), []);
 }
 
@@ -40,6 +40,6 @@ fn a_parcel_that_was_cancelled_earlier_does_not_count() {
         cancel_signs("1-1", &["7", "8"], &["7".into()], now.iter().map(|&it| it.into()).collect())
     };
     assert_eq!(check(&["7"]), []);
-    assert_eq!(check(&["7", "8"]), [Sign::Doubtful("a part of 1-1".into())]);
-    assert_eq!(check(&["8", "7", "7"]), [Sign::Matching("1-1".into())]);
+    assert_eq!(check(&["7", "8"]), [Sign::unclear("a part of 1-1")]);
+    assert_eq!(check(&["8", "7", "7"]), [Sign::matching("1-1")]);
 }

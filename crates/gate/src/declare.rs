@@ -1,0 +1,218 @@
+//! The owner's word on what became of an attempt.
+
+use domain::{Code, Failure, Money, Result, Token};
+use ledger::{Basis, Order, Plan, Settlement, State, Transaction};
+
+use crate::settle::{doubts, settle};
+use crate::{Doubt, Gate, Observation, Owner, Settings, codes, find};
+
+/// In place of a number, rules out all that could not be read: the owner has looked for themselves.
+pub const UNCLEAR: &str = "unclear";
+const MAX_NUMBER_CHARACTERS: usize = 64;
+
+#[derive(Clone, Debug, Default)]
+pub struct Placed {
+    /// As the site spells and shows it.
+    pub order: Option<Order>,
+    /// With delivery and tax.
+    pub paid: Option<Money>,
+}
+
+impl Gate {
+    /// The plan, if the owner may settle its attempt or correct what is known of it.
+    pub fn attempt_to_resolve(&mut self, token: &Token) -> Result<Plan> {
+        self.transact(|ledger, _| find_resolvable(ledger, token))
+    }
+
+    /// Records that these are not the attempt's, so that they are never taken for it.
+    pub fn rule_out(&mut self, owner: &Owner, token: &Token, names: &[String]) -> Result<Plan> {
+        self.transact_as(owner, |ledger, now| {
+            let mut plan = find_resolvable(ledger, token)?;
+            for name in names {
+                check_spelling(name)?;
+                if plan.settlement().is_some_and(|it| it.order_number.as_ref() == Some(name)) {
+                    return Err(cannot(&format!(
+                        "This attempt is settled on {name}, and stays settled. If its own is \
+                         another, give that one with --placed --order."
+                    )));
+                }
+                let click =
+                    plan.click_mut().ok_or_else(|| cannot("No store's orders are read."))?;
+                if !click.not_ours.contains(name) {
+                    click.not_ours.push(name.clone());
+                    ledger.log(now, "not_ours", Some(token), name)?;
+                }
+                if let Some(settlement) = plan.settlement_mut() {
+                    settlement.duplicates.retain(|order| order.number != *name);
+                }
+            }
+            ledger.save(&plan, now).map(|()| plan)
+        })
+    }
+
+    /// Settles the attempt as `succeeded`. For one that has, it corrects the number or the amount,
+    /// or with neither notes that the owner knows of its duplicates and its payment.
+    pub fn declare_placed(&mut self, owner: &Owner, token: &Token, placed: Placed) -> Result<Plan> {
+        self.transact_as(owner, |ledger, now| {
+            let mut plan = find_resolvable(ledger, token)?;
+            let Placed { order, paid } = placed;
+            order.iter().try_for_each(|order| check_is_free(ledger, &plan, &order.number))?;
+            let currency = |amount: Money| amount.currency;
+            if paid.is_some() && paid.map(currency) != plan.facts.total.map(currency) {
+                return Err(cannot("The amount paid must be in the currency of the plan's total."));
+            }
+            let mut said = "The owner said that it was placed".to_owned();
+            said.extend(order.as_ref().map(|order| format!(" as {}", order.number)));
+            said.extend(paid.map(|paid| format!(" for {paid}")));
+            said.push('.');
+            let Some(settlement) = plan.settlement_mut() else {
+                let mut settlement = Settlement::new(now, Basis::OwnerDeclared, said);
+                amend(&mut settlement, order, paid);
+                return settle(ledger, plan, State::Succeeded, settlement);
+            };
+            let earlier = settlement.order_number.clone();
+            if order.is_none() && paid.is_none() {
+                settlement.is_acknowledged = true;
+                ledger.log(now, "acknowledged", Some(token), "")?;
+            } else {
+                amend(settlement, order, paid);
+                if earlier != settlement.order_number {
+                    (settlement.basis, settlement.evidence) = (Basis::OwnerDeclared, said.clone());
+                }
+                let was = earlier.as_deref().unwrap_or("none");
+                ledger.log(
+                    now,
+                    "corrected",
+                    Some(token),
+                    &format!("{said} Its number was {was}."),
+                )?;
+            }
+            // Or the next look would find the number that was taken back, as a duplicate.
+            let dropped = earlier.filter(|earlier| settlement.numbers().all(|it| it != earlier));
+            if let Some(click) = plan.click_mut() {
+                click.not_ours.extend(dropped);
+            }
+            ledger.save(&plan, now).map(|()| plan)
+        })
+    }
+
+    /// Needs the tab gone, the settling time over, and after that a read that found nothing.
+    pub fn declare_not_placed(
+        &mut self,
+        owner: &Owner,
+        token: &Token,
+        seen: &Observation,
+        settings: Settings,
+    ) -> Result<Plan> {
+        self.transact_as(owner, |ledger, now| {
+            let plan = find_unsettled(ledger, token)?;
+            let noun = plan.facts.action.noun();
+            let found = doubts(ledger, &plan, seen)?;
+            if !found.is_empty() {
+                return Err(in_doubt(noun, &found));
+            }
+            let click = plan.click().ok_or_else(|| cannot("No store's orders are read."))?;
+            let gone_at = click.tab_gone_at.ok_or_else(|| cannot("Its tab is still open, so the click can still land."))?;
+            // A read that seems to lie in the future began before the clock was set back.
+            let gone_for = ledger.policy()?.clock.surely_between(gone_at, seen.started_at.min(now));
+            let wait = settings.settling_time() - gone_for;
+            if wait.is_positive() {
+                return Err(cannot(&format!(
+                    "Its tab is closed and no {noun} shows, but one can appear late. Run this again in {} s.",
+                    wait.as_secs() + 1
+                )));
+            }
+            let mut evidence = format!("The owner said that it was not placed, and no {noun} showed after the settling time.");
+            if !click.not_ours.is_empty() {
+                evidence = format!("{evidence} They ruled out: {}.", click.not_ours.join(", "));
+            }
+            let settlement = Settlement::new(now, Basis::OwnerDeclared, evidence);
+            settle(ledger, plan, State::NotPlaced, settlement)
+        })
+    }
+
+    /// For a hand-off. It needs no wait: nothing that we sent a store becomes an order without a person.
+    pub fn declare_not_paid(&mut self, owner: &Owner, token: &Token) -> Result<Plan> {
+        self.transact_as(owner, |ledger, now| {
+            let plan = find_unsettled(ledger, token)?;
+            if plan.click().is_some() {
+                return Err(cannot("A click needs a look at the orders."));
+            }
+            let evidence = "The owner said that it was not placed.";
+            let settlement = Settlement::new(now, Basis::OwnerDeclared, evidence);
+            settle(ledger, plan, State::NotPlaced, settlement)
+        })
+    }
+}
+
+fn amend(settlement: &mut Settlement, order: Option<Order>, paid: Option<Money>) {
+    settlement.paid = paid.or(settlement.paid);
+    let Some(Order { number, standing }) = order else { return };
+    let standing = std::mem::replace(&mut settlement.standing, standing);
+    let earlier = settlement.order_number.replace(number.clone());
+    // To name a duplicate only changes which of the orders is called the first.
+    if let Some(duplicate) = settlement.duplicates.iter_mut().find(|it| it.number == number)
+        && let Some(number) = earlier
+    {
+        *duplicate = Order { number, standing };
+    }
+}
+
+fn check_spelling(name: &str) -> Result<()> {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_#./".contains(c));
+    if is_plain && (1..=MAX_NUMBER_CHARACTERS).contains(&name.chars().count()) {
+        return Ok(());
+    }
+    Err(Code::INVALID_REQUEST.because(format!(
+        "A number is one word of at most {MAX_NUMBER_CHARACTERS} letters, digits and - _ # . /"
+    )))
+}
+
+fn check_is_free(ledger: &Transaction, plan: &Plan, number: &String) -> Result<()> {
+    check_spelling(number)?;
+    let noun = plan.facts.action.noun();
+    if plan.click().is_some_and(|click| click.listed.names().contains(number)) {
+        return Err(cannot(&format!("That {noun} is older than the attempt.")));
+    }
+    match ledger.claimant(&plan.facts.account, plan.facts.action, number)? {
+        Some(other) if other != plan.token => Err(cannot(&format!(
+            "That {noun} belongs to plan {other}. If that is a mistake, correct that plan first."
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn in_doubt(noun: &str, found: &[Doubt]) -> Failure {
+    let mut options: Vec<_> = found.iter().map(|it| format!(" --not-ours {}", it.name())).collect();
+    options.dedup();
+    let found: Vec<_> = found.iter().map(Doubt::to_string).collect();
+    cannot(&format!(
+        "These {noun}s could be this attempt: {}. Look at them. If one is, settle it as placed; \
+         if none is, add{}.",
+        found.join(", "),
+        options.concat()
+    ))
+}
+
+fn find_resolvable(ledger: &Transaction, token: &Token) -> Result<Plan> {
+    let plan = find(ledger, token)?;
+    if matches!(plan.state, State::Unknown | State::HandedOff | State::Succeeded) {
+        return Ok(plan);
+    }
+    Err(cannot(&format!(
+        "Only an unknown or handed-off attempt can be settled, and this plan is {}.",
+        plan.state
+    )))
+}
+
+fn find_unsettled(ledger: &Transaction, token: &Token) -> Result<Plan> {
+    let plan = find_resolvable(ledger, token)?;
+    let Some(settlement) = plan.settlement() else { return Ok(plan) };
+    let noun = plan.facts.action.noun();
+    let number = settlement.order_number.as_ref().map(|number| format!(": {noun} {number}"));
+    Err(cannot(&format!("It was placed after all{}.", number.unwrap_or_default())))
+}
+
+fn cannot(why: &str) -> Failure {
+    codes::CANNOT_SETTLE.because(why)
+}

@@ -1,0 +1,116 @@
+//! The gate as a tool holds it: to prepare, to attempt and to report what it saw.
+
+use domain::{AccountId, Failure, Result, Timestamp, Token};
+use ledger::{Halt, Order, Plan, Record};
+
+use crate::{Draft, Gate, GateHandle, Picture, PlanView, Settings, Spent, Targets};
+
+/// It cannot approve, unlock, reset, resume or settle by declaration.
+#[derive(Clone)]
+pub struct WorkerGate {
+    pub(crate) handle: GateHandle,
+    pub(crate) settings: Settings,
+}
+
+impl GateHandle {
+    pub fn for_worker(&self, settings: Settings) -> WorkerGate {
+        WorkerGate { handle: self.clone(), settings }
+    }
+}
+
+impl WorkerGate {
+    pub async fn plan(&self, token: &Token) -> Result<Plan> {
+        let token = token.clone();
+        self.handle.call(move |gate| gate.plan(&token)).await
+    }
+
+    /// Open plans and unsettled attempts, oldest first.
+    pub async fn live_plans(&self) -> Result<Vec<Plan>> {
+        self.handle.call(|gate| Ok(gate.overview()?.live)).await
+    }
+
+    /// See [`Gate::store_attempts`].
+    pub async fn store_attempts(&self) -> Result<Vec<Plan>> {
+        self.handle.call(Gate::store_attempts).await
+    }
+
+    /// See [`Gate::check_targets`].
+    pub async fn check_targets(&self, targets: Targets) -> Result<()> {
+        self.handle.call(move |gate| gate.check_targets(&targets)).await
+    }
+
+    pub async fn prepare(&self, draft: Draft, pictures: Vec<Picture>) -> Result<PlanView> {
+        let store = |gate: &mut Gate| {
+            let stored = gate.prepare(draft)?;
+            gate.keep_pictures(stored.plan.token.clone(), pictures);
+            Ok(stored)
+        };
+        self.handle.call(store).await
+    }
+
+    /// See [`Gate::hand_off`].
+    pub async fn hand_off(&self, spent: Spent, url: String) -> Result<Plan> {
+        self.handle.call(|gate| gate.hand_off(spent, url)).await
+    }
+
+    pub async fn finish_simulated(&self, spent: Spent) -> Result<Plan> {
+        self.handle.call(|gate| gate.finish_simulated(spent)).await
+    }
+
+    /// See [`Gate::note_orders`].
+    pub async fn note_orders(&self, account: &AccountId, orders: Vec<Order>) -> Result<()> {
+        let account = account.clone();
+        self.handle.call(move |gate| gate.note_orders(&account, &orders)).await
+    }
+
+    /// See [`Gate::unclaimed`].
+    pub async fn unclaimed(
+        &self,
+        account: &AccountId,
+        numbers: Vec<String>,
+    ) -> Result<Vec<String>> {
+        let account = account.clone();
+        self.handle.call(move |gate| gate.unclaimed(&account, numbers)).await
+    }
+
+    /// See [`Gate::halt`]. It is made even if the caller leaves.
+    pub async fn halt(&self, halt: Halt) -> Failure {
+        let handle = self.handle.clone();
+        let halting = tokio::spawn(async move { handle.call(|gate| Ok(gate.halt(halt))).await });
+        let (Ok(failure) | Err(failure)) = halting.await.map_err(Failure::internal).flatten();
+        failure
+    }
+
+    pub async fn check_not_halted(&self) -> Result<()> {
+        self.handle.call(Gate::check_not_halted).await
+    }
+
+    /// Whether whatever was sent then has had its time to show on the site.
+    pub async fn has_settled_since(&self, then: Timestamp) -> Result<bool> {
+        let time = self.settings.settling_time();
+        let ask = move |gate: &mut Gate| {
+            gate.transact(|ledger, now| Ok(ledger.policy()?.clock.between(then, now) >= time))
+        };
+        self.handle.call(ask).await
+    }
+
+    /// Every record of a kind, with its key.
+    pub async fn records<R: Record>(&self) -> Result<Vec<(String, R)>> {
+        self.handle.call(|gate| gate.transact(|ledger, _| ledger.records())).await
+    }
+
+    /// The record is durable once this returns.
+    pub async fn keep<R: Record>(&self, key: &str, record: R) -> Result<()> {
+        self.set_record(key, Some(record)).await
+    }
+
+    pub async fn forget<R: Record>(&self, key: &str) -> Result<()> {
+        self.set_record::<R>(key, None).await
+    }
+
+    async fn set_record<R: Record>(&self, key: &str, record: Option<R>) -> Result<()> {
+        let key = key.to_owned();
+        let set = move |gate: &mut Gate| gate.transact(|it, now| it.set_record(&key, record, now));
+        self.handle.call(set).await
+    }
+}

@@ -1,0 +1,36 @@
+//! A clock that jumps forward shortens no wait.
+
+use shopsteward_gate::{State, codes};
+
+use crate::fixture::{DAY_MINUTES, Fixture, kettle, order_of, refused};
+
+#[test]
+fn the_settling_time_is_real_time() {
+    let jumps: [fn(&mut Fixture); 3] = [|_| {}, Fixture::kill, Fixture::reboot];
+    for meanwhile in jumps {
+        let mut home = Fixture::new();
+        let token = home.unknown(&kettle());
+        home.gate.note_tab_gone(&token).unwrap();
+        home.set_clock_forward(11);
+        meanwhile(&mut home);
+        let seen = home.seen(&[]);
+        refused(home.not_placed(&token, &seen), &codes::CANNOT_SETTLE);
+        home.pass_minutes(10);
+        let seen = home.seen(&[]);
+        assert_eq!(home.not_placed(&token, &seen).unwrap().state, State::NotPlaced);
+    }
+}
+
+#[test]
+fn the_24_hours_are_real_time() {
+    let mut home = Fixture::new();
+    home.bought(&order_of(&["a"], 50_000), "1");
+    home.bought(&order_of(&["b"], 50_000), "2");
+    home.set_clock_forward(DAY_MINUTES + 60);
+    home.kill();
+    refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
+    home.pass_minutes(DAY_MINUTES - 1);
+    refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
+    home.pass_minutes(2);
+    home.prepare(&kettle()).unwrap();
+}

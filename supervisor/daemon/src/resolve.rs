@@ -1,0 +1,76 @@
+//! The owner's word on an attempt, held against the site before the gate judges it.
+
+use std::sync::Arc;
+
+use domain::{Code, Money, Result};
+use gate::{Order, Owner, Placed, Plan, State};
+use ipc::Resolution;
+use tokio::sync::watch;
+
+use crate::{Daemon, reconcile};
+
+impl Daemon {
+    pub(crate) async fn resolve(self: &Arc<Self>, owner: Owner, said: Resolution) -> Result<Plan> {
+        let Resolution { token, was_placed, order_number, paid, not_ours } = said;
+        let context = self.context(watch::Sender::default())?;
+        let mut plan = self.gate.call(move |gate| gate.attempt_to_resolve(&token)).await?;
+        let outcomes = plan.click().map(|_| self.outcomes_of(&plan)).transpose()?;
+        let spell = |typed: &String| match outcomes {
+            Some(outcomes) if typed.trim() != gate::UNCLEAR => {
+                outcomes.spell(&context, &plan, typed)
+            }
+            _ => Ok(domain::text::clean(typed)),
+        };
+        let number = order_number.as_ref().map(spell).transpose()?;
+        let not_ours = not_ours.iter().map(spell).collect::<Result<Vec<_>>>()?;
+        let paid = paid.map(|typed| amount(&typed, &plan)).transpose()?;
+        if number.as_ref().is_some_and(|number| not_ours.contains(number)) {
+            return Err(
+                Code::INVALID_REQUEST.because("One order cannot be both its own and not ours.")
+            );
+        }
+        let placed = match (number, outcomes) {
+            (Some(number), Some(outcomes)) => {
+                outcomes.find(context.clone(), plan.clone(), number).await?
+            }
+            (number, _) => Placed { order: number.map(Order::named), paid: None },
+        };
+        let placed = Placed { paid: paid.or(placed.paid), ..placed };
+        if !not_ours.is_empty() {
+            let owner = owner.clone();
+            plan =
+                self.gate.call(move |gate| gate.rule_out(&owner, &plan.token, &not_ours)).await?;
+            let has_no_more = placed.order.is_none() && placed.paid.is_none();
+            if was_placed && has_no_more && plan.state == State::Succeeded {
+                return Ok(plan);
+            }
+        }
+        if was_placed {
+            return self
+                .gate
+                .call(move |gate| gate.declare_placed(&owner, &plan.token, placed))
+                .await;
+        }
+        if outcomes.is_none() || !plan.state.is_unsettled() {
+            return self.gate.call(move |gate| gate.declare_not_paid(&owner, &plan.token)).await;
+        }
+        let seen = reconcile::look(self, &context, &plan, reconcile::Tab::Close).await?;
+        let settings = context.settings.gate;
+        self.gate
+            .call(move |gate| gate.declare_not_placed(&owner, &plan.token, &seen, settings))
+            .await
+    }
+}
+
+/// The currency's code may follow it.
+fn amount(typed: &str, plan: &Plan) -> Result<Money> {
+    let total = plan
+        .facts
+        .total
+        .ok_or_else(|| Code::INVALID_REQUEST.because("This plan costs nothing."))?;
+    let (typed, code) = (typed.trim().to_uppercase(), total.currency.to_string());
+    Money::parse(typed.strip_suffix(&code).unwrap_or(&typed), total.currency).ok_or_else(|| {
+        Code::INVALID_REQUEST
+            .because(format!("Write the amount paid like 5679 or 5679.50, in {code}."))
+    })
+}

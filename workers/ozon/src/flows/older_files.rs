@@ -1,0 +1,90 @@
+//! Moves into the ledger what format 1 kept in files beside it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use config::Settings;
+use domain::{Result, Timestamp};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use gate::{Halt, Order};
+use platform::files;
+use platform::stored::Stored;
+use serde::{Deserialize, Serialize};
+use tool::Context;
+
+use crate::read::status;
+
+#[derive(Serialize, Deserialize)]
+struct HaltFile {
+    at: Timestamp,
+    caption: String,
+}
+
+impl Stored for HaltFile {
+    const VERSION: u32 = 1;
+}
+
+/// Named by its plan's token.
+#[derive(Serialize, Deserialize)]
+struct UnpaidFile {
+    orders: BTreeMap<String, Noted>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Noted {
+    status: String,
+}
+
+impl Stored for UnpaidFile {
+    const VERSION: u32 = 1;
+}
+
+pub fn take_in(context: Context<Settings>) -> BoxFuture<'static, Result<()>> {
+    async move { take_in_halt(&context).await.and(take_in_unpaid(&context).await) }.boxed()
+}
+
+pub(super) async fn take_in_halt(context: &Context<Settings>) -> Result<()> {
+    let file = context.home.state_dir().join("ozon-checkout-halt.json");
+    let Some(HaltFile { at, caption }) = HaltFile::load(&file)? else { return Ok(()) };
+    context.gate.halt(Halt { at, caption, orders: Vec::new() }).await;
+    match context.gate.check_not_halted().await {
+        Err(failure) if !failure.is(&gate::codes::UNEXPECTED_ORDER) => Err(failure),
+        _ => remove(&file),
+    }
+}
+
+pub async fn take_in_unpaid(context: &Context<Settings>) -> Result<()> {
+    let folder = context.home.state_dir().join("ozon-unpaid");
+    let Ok(entries) = fs::read_dir(&folder) else { return Ok(()) };
+    let pack = context.settings.ozon_pack()?;
+    for file in entries.flatten().map(|entry| entry.path()) {
+        let token = file.file_stem().and_then(|name| name.to_str()?.parse().ok());
+        let Some(token) = token else { continue };
+        let Some(UnpaidFile { orders }) = UnpaidFile::load(&file)? else { continue };
+        let order = |(number, noted): (String, Noted)| Order {
+            number,
+            standing: status::standing(noted.status.split("; ").map(Some), &pack),
+        };
+        match context.gate.plan(&token).await {
+            Ok(plan) => {
+                let orders = orders.into_iter().map(order).collect();
+                context.gate.note_orders(&plan.facts.account, orders).await?;
+            }
+            // A restore has dropped its plan.
+            Err(failure) if failure.is(&gate::codes::CONFIRMATION_MISSING) => {}
+            Err(failure) => return Err(failure),
+        }
+        remove(&file)?;
+    }
+    drop(fs::remove_dir(folder));
+    Ok(())
+}
+
+fn remove(file: &Path) -> Result<()> {
+    match fs::remove_file(file) {
+        Err(error) if file.exists() => Err(files::failure("remove", file, &error)),
+        _ => Ok(()),
+    }
+}
