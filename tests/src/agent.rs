@@ -156,6 +156,17 @@ impl Agent {
         }
     }
 
+    /// Cancels the latest request, though it may have had its reply.
+    pub async fn cancel_last(&self) {
+        let id = self.last_id.load(Ordering::Relaxed);
+        self.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": id } })).await;
+    }
+
+    /// Closes the input of `serve`, as a client that shuts down does, and gives its process.
+    pub fn leave(self) -> Child {
+        self.serve
+    }
+
     /// Takes the messages that answered no request, the server's own requests among them.
     pub fn notifications(&self) -> Vec<Value> {
         std::mem::take(&mut self.inbox.lock().unwrap().notifications)

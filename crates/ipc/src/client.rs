@@ -4,16 +4,17 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use domain::{Code, Failure, Result, StoreChoices};
+use domain::{Code, Failure, JobId, Result, StoreChoices};
 use platform::desktop::Display;
 use platform::process::{self, Running};
 use platform::{Home, socket};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::sleep;
 
 use crate::PanelChoice;
 use crate::message::{Call, Envelope, Frame, Greeting, Reply, Request};
+use crate::patience::within;
 use crate::status::Status;
 use crate::wire::{MAX_REPLY_BYTES, MAX_REQUEST_BYTES, Wire};
 
@@ -38,6 +39,19 @@ pub struct Client {
     pub panel: PanelChoice,
 }
 
+/// The connection of a call that has become a job. A confirm begins its attempt only while it is kept.
+pub struct Hold {
+    pub job: JobId,
+    wire: Wire,
+}
+
+impl Hold {
+    /// Resolves when the job needs it no longer.
+    pub async fn released(&mut self) {
+        drop(self.wire.receive::<IgnoredAny>().await);
+    }
+}
+
 impl Client {
     pub fn new(home: Home) -> Result<Self> {
         let program = std::env::current_exe().map_err(Failure::internal)?;
@@ -50,12 +64,12 @@ impl Client {
     }
 
     /// One tool call. Dropping the future cancels it.
-    pub async fn call(&self, call: Call, progress: impl FnMut(String)) -> Reply {
+    pub async fn call(&self, call: Call, progress: impl FnMut(String)) -> (Reply, Option<Hold>) {
         self.send(Request::Call, call, progress).await
     }
 
     /// Like [`Self::call`], for a command that is not a tool.
-    pub async fn command(&self, call: Call, progress: impl FnMut(String)) -> Reply {
+    pub async fn command(&self, call: Call, progress: impl FnMut(String)) -> (Reply, Option<Hold>) {
         self.send(Request::Command, call, progress).await
     }
 
@@ -64,7 +78,7 @@ impl Client {
         request: fn(Call) -> Request,
         call: Call,
         progress: impl FnMut(String),
-    ) -> Reply {
+    ) -> (Reply, Option<Hold>) {
         let calling = async {
             if is_deeper_than(&call.arguments, MAX_NESTING) {
                 return Err(Code::INVALID_REQUEST
@@ -72,15 +86,18 @@ impl Client {
             }
             let call = Call { choices: self.choices.clone(), panel: self.panel, ..call };
             let line = encode(request(call))?;
-            let wire = self.connect_or_start().await?;
-            timeout(CALL_PATIENCE, exchange(wire, &line, progress)).await.map_err(|_| lost())?
+            let mut wire = self.connect_or_start().await?;
+            let reply = within(CALL_PATIENCE, exchange(&mut wire, &line, progress)).await;
+            let reply = reply.ok_or_else(lost)??;
+            let hold = reply.running_job().map(|job| Hold { job, wire });
+            Ok((reply, hold))
         };
-        calling.await.unwrap_or_else(|failure| Err(failure).into())
+        calling.await.unwrap_or_else(|failure| (Err(failure).into(), None))
     }
 
     pub async fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
         let line = encode(request)?;
-        decode(exchange(self.connect_or_start().await?, &line, drop).await?)
+        decode(exchange(&mut self.connect_or_start().await?, &line, drop).await?)
     }
 
     /// `None` when no daemon runs. It starts none.
@@ -112,37 +129,34 @@ impl Client {
     }
 
     async fn connect_or_start(&self) -> Result<Wire> {
-        let deadline = Instant::now() + START_PATIENCE;
-        let mut started: Option<Child> = None;
-        let mut may_retire = true;
-        let outcome = loop {
-            match self.connect().await {
-                Ok(Some((wire, theirs)))
-                    if may_retire && theirs.version < Greeting::ours().version =>
-                {
-                    // A busy older daemon keeps its work, and serves this call too.
-                    may_retire = ask_briefly(wire, Request::Retire).await.unwrap_or(true);
-                }
-                Ok(Some((wire, _))) => break Ok(wire),
-                Err(failure) => break Err(failure),
-                // Several clients may each start one. The lock lets one stay, and the rest end well.
-                Ok(None) => match started.as_mut().map(Child::try_wait) {
-                    Some(Ok(None)) => {}
-                    Some(Ok(Some(exit))) if exit.code().is_some_and(|code| code != 0) => {
-                        break Err(self.not_started());
-                    }
-                    _ => started = Some(self.start()?),
-                },
-            }
-            if Instant::now() > deadline {
-                break Err(self.not_started());
-            }
-            sleep(Duration::from_millis(15)).await;
-        };
+        let mut started = None;
+        let outcome = within(START_PATIENCE, self.keep_connecting(&mut started)).await;
         if let Some(daemon) = started {
             process::reap_later(daemon);
         }
-        outcome
+        outcome.unwrap_or_else(|| Err(self.not_started()))
+    }
+
+    async fn keep_connecting(&self, started: &mut Option<Child>) -> Result<Wire> {
+        let mut may_retire = true;
+        loop {
+            match self.connect().await? {
+                Some((wire, theirs)) if may_retire && theirs.version < Greeting::ours().version => {
+                    // A busy older daemon keeps its work, and serves this call too.
+                    may_retire = ask_briefly(wire, Request::Retire).await.unwrap_or(true);
+                }
+                Some((wire, _)) => return Ok(wire),
+                // Several clients may each start one. The lock lets one stay, and the rest end well.
+                None => match started.as_mut().map(Child::try_wait) {
+                    Some(Ok(None)) => {}
+                    Some(Ok(Some(exit))) if exit.code().is_some_and(|code| code != 0) => {
+                        return Err(self.not_started());
+                    }
+                    _ => *started = Some(self.start()?),
+                },
+            }
+            sleep(Duration::from_millis(15)).await;
+        }
     }
 
     async fn connect(&self) -> Result<Option<(Wire, Greeting)>> {
@@ -151,7 +165,7 @@ impl Client {
             let greeting = wire.receive().await.ok()?;
             Some((wire, greeting))
         };
-        timeout(GREETING_PATIENCE, connecting).await.map_err(|_| {
+        within(GREETING_PATIENCE, connecting).await.ok_or_else(|| {
             Code::SERVICE_UNAVAILABLE.because("The daemon does not answer, so nothing was sent. Run `shopsteward stop`, then try again.")
         })
     }
@@ -197,13 +211,13 @@ fn decode<T: DeserializeOwned>(reply: Reply) -> Result<T> {
 }
 
 /// For a request that a working daemon answers at once.
-async fn ask_briefly<T: DeserializeOwned>(wire: Wire, request: Request) -> Result<T> {
-    let reply = timeout(GREETING_PATIENCE, exchange(wire, &encode(request)?, drop)).await;
-    decode(reply.map_err(|_| lost())??)
+async fn ask_briefly<T: DeserializeOwned>(mut wire: Wire, request: Request) -> Result<T> {
+    let reply = within(GREETING_PATIENCE, exchange(&mut wire, &encode(request)?, drop)).await;
+    decode(reply.ok_or_else(lost)??)
 }
 
 async fn exchange(
-    mut wire: Wire,
+    wire: &mut Wire,
     request: &str,
     mut progress: impl FnMut(String),
 ) -> Result<Reply> {

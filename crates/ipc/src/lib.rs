@@ -1,17 +1,21 @@
 //! The private socket between clients and the daemon.
 //!
 //! A connection carries the daemon's greeting, one request, any progress and one reply, each as a
-//! line of JSON. Closing it early cancels the request.
+//! line of JSON. Closing it early cancels the request. After a confirm's `running` reply it stays
+//! open, as the client's [`Hold`] on that job.
 
 mod client;
 mod listener;
 mod message;
 mod panel;
+mod patience;
 mod status;
 mod wire;
 
-pub use crate::client::{Client, DAEMON_COMMAND, DAEMON_LOST};
+pub use crate::client::{Client, DAEMON_COMMAND, DAEMON_LOST, Hold};
 pub use crate::listener::{Caller, Listener};
-pub use crate::message::{Call, OwnerAct, OwnerRequest, Reply, Request, Resolution, Running};
+pub use crate::message::{Call, JOB_TOOL, OwnerAct, OwnerRequest, Reply, Request, Resolution, Running};
 pub use crate::panel::{Opening, PanelAddress, PanelChoice};
+pub use crate::patience::within;
 pub use crate::status::{DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};
+pub use crate::wire::MAX_REQUEST_BYTES;

@@ -10,6 +10,7 @@ use platform::{Home, files, socket};
 use tokio::sync::watch;
 
 use crate::message::{Envelope, Frame, Greeting, Reply, Request};
+use crate::patience::within;
 use crate::wire::{MAX_REQUEST_BYTES, Wire};
 
 const REQUEST_PATIENCE: Duration = Duration::from_secs(30);
@@ -49,16 +50,12 @@ pub struct Caller(Wire);
 impl Caller {
     /// Reads the one request and answers it. `answer`'s future is dropped if the caller leaves.
     pub async fn serve<Answer: Future<Output = Reply>>(
-        mut self,
+        &mut self,
         answer: impl FnOnce(Request, Option<Display>, watch::Sender<String>) -> Answer,
     ) -> io::Result<()> {
         self.0.send(&Greeting::ours()).await?;
-        let Envelope { request, display } = match tokio::time::timeout(
-            REQUEST_PATIENCE,
-            self.0.receive(),
-        )
-        .await?
-        {
+        let received = within(REQUEST_PATIENCE, self.0.receive()).await;
+        let Envelope { request, display } = match received.ok_or(io::ErrorKind::TimedOut)? {
             Ok(envelope) => envelope,
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 let refusal = Code::INVALID_REQUEST
@@ -76,8 +73,13 @@ impl Caller {
                     let step = steps.borrow_and_update().clone();
                     self.0.send(&Frame::Progress(step)).await?;
                 }
-                _ = self.0.receive::<serde::de::IgnoredAny>() => return Ok(()),
+                () = self.left() => return Ok(()),
             }
         }
+    }
+
+    /// Resolves when the caller closes its end. It sends nothing after its request.
+    pub async fn left(&mut self) {
+        drop(self.0.receive::<serde::de::IgnoredAny>().await);
     }
 }

@@ -174,6 +174,16 @@ impl From<Result<Value>> for Reply {
     }
 }
 
+impl Reply {
+    /// The job that goes on, if the call has outlasted this reply.
+    pub fn running_job(&self) -> Option<JobId> {
+        Running::deserialize(self.result.as_ref().ok()?).ok().map(|running| running.job_id)
+    }
+}
+
+/// The tool that waits for a job.
+pub const JOB_TOOL: &str = "steward_job";
+
 /// The result of a call that has outlasted its reply.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "status", rename = "running", rename_all = "camelCase")]

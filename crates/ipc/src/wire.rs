@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_util::codec::{Framed, LinesCodec};
 
-pub(crate) const MAX_REQUEST_BYTES: usize = 1 << 20;
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 pub(crate) const MAX_REPLY_BYTES: usize = 64 << 20;
 
 pub(crate) struct Wire(Framed<Stream, LinesCodec>);

@@ -66,12 +66,14 @@ async fn follow(
     let (daemon, memory_file) = (Client::new(home.clone())?, memory_file(home));
     let Memory { selected } = Memory::load(&memory_file)?.unwrap_or_default();
     let mut call = Call::new(tool, arguments, selected);
+    let mut first_hold = None;
     loop {
-        let reply = if std::mem::take(&mut is_command) {
+        let (reply, hold) = if std::mem::take(&mut is_command) {
             daemon.command(call, &progress).await
         } else {
             daemon.call(call, &progress).await
         };
+        first_hold = first_hold.or(hold);
         if reply.selected.is_some() {
             Memory { selected: reply.selected }.save(&memory_file)?;
         }

@@ -12,6 +12,7 @@ use ipc::{Call, PanelChoice, Reply};
 use model::Model;
 use serde_json::Value;
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 use tool::{
     Context, Effect, Operation, Router, Schedule, Selection, StoreOperation, Tool, Toolset,
 };
@@ -48,10 +49,18 @@ impl Daemon {
         let key = (tool.schedule == Schedule::SharedJob).then(|| (name, call.arguments.clone()));
 
         let (vault, meter) = (self.vault.clone(), context.meter.clone());
+        let confirm = tool.confirmed_plan(&call.arguments).map(|it| (it, CancellationToken::new()));
+        let withdrawal = confirm.as_ref().map(|(_, withdrawal)| withdrawal.clone());
+        let withdrawn = withdrawn(context.clone(), confirm);
         let running = AssertUnwindSafe(tool.call(context, call.arguments)).catch_unwind();
         let work = async move {
             let started = Instant::now();
-            let mut result = running.await.unwrap_or_else(|_| Err(panicked())).map_err(translate);
+            let result = tokio::select! {
+                biased;
+                failure = withdrawn => Err(failure),
+                result = running => result.unwrap_or_else(|_| Err(panicked())),
+            };
+            let mut result = result.map_err(translate);
             let bytes = replies::screen(&vault, name, &mut result);
             // What it passes on was counted for the job's own tool.
             if name != JOB_TOOL {
@@ -69,7 +78,7 @@ impl Daemon {
         if is_direct {
             return work.await;
         }
-        match self.jobs.start(key, watched_steps, work) {
+        match self.jobs.start(key, withdrawal, watched_steps, work) {
             Ok(job) => job.wait(patience, &progress).await,
             Err(failure) => Err(translate(failure)).into(),
         }
@@ -216,6 +225,24 @@ impl Router for CallRouter {
     fn status(&self) -> BoxFuture<'_, Result<Value>> {
         async { self.daemon.report().await.and_then(to_wire) }.boxed()
     }
+}
+
+/// Resolves when a confirm is withdrawn before its attempt. One that has begun is left to finish,
+/// since cutting it short would only make its outcome unknown.
+async fn withdrawn(
+    context: Context<Settings>,
+    confirm: Option<(Token, CancellationToken)>,
+) -> Failure {
+    if let Some((token, withdrawal)) = confirm {
+        withdrawal.cancelled().await;
+        if !context.gate.plan(&token).await.is_ok_and(|plan| plan.attempt.is_some()) {
+            return Code::CANCELLED.because(
+                "This confirm was stopped, because it was cancelled or its client left. Ask for the \
+                 plan's status: if it is still approved, it can be confirmed again.",
+            );
+        }
+    }
+    std::future::pending().await
 }
 
 fn panicked() -> Failure {

@@ -1,4 +1,8 @@
 //! Every call runs as a job, so that one which outlasts its reply can be picked up again.
+//!
+//! A job is cancelled when its last caller leaves before its id is given out. After that it goes on
+//! alone, except for a confirm, which is withdrawn when its last caller lets go of it or when a wait
+//! for it is cancelled.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,6 +14,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use crate::{JOB_TOOL, stopping, to_wire};
 
@@ -29,7 +34,10 @@ struct Job {
     task: AbortHandle,
     steps: watch::Receiver<String>,
     outcome: watch::Receiver<Option<(Reply, Instant)>>,
-    waiters: usize,
+    /// The waiters that made or joined the call.
+    callers: usize,
+    /// Only a confirm has one.
+    withdrawal: Option<CancellationToken>,
     /// Its id was given out, so it goes on when nobody waits.
     is_detached: bool,
     was_collected: bool,
@@ -46,13 +54,14 @@ impl Jobs {
     pub fn start(
         &self,
         key: Option<Key>,
+        withdrawal: Option<CancellationToken>,
         steps: watch::Receiver<String>,
         work: impl Future<Output = Reply> + Send + 'static,
     ) -> Result<Waiter> {
         let mut jobs = self.pruned();
         let mut running = jobs.iter_mut().filter(|(_, job)| job.finished_at().is_none());
         if let Some((id, job)) = running.find(|(_, job)| key.is_some() && job.key == key) {
-            return Ok(self.waiter(id, job));
+            return Ok(self.waiter(id, job, Role::Caller));
         }
         if jobs.values().filter(|job| job.finished_at().is_none()).count() >= MAX_RUNNING {
             return Err(Code::SERVICE_BUSY.because(format!(
@@ -64,13 +73,28 @@ impl Jobs {
         let task =
             tokio::spawn(async move { finish.send_replace(Some((work.await, Instant::now()))) })
                 .abort_handle();
-        let job =
-            Job { key, task, steps, outcome, waiters: 0, is_detached: false, was_collected: false };
-        Ok(self.waiter(&id, jobs.entry(id.clone()).or_insert(job)))
+        let job = Job {
+            key,
+            task,
+            steps,
+            outcome,
+            callers: 0,
+            withdrawal,
+            is_detached: false,
+            was_collected: false,
+        };
+        Ok(self.waiter(&id, jobs.entry(id.clone()).or_insert(job), Role::Caller))
+    }
+
+    /// Keeps a confirm going for a caller that was told `running`. Other jobs need no hold.
+    pub fn hold(&self, id: &JobId) -> Option<Waiter> {
+        let mut jobs = self.pruned();
+        let job = jobs.get_mut(id).filter(|job| job.withdrawal.is_some())?;
+        Some(self.waiter(id, job, Role::Caller))
     }
 
     pub fn find(&self, id: &JobId) -> Result<Waiter> {
-        self.pruned().get_mut(id).map(|job| self.waiter(id, job)).ok_or_else(|| {
+        self.pruned().get_mut(id).map(|job| self.waiter(id, job, Role::Collector)).ok_or_else(|| {
             Code::new("unknown_job").because(
                 "There is no such job: its result is too old, or the daemon has restarted. A read is \
                  safe to repeat. After a confirm, ask for that plan's status.",
@@ -87,9 +111,11 @@ impl Jobs {
         self.pruned().drain().for_each(|(_, job)| job.task.abort());
     }
 
-    fn waiter(&self, id: &JobId, job: &mut Job) -> Waiter {
-        job.waiters += 1;
+    fn waiter(&self, id: &JobId, job: &mut Job, role: Role) -> Waiter {
+        job.callers += usize::from(role == Role::Caller);
         Waiter {
+            role,
+            was_answered: false,
             jobs: self.clone(),
             id: id.clone(),
             steps: job.steps.clone(),
@@ -108,8 +134,17 @@ impl Jobs {
     }
 }
 
-/// Someone's interest in a job. When the last one leaves before the id is given out, the job is cancelled.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Caller,
+    /// It came with the job's id.
+    Collector,
+}
+
+/// Someone's interest in a job. Dropping it before it is answered is leaving.
 pub(crate) struct Waiter {
+    role: Role,
+    was_answered: bool,
     jobs: Jobs,
     id: JobId,
     steps: watch::Receiver<String>,
@@ -117,9 +152,17 @@ pub(crate) struct Waiter {
 }
 
 impl Waiter {
+    pub async fn until_finished(mut self) {
+        drop(self.outcome.wait_for(Option::is_some).await);
+    }
+
     /// Gives the job's own reply, or after `patience` one that says how to wait again.
     pub async fn wait(mut self, patience: Duration, progress: &watch::Sender<String>) -> Reply {
         let deadline = Instant::now() + patience;
+        if self.role == Role::Collector && !self.steps.borrow().is_empty() {
+            // It learns at once where the job stands.
+            self.steps.mark_changed();
+        }
         let finished = loop {
             tokio::select! {
                 outcome = self.outcome.wait_for(Option::is_some) => {
@@ -129,6 +172,7 @@ impl Waiter {
                 () = tokio::time::sleep_until(deadline) => break None,
             }
         };
+        self.was_answered = true;
         if let Some(job) = self.jobs.pruned().get_mut(&self.id) {
             job.is_detached |= finished.is_none();
             job.was_collected |= finished.is_some();
@@ -150,10 +194,18 @@ impl Drop for Waiter {
     fn drop(&mut self) {
         let mut jobs = self.jobs.pruned();
         let Some(job) = jobs.get_mut(&self.id) else { return };
-        job.waiters -= 1;
-        if job.waiters == 0 && !job.is_detached {
+        job.callers -= usize::from(self.role == Role::Caller);
+        let is_unwanted = job.callers == 0 || self.role == Role::Collector;
+        if job.callers == 0 && !job.is_detached {
             job.task.abort();
             jobs.remove(&self.id);
+        } else if is_unwanted
+            && !self.was_answered
+            && let Some(withdrawal) = &job.withdrawal
+        {
+            withdrawal.cancel();
+            // A confirm that comes now is a new wish, and must not join this one.
+            job.key = None;
         }
     }
 }
@@ -170,7 +222,7 @@ mod tests {
     fn start(jobs: &Jobs, key: Option<Key>) -> (Result<Waiter>, oneshot::Sender<Value>) {
         let (finish, finished) = oneshot::channel();
         let work = async { Ok(finished.await.unwrap_or_default()).into() };
-        (jobs.start(key, watch::channel(String::new()).1, work), finish)
+        (jobs.start(key, None, watch::channel(String::new()).1, work), finish)
     }
 
     async fn wait(job: Result<Waiter>, patience: Duration) -> Value {
@@ -195,6 +247,30 @@ mod tests {
         drop(first);
         finish.send(json!("once")).unwrap();
         assert_eq!(wait(second, LONG).await, "once");
+    }
+
+    #[tokio::test]
+    async fn a_running_confirm_is_withdrawn_by_its_last_caller_or_a_cancelled_wait() {
+        let jobs = Jobs::default();
+        let confirm = async || {
+            let (withdrawal, steps) = (CancellationToken::new(), watch::channel(String::new()).1);
+            let key = Some(("confirm", json!({})));
+            let job = jobs.start(key, Some(withdrawal.clone()), steps, std::future::pending());
+            let running: Running = serde_json::from_value(wait(job, Duration::ZERO).await).unwrap();
+            (jobs.hold(&running.job_id).unwrap(), running.job_id, withdrawal)
+        };
+
+        let ((first, id, withdrawal), (joined, ..)) = (confirm().await, confirm().await);
+        wait(jobs.find(&id), Duration::ZERO).await;
+        drop(first);
+        assert!(!withdrawal.is_cancelled());
+        drop(joined);
+        assert!(withdrawal.is_cancelled());
+
+        let (_kept, next_id, withdrawal) = confirm().await;
+        assert!(next_id != id && !withdrawal.is_cancelled());
+        drop(jobs.find(&next_id));
+        assert!(withdrawal.is_cancelled());
     }
 
     #[tokio::test]

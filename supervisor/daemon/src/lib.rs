@@ -20,6 +20,7 @@ use std::time::Duration;
 use config::Settings;
 use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
+pub use ipc::JOB_TOOL;
 use ipc::{Caller, Listener, Reply, Request};
 use model::ModelHandle;
 use platform::Home;
@@ -35,7 +36,7 @@ use vault::Vault;
 use crate::jobs::Jobs;
 pub use crate::offline::ledger_overview;
 pub use crate::status::stopped_workers;
-pub use crate::steward::{JOB_TOOL, PROBE_COMMAND, REMOVE_COMMAND, STEWARD_TOOLSET};
+pub use crate::steward::{PROBE_COMMAND, REMOVE_COMMAND, STEWARD_TOOLSET};
 use crate::supervisor::Supervisor;
 
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
@@ -126,19 +127,28 @@ impl Daemon {
         }
     }
 
-    async fn serve(self: Arc<Self>, caller: Caller) {
-        let answered = caller.serve(|request, display, progress| async move {
+    async fn serve(self: Arc<Self>, mut caller: Caller) {
+        let mut hold = None;
+        let answered = caller.serve(async |request, display: Option<Display>, progress| {
             if display.is_some() {
                 *self.display.lock().unwrap_or_else(PoisonError::into_inner) = display;
             }
-            tokio::select! {
+            let reply = tokio::select! {
                 biased;
                 reply = self.answer(request, progress) => reply,
                 () = self.stopping.cancelled() => Err(stopping()).into(),
-            }
+            };
+            hold = reply.running_job().and_then(|job| self.jobs.hold(&job));
+            reply
         });
         // An error here is a client that left.
         drop(answered.await);
+        if let Some(hold) = hold {
+            tokio::select! {
+                () = hold.until_finished() => {}
+                () = caller.left() => {}
+            }
+        }
     }
 
     async fn answer(self: &Arc<Self>, request: Request, progress: watch::Sender<String>) -> Reply {

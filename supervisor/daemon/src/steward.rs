@@ -2,6 +2,7 @@
 
 use config::Settings;
 use domain::{JobId, ProfileId, Result};
+use ipc::JOB_TOOL;
 use model::{Probe, Purpose};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,6 @@ use serde_json::Value;
 use tool::{Context, Effect, NoInput, Schedule, Tool, Toolset};
 
 pub const STEWARD_TOOLSET: &str = "steward";
-pub const JOB_TOOL: &str = "steward_job";
 pub const PROBE_COMMAND: &str = "model_probe";
 pub const REMOVE_COMMAND: &str = "profile_remove";
 

@@ -14,7 +14,7 @@ use gate::{PlanView, State};
 use ipc::{OwnerRequest, Request};
 use rmcp::model::CallToolResponse;
 use serde_json::Value;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
 use self::question::{Answer, Mode, Question};
 pub(crate) use self::question::{Questions, Returned};
@@ -113,7 +113,7 @@ async fn ask_daemon<T: serde::de::DeserializeOwned>(
     call: &ToolCall<'_>,
     request: Request,
 ) -> Result<T> {
-    timeout(DAEMON_PATIENCE, call.daemon.ask(request)).await.map_err(|_| {
+    ipc::within(DAEMON_PATIENCE, call.daemon.ask(request)).await.ok_or_else(|| {
         domain::Code::SERVICE_UNAVAILABLE
             .because("The daemon does not answer, so this call sent nothing. Confirm again.")
     })?

@@ -1,10 +1,11 @@
 //! One `tools/call`, on its way to the daemon and back.
 
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use domain::{Code, Failure, ProfileId, Result};
 use gate::ApprovalCode;
-use ipc::{Call, Client};
+use ipc::{Call, Client, Hold};
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -24,6 +25,8 @@ pub(crate) struct ToolCall<'a> {
     pub progress: watch::Sender<String>,
     /// The time for the reply runs from here, however often the daemon is asked.
     pub made_at: SystemTime,
+    /// Set once the call has become a job.
+    pub hold: OnceLock<Hold>,
 }
 
 impl ToolCall<'_> {
@@ -34,7 +37,11 @@ impl ToolCall<'_> {
         if let Some(code) = code {
             call.arguments[CODE_ARGUMENT] = code.digits().into();
         }
-        let reply = self.daemon.call(call, |step| drop(self.progress.send_replace(step))).await;
+        let (reply, hold) =
+            self.daemon.call(call, |step| drop(self.progress.send_replace(step))).await;
+        if let Some(hold) = hold {
+            drop(self.hold.set(hold));
+        }
         if reply.result.as_ref().is_err_and(|failure| failure.is(&ipc::DAEMON_LOST)) {
             // The new daemon looks for the order of any attempt that the old one left unsettled.
             let daemon = self.daemon.clone();

@@ -1,5 +1,6 @@
 //! Streamable HTTP at `/mcp`, on loopback, for any number of clients.
 
+mod body;
 mod guard;
 mod token;
 
@@ -12,16 +13,19 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::Uri;
+use axum::http::{Method, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use domain::{Code, Failure, Result};
+use futures::StreamExt;
 use ipc::Client;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 use tool::Selection;
 
+use self::body::Turns;
 use self::guard::Refusal;
 use self::token::BearerToken;
 use crate::Tool;
@@ -46,6 +50,7 @@ struct Endpoint {
     mcp: StreamableHttpService<Server, LocalSessionManager>,
     /// The default profile of each client whose URL ends with `?client=NAME`.
     named: Mutex<HashMap<String, Selection>>,
+    turns: Turns,
 }
 
 impl HttpServer {
@@ -65,11 +70,11 @@ impl HttpServer {
         sessions.session_config.keep_alive = Some(SESSION_IDLE_TIME);
         let offer = Offer::new(tools, daemon);
         let mcp = StreamableHttpService::new(
-            move || Ok(Server::new(Arc::clone(&offer))),
+            move || Ok(Server::new(Arc::clone(&offer), CancellationToken::new())),
             Arc::new(sessions),
             StreamableHttpServerConfig::default(),
         );
-        let endpoint = Endpoint { token, mcp, named: Mutex::default() };
+        let endpoint = Endpoint { token, mcp, named: Mutex::default(), turns: Turns::default() };
         Ok(Self { url, token_file, listener, endpoint })
     }
 
@@ -87,7 +92,22 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, mut request: Request) -> 
         Ok(None) => {}
         Err(refusal) => return refusal.into_response(),
     }
-    endpoint.mcp.handle(request).await.map(Body::new)
+    if request.method() != Method::POST {
+        return endpoint.mcp.handle(request).await.map(Body::new);
+    }
+    let turn = endpoint.turns.take(request.headers()).await;
+    if let Err(rejection) = body::admit(request.body_mut()).await {
+        return rejection.into_response();
+    }
+    let left = CancellationToken::new();
+    request.extensions_mut().insert(left.clone());
+    // Both last as long as the reply's body, which is dropped when the client goes away.
+    let kept = (turn, left.drop_guard());
+    endpoint.mcp.handle(request).await.map(|body| {
+        Body::from_stream(Body::new(body).into_data_stream().inspect(move |_| {
+            let _kept = &kept;
+        }))
+    })
 }
 
 impl Endpoint {

@@ -2,9 +2,12 @@
 
 mod approval;
 mod call;
+mod holding;
 mod http;
+mod inbound;
 mod listing;
 mod server;
+mod stdio;
 
 use domain::{Code, Failure, Result};
 use ipc::Client;
@@ -13,19 +16,24 @@ use rmcp::service::ServerInitializeError;
 
 pub use crate::http::HttpServer;
 use crate::server::{Offer, Server};
+use crate::stdio::Stdio;
 
 type Tool = tool::Tool<config::Settings>;
 type Context = rmcp::service::RequestContext<rmcp::RoleServer>;
 
 /// Serves one client, in either protocol era, until it closes standard input.
 pub async fn serve_stdio(tools: Vec<Tool>, daemon: Client) -> Result<()> {
-    match Server::new(Offer::new(tools, daemon)).serve(rmcp::transport::stdio()).await {
+    let stdio = Stdio::open();
+    let server = Server::new(Offer::new(tools, daemon), stdio.left.clone());
+    let served = match server.serve(stdio.clone()).await {
         Ok(running) => running.waiting().await.map(drop).map_err(Failure::internal),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(_) => {
             Err(Code::INVALID_REQUEST.because("The client did not begin with an MCP request."))
         }
-    }
+    };
+    stdio.flush().await;
+    served
 }
 
 /// Whether the request is of the era that has no handshake, sessions or requests from the server.

@@ -1,8 +1,8 @@
 //! What an MCP client sees: jobs, progress, cancellation and a full queue.
 
 use futures::FutureExt;
-use serde_json::json;
-use shopsteward_tests::{Era, World, code, eventually};
+use serde_json::{Value, json};
+use shopsteward_tests::{Agent, Era, PATIENCE, World, code, eventually};
 
 /// The running operation and those that may wait behind it.
 const QUEUE_DEPTH: usize = 32;
@@ -67,4 +67,55 @@ async fn a_full_queue_refuses_and_cancelling_frees_the_profile() {
     .await;
     world.post("/faults", json!({ "ozonHang": false })).await;
     assert_eq!(agent.call("ozon_auth_status", json!({})).await.unwrap()["authenticated"], true);
+}
+
+#[tokio::test]
+async fn a_confirm_that_is_given_up_begins_no_attempt_even_as_a_job() {
+    let world = World::for_buying().await;
+    let plan = world.approved_plan(0).await;
+    world.set("ozon", "page_seconds", 3600);
+    world.set("ozon", "operation_seconds", 3600);
+    world.post("/faults", json!({ "ozonHang": true })).await;
+    let become_a_job = async |agent: &Agent| {
+        world.set("daemon", "reply_seconds", 1);
+        let running = agent.call_once("ozon_action_confirm", plan.confirmation.clone()).await;
+        json!({ "jobId": running.unwrap()["jobId"] })
+    };
+    let assert_stopped = async |job: Value| {
+        let waiting = tokio::time::timeout(PATIENCE, world.call("steward_job", job));
+        assert_eq!(code(&waiting.await.expect("the confirm goes on")), "cancelled");
+    };
+
+    let agent = world.agent(Era::Handshake).await;
+    let job = become_a_job(&agent).await;
+    agent.cancel_last().await;
+    assert_stopped(job).await;
+
+    let job = become_a_job(&agent).await;
+    world.set("daemon", "reply_seconds", 24);
+    agent.notifications();
+    drop(tokio::join!(agent.call_once("steward_job", job.clone()), async {
+        eventually("the wait has begun", async || agent.notifications().pop()).await;
+        agent.cancel_all().await;
+    }));
+    assert_stopped(job).await;
+
+    let job = become_a_job(&agent).await;
+    let _ending = agent.leave();
+    assert_stopped(job).await;
+
+    let killed = world.agent(Era::Stateless).await;
+    let job = become_a_job(&killed).await;
+    drop(killed);
+    assert_stopped(job).await;
+    assert_eq!(world.state(&plan).await, "approved");
+
+    // A client that stays need not be waiting, and once the attempt has begun it need not stay.
+    let agent = world.agent(Era::Stateless).await;
+    let job = become_a_job(&agent).await;
+    world.post("/faults", json!({ "ozonHang": false, "checkoutReplyDelayMs": 2000 })).await;
+    eventually("the order is made", async || world.orders().await.pop()).await;
+    drop(agent);
+    assert_eq!(world.call("steward_job", job).await.unwrap()["state"], "succeeded");
+    assert_eq!(world.orders().await.len(), 1);
 }

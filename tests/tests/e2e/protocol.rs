@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod elicitation;
+mod faulty;
 mod http;
 mod listing;
 mod official;

@@ -81,7 +81,6 @@ async fn bad_input_is_refused_and_the_server_goes_on() {
         (json!({ "jobId": 5 }), "`jobId`"),
         (json!({ "jobId": "a", "extra": 1 }), "unknown field `extra`"),
         (json!({ "jobId": nested }), "at most 32 deep"),
-        (json!({ "jobId": "a".repeat(2 << 20) }), "at most 1 MiB"),
     ] {
         let refusal = agent.call("steward_job", arguments).await.unwrap_err();
         assert_eq!(refusal["code"], "invalid_request");
