@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks, and decoding a large picture takes a while.
 
+mod bare;
 pub mod codes;
 mod id;
 mod library;

@@ -10,7 +10,7 @@ use domain::{Digest, Result};
 use image::ImageFormat;
 use platform::{Home, files};
 
-use crate::codes::{UNSUPPORTED_MEDIA, UPLOAD_FORBIDDEN};
+use crate::codes::UPLOAD_FORBIDDEN;
 use crate::picture::FORMATS;
 use crate::{MediaId, Picture, uploads};
 
@@ -54,15 +54,12 @@ impl Library {
         }
     }
 
-    /// Copies a picture from the uploads folder, so that a later change there changes nothing.
+    /// Copies a picture from the uploads folder, without its metadata. A later change there
+    /// changes nothing.
     pub fn import(&self, path: &str) -> Result<Kept> {
-        let picture = Picture::judge(uploads::read(&self.uploads, path)?)?;
-        if picture.format == ImageFormat::Gif {
-            return Err(UNSUPPORTED_MEDIA.because("A GIF is not imported. Use PNG, JPEG or WebP."));
-        }
+        let picture = Picture::judge(uploads::read(&self.uploads, path)?)?.without_metadata()?;
         picture.decode()?;
-        let id = MediaId::of(&Digest::of(picture.bytes()));
-        self.imported(&id)?.map_or_else(|| keep(&self.imported, id, picture), Ok)
+        self.keep_import(picture)
     }
 
     /// The file to hand to a page. Call it again before a final click, and compare the digest.
@@ -78,8 +75,23 @@ impl Library {
         Ok(Upload { id, file, digest: Digest::of(picture.bytes()) })
     }
 
-    /// `None` also when the copy is no longer what was imported.
+    /// `None` also when the copy is no longer what was imported. What it gives has no metadata,
+    /// even if the copy was made by a release that kept it.
     pub fn imported(&self, id: &MediaId) -> Result<Option<Kept>> {
+        let Some(kept) = self.unchanged_copy(id)? else { return Ok(None) };
+        let bare = kept.picture.without_metadata()?;
+        if bare.bytes() == kept.picture.bytes() {
+            return Ok(Some(kept));
+        }
+        Ok(Some(Kept { id: kept.id, ..self.keep_import(bare)? }))
+    }
+
+    fn keep_import(&self, picture: Picture) -> Result<Kept> {
+        let id = MediaId::of(&Digest::of(picture.bytes()));
+        self.unchanged_copy(&id)?.map_or_else(|| keep(&self.imported, id, picture), Ok)
+    }
+
+    fn unchanged_copy(&self, id: &MediaId) -> Result<Option<Kept>> {
         let is_unchanged = |kept: &Kept| MediaId::of(&Digest::of(kept.picture.bytes())) == *id;
         Ok(find(&self.imported, id)?.filter(is_unchanged))
     }

@@ -5,14 +5,21 @@ use std::io::Cursor;
 use domain::{Failure, Result};
 use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, RgbImage};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage,
+};
 
+use crate::bare::{self, ColourProfile};
 use crate::codes::{MEDIA_TOO_LARGE, UNSUPPORTED_MEDIA};
 
 pub const MAX_BYTES: usize = 30 << 20;
 /// A few kilobytes can unpack to gigabytes. This admits a phone's 50-megapixel photo.
 const MAX_PIXELS: u64 = 52_000_000;
 const MAX_DECODED_BYTES: u64 = 256 << 20;
+/// For all of a PNG but its pixels. Its colour profile is packed too.
+const MAX_PNG_EXTRA_BYTES: u64 = 16 << 20;
+/// A camera's or a screen's takes some kilobytes, and a printer's up to three megabytes.
+const MAX_PROFILE_BYTES: usize = 4 << 20;
 /// Models scale anything longer down themselves.
 const FIT_EDGE: u32 = 1568;
 /// In base64 this stays under a megabyte, past which some clients refuse a tool's result.
@@ -109,13 +116,44 @@ impl Picture {
         }
     }
 
+    /// The same picture, turned the same way, with nothing that tells where, when or by whom it was made.
+    pub(crate) fn without_metadata(&self) -> Result<Self> {
+        let profile = match decoder(&self.bytes, self.format)?.icc_profile() {
+            Ok(Some(profile)) if profile.len() <= MAX_PROFILE_BYTES => ColourProfile::Keep,
+            _ => ColourProfile::Drop,
+        };
+        let bare = match self.format {
+            ImageFormat::Jpeg => bare::jpeg(&self.bytes, profile),
+            ImageFormat::Png => bare::png(&self.bytes, profile),
+            ImageFormat::WebP if !bare::is_animated_webp(&self.bytes) => {
+                bare::webp(&self.bytes, profile)
+            }
+            _ => {
+                return Err(UNSUPPORTED_MEDIA.because(
+                    "A GIF or an animation is not imported. Use a still PNG, JPEG or WebP.",
+                ));
+            }
+        };
+        Self::judge(bare.ok_or_else(damaged)?)
+    }
+
     pub(crate) fn decode(&self) -> Result<DynamicImage> {
+        // The decoder would paint the missing part grey.
+        if self.format == ImageFormat::Jpeg {
+            bare::jpeg(&self.bytes, ColourProfile::Drop).ok_or_else(damaged)?;
+        }
         DynamicImage::from_decoder(decoder(&self.bytes, self.format)?).map_err(|it| refusal(&it))
     }
 }
 
-fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
-    ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(|it| refusal(&it))
+pub(crate) fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    if format == ImageFormat::Png {
+        let mut limits = Limits::default();
+        limits.max_alloc = Some(MAX_PNG_EXTRA_BYTES);
+        reader.limits(limits);
+    }
+    reader.into_decoder().map_err(|it| refusal(&it))
 }
 
 /// JPEG has no transparency, and a shop's page is white.
@@ -134,8 +172,12 @@ fn on_white(picture: DynamicImage) -> RgbImage {
 fn refusal(error: &ImageError) -> Failure {
     match error {
         ImageError::Limits(_) => too_many_pixels(),
-        _ => UNSUPPORTED_MEDIA.because("The picture is damaged or cut short."),
+        _ => damaged(),
     }
+}
+
+fn damaged() -> Failure {
+    UNSUPPORTED_MEDIA.because("The picture is damaged or cut short.")
 }
 
 fn too_many_pixels() -> Failure {

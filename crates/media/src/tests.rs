@@ -1,3 +1,5 @@
+mod metadata;
+
 use std::fs;
 use std::io::Cursor;
 use std::path::PathBuf;

@@ -12,6 +12,7 @@ use shopsteward_tests::{PASSPHRASE, Plan, World, capture, code};
 use crate::ozon_reading::support::{assert_holds, serve, world_at};
 
 const PICTURE: &[u8] = include_bytes!("../../../crates/sandbox/src/ozon/assets/picture.png");
+const EMPTY_CHUNK: &[u8] = b"\0\0\0\0IDAT\x35\xaf\x06\x1e";
 
 /// Nothing here comes late, so the waits for what is missing can be short.
 async fn start() -> World {
@@ -42,11 +43,14 @@ async fn approved(world: &World, act: &str, arguments: Value) -> Plan {
     plan
 }
 
-/// A picture that is `extra` bytes longer than the sandbox's, by which the shop's book tells it.
+/// The sandbox's picture with `extra` empty chunks, by which the shop's book tells it. What follows
+/// its end must not be sent.
 async fn import(world: &World, extra: usize) -> Value {
     let (uploads, name) = (world.home().join("uploads"), format!("{extra}.png"));
     std::fs::create_dir_all(&uploads).unwrap();
-    std::fs::write(uploads.join(&name), [PICTURE, &vec![0; extra]].concat()).unwrap();
+    let (pixels, end) = PICTURE.split_at(PICTURE.len() - 12);
+    let picture = [pixels, &EMPTY_CHUNK.repeat(extra), end, b"55.75N 37.62E"].concat();
+    std::fs::write(uploads.join(&name), picture).unwrap();
     world.call("ozon_media_import", json!({ "path": name })).await.unwrap()
 }
 
@@ -128,7 +132,7 @@ async fn give_back(world: &World, order: &str) {
         "/2/recordId": reply["recordId"],
         "/2/orderNumber": reply["orderNumber"],
         "/2/sku": world.sku(1),
-        "/2/files": [PICTURE.len(), PICTURE.len() + 1],
+        "/2/files": [PICTURE.len(), PICTURE.len() + EMPTY_CHUNK.len()],
         "/2/fields/quantity": "2",
         "/2/fields/reason": "Товар повреждён",
         "/2/fields/refund": "Туда, откуда платили",
@@ -178,7 +182,8 @@ async fn review(world: &World, order: &str) {
     let sent = format!("{long}Всё.\n\nTOTAL 0");
     let fields =
         json!({ "stars": "4", "pros": "Запах", "cons": "", "text": sent, "anonymous": "on" });
-    let expected = json!({ "#": 4, "/3/fields": fields, "/3/files": [PICTURE.len() + 2] });
+    let expected =
+        json!({ "#": 4, "/3/fields": fields, "/3/files": [PICTURE.len() + 2 * EMPTY_CHUNK.len()] });
     assert_holds(&json!(world.submissions().await), &expected, "the book");
 }
 
