@@ -1,5 +1,6 @@
 //! The page actor, which owns one tab, and the handle that flows drive it with.
 
+mod connections;
 mod picture;
 mod tab;
 

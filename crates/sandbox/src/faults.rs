@@ -21,6 +21,8 @@ pub struct Faults {
     pub checkout_drop_reply: bool,
     /// This many more final requests are booked, and their connections closed before any byte.
     pub checkout_lose_replies: u32,
+    /// The final click waits for another request first, whose connection Chrome then uses again.
+    pub checkout_asks_first: bool,
     /// Each final request books this many more orders of the same goods.
     pub checkout_extra_orders: u8,
     /// The extra orders are booked this long after the first.

@@ -120,6 +120,18 @@ async fn a_crash_after_the_click_fences_the_item_until_its_order_is_found() {
 }
 
 #[tokio::test]
+async fn a_lost_reply_is_one_order_unless_the_page_itself_has_just_used_the_connection() {
+    let world = World::for_buying().await;
+    for (product, asks_first, total_orders) in [(0, false, 1), (1, true, 3)] {
+        let plan = world.approved_plan(product).await;
+        let faults = json!({ "checkoutLoseReplies": 99, "checkoutAsksFirst": asks_first });
+        world.post("/faults", faults).await;
+        assert_eq!(world.confirm(&plan).await.unwrap()["state"], "succeeded");
+        assert_eq!(world.orders().await.len(), total_orders);
+    }
+}
+
+#[tokio::test]
 async fn an_order_that_is_listed_late_settles_without_anyone_asking() {
     let world = World::for_buying().await;
     let plan = world.approved_plan(2).await;

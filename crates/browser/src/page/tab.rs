@@ -54,8 +54,8 @@ pub(super) enum Purpose {
 }
 
 pub(super) struct Tab {
-    cdp: Cdp,
-    session: SessionId,
+    pub cdp: Cdp,
+    pub session: SessionId,
     /// A tab's main frame has the tab's id.
     frame: String,
 }

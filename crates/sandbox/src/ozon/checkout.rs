@@ -156,6 +156,7 @@ pub async fn show(page: Page) -> Response {
             "payments": Payment::ALL,
             "tile": page.class("paytile"),
             "opener": page.class("opener"),
+            "asksFirst": faults.checkout_asks_first,
             "clickLagMs": faults.click_lag_ms,
             "parcelUrls": parcels.iter().map(details).collect::<Vec<_>>(),
             "books": addresses::books(&page, terms),

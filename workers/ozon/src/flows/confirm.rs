@@ -73,6 +73,7 @@ impl Observer for Buying<'_> {
 
 /// The commit can take a while, so the page is compared once more right before the press.
 async fn click(visit: &Visit, ready: &Ready, permit: Permit) -> Result<()> {
+    ready.page.close_idle_connections().await;
     let snapshot = ready.page.snapshot().await?;
     if Some(Checkout::read(&Document::new(&snapshot, &visit.pack))) != ready.offer.checkout {
         return Err(codes::PREVIEW_CHANGED

@@ -5,11 +5,11 @@ import { configOf, fetchBlocks, onClick, send } from "./site.js";
 /**
  * @type {{
  *   checkout: number, payments: string[], clickLagMs: number, parcelUrls: string[],
- *   tile: string, opener: string,
+ *   tile: string, opener: string, asksFirst: boolean,
  *   books: { url: string, changes: object[] }[],
  * }}
  */
-const { checkout, payments, clickLagMs, parcelUrls, tile, opener, books } = configOf("checkout.js");
+const { checkout, payments, clickLagMs, parcelUrls, tile, opener, books, asksFirst } = configOf("checkout.js");
 
 /** @param {string | undefined} url */
 async function openDialog(url) {
@@ -60,10 +60,11 @@ addEventListener("hashchange", () => {
   dialog.showModal();
 });
 
-onClick("[data-widget=total] > :first-child button", () => {
+onClick("[data-widget=total] > :first-child button", async () => {
   const until = performance.now() + clickLagMs;
   while (performance.now() < until) {
     // A busy renderer: the click has landed, but nothing has been sent yet.
   }
+  if (asksFirst) await (await fetch("/sandbox/click", { method: "POST" })).text();
   send("/sandbox/order", { checkout });
 });

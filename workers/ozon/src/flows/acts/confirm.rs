@@ -102,6 +102,9 @@ impl Doing<'_> {
     async fn press(&self, plan: &Plan, ready: &Ready, permit: Permit) -> Result<Pressed> {
         let (Self { visit, act }, Ready { page, task, .. }) = (self, ready);
         page.take_turn().await;
+        if !matches!(task, Task::Steps(_)) {
+            page.close_idle_connections().await;
+        }
         let is_shown = |document: &Document<'_>| task.button(act, document).map(drop);
         let (Waited::Found((), start) | Waited::GaveUp(start)) =
             visit.wait(page, visit.pack.checkout.handlers_time(), is_shown).await?;

@@ -86,7 +86,9 @@ impl<'a> Walk<'a> {
                 continue;
             }
             self.check_unsent(last_entry.take()).await?;
-            let Some(snapshot) = self.ready_to_press(&sheet).await? else { continue };
+            let Some(snapshot) = self.ready_to_press(&sheet, verdict.is_final).await? else {
+                continue;
+            };
             let button = self.form_in(&self.document(&snapshot)).ok_or_else(changed)?.button;
             let caption = button.caption();
             if verdict.is_final {
@@ -170,8 +172,11 @@ impl<'a> Walk<'a> {
     }
 
     /// The page with the step's button on. `None` when the step has changed and is to be judged again.
-    async fn ready_to_press(&self, sheet: &Sheet) -> Result<Option<Snapshot>> {
+    async fn ready_to_press(&self, sheet: &Sheet, is_final: bool) -> Result<Option<Snapshot>> {
         self.page.take_turn().await;
+        if is_final {
+            self.page.close_idle_connections().await;
+        }
         let is_same = |document: &Document<'_>| match self.form_in(document) {
             Some(form) if form.sheet == *sheet => (!form.button.is_disabled()).then_some(true),
             _ => Some(false),
