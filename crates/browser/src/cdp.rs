@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use chromiumoxide::Connection;
+use chromiumoxide::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};
+use chromiumoxide::cdp::browser_protocol::network::ErrorReason;
 use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use chromiumoxide::cdp::browser_protocol::target::SessionId;
 use chromiumoxide::error::CdpError;
@@ -20,6 +22,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
+use crate::bounds::{BoundTabs, Paused};
 use crate::codes;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
@@ -58,19 +61,26 @@ struct Request {
 
 /// The connection closes when the last clone is dropped. Chrome keeps running.
 #[derive(Clone)]
-pub(crate) struct Cdp(mpsc::Sender<Request>);
+pub(crate) struct Cdp {
+    requests: mpsc::Sender<Request>,
+    pub bound_tabs: BoundTabs,
+}
 
 impl Cdp {
     pub async fn connect(endpoint: &str) -> Result<Self, Error> {
         let connecting = tokio::time::timeout(CONNECT_PATIENCE, Connection::connect(endpoint));
         let connection = connecting.await.map_err(|_| Error::NoReply)?.map_err(|_| Error::Gone)?;
         let (requests, inbox) = mpsc::channel(64);
-        tokio::spawn(Dispatcher { connection, waiting: HashMap::new() }.run(inbox));
-        Ok(Self(requests))
+        let bound_tabs = BoundTabs::default();
+        tokio::spawn(
+            Dispatcher { connection, waiting: HashMap::new(), bound_tabs: bound_tabs.clone() }
+                .run(inbox),
+        );
+        Ok(Self { requests, bound_tabs })
     }
 
     pub fn is_open(&self) -> bool {
-        !self.0.is_closed()
+        !self.requests.is_closed()
     }
 
     /// Replies are read into our own lenient types: the generated ones reject newer Chromes' enums.
@@ -84,7 +94,7 @@ impl Cdp {
         let params = serde_json::to_value(&command).map_err(malformed)?;
         let request =
             Request { method: command.identifier(), session: session.cloned(), params, reply };
-        self.0.send(request).await.map_err(|_| Error::Gone)?;
+        self.requests.send(request).await.map_err(|_| Error::Gone)?;
         let answer =
             tokio::time::timeout(REPLY_PATIENCE, answer).await.map_err(|_| Error::NoReply)?;
         serde_json::from_value(answer.map_err(|_| Error::Gone)??).map_err(malformed)
@@ -102,6 +112,7 @@ impl Cdp {
 struct Dispatcher {
     connection: Connection<Event>,
     waiting: HashMap<CallId, (Option<SessionId>, Reply)>,
+    bound_tabs: BoundTabs,
 }
 
 impl Dispatcher {
@@ -167,6 +178,16 @@ impl Dispatcher {
             }
             "Target.detachedFromTarget" => {
                 self.waiting.retain(|_, (session, _)| *session != params.session_id);
+                params.session_id.inspect(|session| self.bound_tabs.release(session));
+            }
+            "Fetch.requestPaused" => {
+                let Some((session, paused)) = session_id.zip(params.paused) else { return };
+                if self.bound_tabs.may_load(&session, &paused) {
+                    self.tell(Some(session), &ContinueRequestParams::new(paused.request_id));
+                } else {
+                    let stop = FailRequestParams::new(paused.request_id, ErrorReason::Aborted);
+                    self.tell(Some(session), &stop);
+                }
             }
             _ => {}
         }
@@ -207,6 +228,8 @@ struct EventParams {
     session_id: Option<SessionId>,
     #[serde(rename = "type")]
     kind: Option<String>,
+    #[serde(flatten)]
+    paused: Option<Paused>,
 }
 
 impl Method for Event {

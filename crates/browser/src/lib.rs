@@ -2,6 +2,7 @@
 //!
 //! It knows no site. A click needs either a [`Control`] from a site pack or the gate's permit.
 
+mod bounds;
 mod cdp;
 mod chrome;
 pub mod codes;
@@ -15,6 +16,7 @@ mod settings;
 mod snapshot;
 mod tabs;
 
+pub use crate::bounds::Bounds;
 pub use crate::chrome::{Chrome, Launch};
 pub use crate::control::{Control, FileField, FileInput, Pattern, Reversible};
 pub use crate::cookies::Cookie;

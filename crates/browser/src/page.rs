@@ -20,7 +20,7 @@ use url::Url;
 
 use self::tab::{Point, Purpose, Tab};
 use crate::cdp::{self, Cdp};
-use crate::{FileInput, Node, Pacer, Reversible, Snapshot};
+use crate::{Bounds, FileInput, Node, Pacer, Reversible, Snapshot};
 
 const FIRST_POLL_GAP: Duration = Duration::from_millis(25);
 const LONGEST_POLL_GAP: Duration = Duration::from_millis(250);
@@ -74,6 +74,14 @@ impl Page {
         self.take_turn().await;
         let url = url.clone();
         self.step(|tab| async move { tab.navigate(&url).await }).await
+    }
+
+    /// From now on the tab loads no page for which `holds` is false, whatever sends it there.
+    pub async fn keep_within(
+        &self,
+        holds: impl Fn(&Url) -> bool + Send + Sync + 'static,
+    ) -> Result<Arc<Bounds>> {
+        self.step(|tab| async move { tab.keep_within(holds).await }).await
     }
 
     /// Reads the page without changing it. Only the latest snapshot's nodes can be acted on.

@@ -87,6 +87,11 @@ pub fn is_on_site(url: &Url, origin: &Url) -> bool {
     is_at(url, &HOSTS, origin)
 }
 
+/// Whether a share link may pass through this address. That it can use Ozon's other hosts is a guess.
+pub fn is_ozons_own(url: &Url, origin: &Url) -> bool {
+    is_on_site(url, origin) || url.domain().is_some_and(|host| host.ends_with(".ozon.ru"))
+}
+
 /// A link to the site as a person gives it, with or without its scheme. Never open it as it is.
 pub fn pasted(text: &str, origin: &Url) -> Option<Url> {
     let has_scheme = text.split(['?', '#']).next().is_some_and(|head| head.contains("://"));

@@ -1,5 +1,6 @@
 //! The DevTools commands behind each step of a page actor.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::dom::{
@@ -9,10 +10,12 @@ use chromiumoxide::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
 use chromiumoxide::cdp::browser_protocol::emulation::{
     SetFocusEmulationEnabledParams, SetScriptExecutionDisabledParams,
 };
+use chromiumoxide::cdp::browser_protocol::fetch::{self, RequestPattern};
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType,
     InsertTextParams, MouseButton,
 };
+use chromiumoxide::cdp::browser_protocol::network::ResourceType;
 use chromiumoxide::cdp::browser_protocol::page::{
     BringToFrontParams, CreateIsolatedWorldParams, EnableParams, NavigateParams,
     SetDocumentContentParams,
@@ -32,7 +35,7 @@ use url::Url;
 
 use crate::cdp::{self, Cdp};
 use crate::snapshot::{Address, MAX_NODES, Raw};
-use crate::{Snapshot, codes};
+use crate::{Bounds, Snapshot, codes};
 
 const SCRIPT: &str = include_str!("world.js");
 /// A navigation destroys the world in which a script runs; the next document is then asked.
@@ -55,7 +58,7 @@ pub(super) enum Purpose {
 
 pub(super) struct Tab {
     pub cdp: Cdp,
-    pub session: SessionId,
+    session: SessionId,
     /// A tab's main frame has the tab's id.
     frame: String,
 }
@@ -96,6 +99,16 @@ impl Tab {
                 url.origin().ascii_serialization()
             ))),
         }
+    }
+
+    pub async fn keep_within(
+        &self,
+        holds: impl Fn(&Url) -> bool + Send + Sync + 'static,
+    ) -> Result<Arc<Bounds>> {
+        let bounds = self.cdp.bound_tabs.bind(self.session.clone(), self.frame.clone(), holds);
+        let pages = RequestPattern::builder().resource_type(ResourceType::Document).build();
+        self.send(fetch::EnableParams::builder().pattern(pages).build()).await?;
+        Ok(bounds)
     }
 
     pub async fn show_without_scripts(&self, html: String) -> Result<()> {

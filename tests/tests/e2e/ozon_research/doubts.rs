@@ -1,8 +1,11 @@
 //! Small pages on which a result, a variant or a link is not what it seems.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use axum::Router;
 use axum::extract::Path;
-use axum::response::{Html, Redirect};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use serde_json::json;
 use shopsteward_tests::{Agent, Era, code};
@@ -46,11 +49,14 @@ fn product(sku: u8) -> Html<String> {
 
 #[tokio::test]
 async fn what_cannot_be_verified_is_rejected_or_null() {
-    let elsewhere = serve(Router::new().fallback(async || product(1))).await + "/product/1/";
+    let strays = Arc::new(AtomicUsize::new(0));
+    let counted = Arc::clone(&strays);
+    let count = async move || counted.fetch_add(1, Ordering::SeqCst).to_string();
+    let elsewhere = serve(Router::new().fallback(count)).await + "/product/1/";
     let site = Router::new()
         .route("/search/", get(async || results()))
         .route("/product/{sku}/", get(async |Path(sku)| product(sku)))
-        .route("/t/away", get(async move || Redirect::to(&elsewhere)));
+        .route("/t/{way}", get(async move |Path::<String>(way)| leading_to(&elsewhere, &way)));
     let world = world_at(&serve(site).await);
     let agent = world.agent(Era::Handshake).await;
 
@@ -81,9 +87,27 @@ async fn what_cannot_be_verified_is_rejected_or_null() {
         .await;
     check_variants(&agent).await;
 
-    let away = agent.call("ozon_product", json!({ "url": "ozon.ru/t/away" })).await;
-    assert_eq!(code(&away), "invalid_url");
+    for way in ["redirect", "twice", "header", "meta", "script", "form"] {
+        let away = agent.call("ozon_product", json!({ "url": format!("ozon.ru/t/{way}") })).await;
+        assert_eq!(code(&away), "invalid_url");
+        assert!(away.unwrap_err().to_string().contains("not Ozon's Russian shop"), "{way}");
+        assert_eq!(strays.load(Ordering::SeqCst), 0, "{way}");
+    }
     assert_ne!(world.worker("ozon").await["authState"], "site_blocked");
+}
+
+fn leading_to(url: &str, way: &str) -> Response {
+    let page = |html: String| Html(format!("{HEAD}{html}")).into_response();
+    match way {
+        "redirect" => Redirect::to(url).into_response(),
+        "twice" => Redirect::to("/t/redirect").into_response(),
+        "header" => ([("refresh", format!("0; url={url}"))], Html(HEAD)).into_response(),
+        "meta" => page(format!(r#"<meta http-equiv="refresh" content="0; url={url}">"#)),
+        "script" => page(format!("<script>location.replace('{url}')</script>")),
+        _ => page(format!(
+            r#"<form method="post" action="{url}"></form><script>document.forms[0].submit()</script>"#
+        )),
+    }
 }
 
 async fn check_variants(agent: &Agent) {

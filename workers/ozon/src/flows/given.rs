@@ -1,6 +1,6 @@
 //! From a tool's product argument to the product's page.
 
-use browser::{Page, Snapshot, Waited};
+use browser::{Bounds, Page, Snapshot, Waited};
 use config::Settings;
 use domain::{ProfileId, Result};
 use tool::Context;
@@ -39,9 +39,17 @@ impl Visit {
         };
         self.context.report("Following the share link");
         let page = self.browser.page(SHARE_TAB).await?;
-        page.goto(&share_link).await?;
-        // After a robot check the tab stays, for the owner.
-        let link = self.landing(&page).await?;
+        let origin = self.origin().clone();
+        let bounds = page.keep_within(move |url| link::is_ozons_own(url, &origin)).await?;
+        let landing = async {
+            page.goto(&share_link).await?;
+            self.landing(&page, &bounds).await
+        };
+        let link = match (landing.await, bounds.stopped()) {
+            (_, Some(url)) => Err(foreign(url)),
+            // After a robot check the tab stays, for the owner.
+            (landing, None) => landing?,
+        };
         self.browser.close_page(SHARE_TAB).await?;
         link.map_err(|place| {
             INVALID_URL.because(format!(
@@ -52,7 +60,7 @@ impl Visit {
     }
 
     /// The product that the tab comes to, or else where it ends up.
-    async fn landing(&self, page: &Page) -> Result<Result<ProductLink, String>> {
+    async fn landing(&self, page: &Page, bounds: &Bounds) -> Result<Result<ProductLink, String>> {
         let is_foreign =
             |url: &Url| url.scheme().starts_with("http") && !link::is_on_site(url, self.origin());
         let has_landed = |snapshot: &Snapshot| {
@@ -62,13 +70,13 @@ impl Visit {
                 None => document.has_widgets() || snapshot.http_status >= 400,
             };
             let has_moved = link::share_code(&snapshot.url).is_none();
-            (is_foreign(&snapshot.url) || has_moved || is_answered).then_some(())
+            let has_left = bounds.stopped().is_some() || is_foreign(&snapshot.url);
+            (has_left || has_moved || is_answered).then_some(())
         };
         let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
             page.wait_for(self.patience(), has_landed).await?;
-        if is_foreign(&snapshot.url) {
-            let host = snapshot.url.origin().ascii_serialization();
-            return Ok(Err(format!("{host}, which is not Ozon's Russian shop")));
+        if let Some(url) = bounds.stopped().or(Some(&snapshot.url).filter(|url| is_foreign(url))) {
+            return Ok(Err(foreign(url)));
         }
         if let Some(link) = ProductLink::in_page(snapshot.url.as_str(), self.origin()) {
             return Ok(Ok(link));
@@ -84,4 +92,8 @@ impl Visit {
             _ => Err("no product".into()),
         })
     }
+}
+
+fn foreign(url: &Url) -> String {
+    format!("{}, which is not Ozon's Russian shop", url.origin().ascii_serialization())
 }

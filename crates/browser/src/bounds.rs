@@ -1,0 +1,75 @@
+//! Keeping a tab within a site: a page elsewhere is stopped before its request is sent.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use chromiumoxide::cdp::browser_protocol::target::SessionId;
+use serde::Deserialize;
+use url::Url;
+
+/// Where one tab may go.
+pub struct Bounds {
+    /// Its main frame has the same id. The frames inside a page are that page's own affair.
+    tab_id: String,
+    holds: Box<dyn Fn(&Url) -> bool + Send + Sync>,
+    stopped: OnceLock<Url>,
+}
+
+impl Bounds {
+    /// The first address that the tab was kept from.
+    pub fn stopped(&self) -> Option<&Url> {
+        self.stopped.get()
+    }
+}
+
+/// The bounds of a connection's tabs, by which it answers Chrome's paused requests.
+#[derive(Clone, Default)]
+pub(crate) struct BoundTabs(Arc<Mutex<HashMap<SessionId, Arc<Bounds>>>>);
+
+impl BoundTabs {
+    pub fn bind(
+        &self,
+        session: SessionId,
+        tab_id: String,
+        holds: impl Fn(&Url) -> bool + Send + Sync + 'static,
+    ) -> Arc<Bounds> {
+        let bounds = Arc::new(Bounds { tab_id, holds: Box::new(holds), stopped: OnceLock::new() });
+        self.tabs().insert(session, Arc::clone(&bounds));
+        bounds
+    }
+
+    pub fn release(&self, session: &SessionId) {
+        self.tabs().remove(session);
+    }
+
+    pub fn may_load(&self, session: &SessionId, paused: &Paused) -> bool {
+        let bounds = self.tabs().get(session).cloned();
+        let Some(bounds) = bounds.filter(|bounds| bounds.tab_id == paused.frame_id) else {
+            return true;
+        };
+        let Ok(url) = Url::parse(&paused.request.url) else { return false };
+        let is_within = (bounds.holds)(&url);
+        if !is_within {
+            bounds.stopped.get_or_init(|| url);
+        }
+        is_within
+    }
+
+    fn tabs(&self) -> MutexGuard<'_, HashMap<SessionId, Arc<Bounds>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A request for a page, which waits for our word.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Paused {
+    pub request_id: String,
+    frame_id: String,
+    request: Request,
+}
+
+#[derive(Debug, Deserialize)]
+struct Request {
+    url: String,
+}
