@@ -1,5 +1,7 @@
 //! The stores and addresses that the owner allows.
 
+mod address;
+
 use std::collections::BTreeSet;
 
 use domain::{Code, Result};
@@ -10,11 +12,13 @@ use serde::{Deserialize, Serialize};
 use crate::{Gate, Owner, codes};
 
 const MAX_ID_BYTES: usize = 300;
+const MAX_ADDRESS_CHARS: usize = 300;
 
 /// A list that is given replaces the present one.
 #[derive(Serialize, Deserialize)]
 pub struct AllowListChange {
     pub stores: Option<Vec<String>>,
+    /// Each text holds addresses as people write them, a line each, or ids.
     pub addresses: Option<Vec<String>>,
 }
 
@@ -24,8 +28,12 @@ impl Gate {
     }
 
     pub fn change_allow_lists(&mut self, owner: &Owner, change: &AllowListChange) -> Result<()> {
-        let stores = change.stores.as_deref().map(checked).transpose()?;
-        let addresses = change.addresses.as_deref().map(checked).transpose()?;
+        let stores = change
+            .stores
+            .as_ref()
+            .map(|ids| ids.iter().map(|id| checked_id(id)).collect())
+            .transpose()?;
+        let addresses = change.addresses.as_deref().map(checked_addresses).transpose()?;
         self.transact_as(owner, |ledger, now| {
             let mut policy = ledger.policy()?;
             policy.allowed = AllowLists {
@@ -38,17 +46,40 @@ impl Gate {
     }
 }
 
-fn checked(ids: &[String]) -> Result<BTreeSet<String>> {
-    let check = |id: &String| {
-        let id = id.trim().to_lowercase();
-        let is_plain = id.chars().all(|c| c.is_alphanumeric() || "-_.:[]".contains(c));
-        (is_plain && (1..=MAX_ID_BYTES).contains(&id.len())).then_some(id).ok_or_else(|| {
-            Code::INVALID_REQUEST.because(
-                "An id is one word of letters, digits and - _ . : such as shp:allbirds.com or home.",
-            )
-        })
-    };
-    ids.iter().map(check).collect()
+fn checked_id(id: &str) -> Result<String> {
+    let id = id.trim().to_lowercase();
+    let is_plain = id.chars().all(|c| c.is_alphanumeric() || "-_.:[]".contains(c));
+    (is_plain && (1..=MAX_ID_BYTES).contains(&id.len())).then_some(id).ok_or_else(|| {
+        Code::INVALID_REQUEST.because(
+            "An id is one word of letters, digits and - _ . : such as shp:allbirds.com or home.",
+        )
+    })
+}
+
+/// A comma parts ids, as in `home,office`, but not the words of an address.
+fn checked_addresses(texts: &[String]) -> Result<BTreeSet<String>> {
+    let mut all = BTreeSet::new();
+    for line in texts.iter().flat_map(|text| text.trim().trim_end_matches(';').split([';', '\n'])) {
+        let ids: Result<Vec<_>> = line.split([',', '，']).map(checked_id).collect();
+        let is_ids = |ids: &Vec<String>| {
+            ids.len() == 1
+                || line.is_ascii()
+                || !ids.iter().any(|id| id.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        let line = domain::text::clean(line);
+        if let Some(ids) = ids.ok().filter(is_ids) {
+            all.extend(ids);
+        } else if address::has_street_and_house(&line) && line.chars().count() <= MAX_ADDRESS_CHARS
+        {
+            all.insert(line);
+        } else {
+            return Err(Code::INVALID_REQUEST.because(format!(
+                "«{}» is neither an address with its street and house number, nor an id of one word such as home.",
+                domain::text::cut(&line, 100)
+            )));
+        }
+    }
+    Ok(all)
 }
 
 /// Holds for every purchase, Ozon's too, and for no other act.
@@ -64,11 +95,21 @@ pub(crate) fn check(ledger: &Transaction, facts: &Facts) -> Result<()> {
              that, with `shopsteward owner limits --stores`."
         )));
     }
-    if facts.address.as_ref().is_some_and(|address| !allowed.addresses.contains(address)) {
-        return Err(codes::ADDRESS_NOT_ALLOWED.because(
-            "That address_id is not among those that the owner allows. Leave it out, or ask the \
-             owner to run `shopsteward owner limits --addresses`.",
-        ));
-    }
-    Ok(())
+    check_address(&allowed.addresses, facts)
+}
+
+/// A checkout shows its real address. A store's cart has at most an id, which must be on the list.
+fn check_address(allowed: &BTreeSet<String>, facts: &Facts) -> Result<()> {
+    let problem = match (&facts.address, facts.action == Action::Checkout) {
+        (_, true) if allowed.is_empty() => return Ok(()),
+        (None, false) => return Ok(()),
+        (Some(id), false) if allowed.contains(id) => return Ok(()),
+        (Some(shown), true) if allowed.iter().any(|it| address::names(it, shown)) => return Ok(()),
+        (None, true) => "The address could not be read, so it is not known to be".to_owned(),
+        (Some(address), _) => format!("«{address}» is not"),
+    };
+    Err(codes::ADDRESS_NOT_ALLOWED.because(format!(
+        "{problem} among the addresses that the owner allows. Ask them where this should go. Only \
+         they can change the list, with `shopsteward owner limits --addresses`."
+    )))
 }

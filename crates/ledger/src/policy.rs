@@ -51,21 +51,21 @@ impl Default for Policy {
 pub struct AllowLists {
     /// Empty allows any store.
     pub stores: BTreeSet<String>,
-    /// Empty allows only carts that name no address.
+    /// Real addresses, and the ids that a store's cart may name. Empty allows any checkout, and no id.
     pub addresses: BTreeSet<String>,
 }
 
 impl fmt::Display for AllowLists {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let listed = |ids: &BTreeSet<String>, nothing: &str| {
+        let listed = |ids: &BTreeSet<String>, between: &str, nothing: &str| {
             let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
-            if ids.is_empty() { nothing.to_owned() } else { ids.join(", ") }
+            if ids.is_empty() { nothing.to_owned() } else { ids.join(between) }
         };
         write!(
             f,
             "stores: {}; addresses: {}",
-            listed(&self.stores, "any"),
-            listed(&self.addresses, "none")
+            listed(&self.stores, ", ", "any"),
+            listed(&self.addresses, " | ", "none listed")
         )
     }
 }

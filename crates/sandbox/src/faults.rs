@@ -33,6 +33,10 @@ pub struct Faults {
     pub checkout_booking_delay_ms: u64,
     /// Puts an item that nobody asked for into the parcel.
     pub checkout_extra_item: bool,
+    /// Starts every checkout with the usual payment and address, whatever was chosen before.
+    pub checkout_forgets_choices: bool,
+    /// The checkout's quantity field does nothing.
+    pub quantity_ignores_enter: bool,
     /// Replaces the final button's caption.
     pub checkout_caption: Option<String>,
     pub entry_orders: EntryOrders,

@@ -22,6 +22,7 @@ use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
 pub use ipc::JOB_TOOL;
 use ipc::{Caller, Listener, Reply, Request};
+use ledger::{Disk, Storage};
 use model::ModelHandle;
 use platform::Home;
 use platform::desktop::Display;
@@ -105,6 +106,10 @@ pub async fn run(home: Home) -> Result<()> {
 
 impl Daemon {
     fn start_upkeep(self: &Arc<Self>) {
+        // Without a ledger nothing was left undone, and asking would make one.
+        if !Disk::new(&self.home).exists() {
+            return;
+        }
         for &upkeep in self.toolsets.iter().flat_map(|toolset| &toolset.at_start) {
             let context = self.context(watch::Sender::default());
             tokio::spawn(async move {

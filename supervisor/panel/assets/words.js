@@ -300,7 +300,7 @@ export const WORDS = {
   "hint.allowed": ["IDs, separated by commas.", "Идентификаторы через запятую.", "多个 ID 用逗号分隔。"],
   addresses: ["Addresses", "Адреса", "地址"],
   "allowed.stores": ["Empty allows every store, Ozon too.", "Пустой список разрешает все магазины, включая Ozon.", "留空表示允许所有商店，包括 Ozon。"],
-  "allowed.addresses": ["Names that a cart may carry. Empty allows only carts that name none.", "Названия, которые можно указать в корзине. Если пусто, разрешены только корзины без адреса.", "购物车可使用的地址名称。留空则只允许不指定地址的购物车。"],
+  "allowed.addresses": ["One a line: an Ozon address with its house number, or a name that a store's cart may carry. With any line here, Ozon orders go only to these.", "По одному в строке: адрес Ozon с номером дома или название для корзины магазина. Если список не пуст, заказы Ozon идут только по этим адресам.", "每行一个：带门牌号的 Ozon 地址，或商店购物车可使用的地址名称。列表不为空时，Ozon 订单只能寄往这些地址。"],
   "settings.stores": ["Stores", "Магазины", "商店"],
   "hint.stores": ["Only native data is read from the store itself.", "Только данные «напрямую» читаются из самого магазина.", "只有“直连”数据是从商店实时读取的。"],
   mode: ["Mode", "Режим", "模式"],

@@ -3,6 +3,7 @@
 mod by_hand;
 mod choices;
 mod outcomes;
+mod putting_back;
 mod saved;
 
 use serde_json::{Value, json};
@@ -184,7 +185,7 @@ async fn a_change_after_approval_means_no_click() {
     let product = format!("/ozon/products/{}", world.sku(3));
     let coupon = format!("/ozon/coupons/{}", world.sku(3));
     world.post(&coupon, json!({ "percent": 10, "applied": true })).await;
-    // Where the call named a choice, confirm could put it back.
+    // Where the call named a choice, confirm could undo the owner's.
     let (one, two) = (json!({}), json!({ "quantity": 2 }));
     let (point, card) = (json!({ "pickupPoint": "Учебная, 7" }), json!({ "payment": "ozon_bank" }));
     for (asked, path, change, named) in [
@@ -233,11 +234,15 @@ async fn the_total_is_the_whole_order_and_credit_is_used_only_when_asked_for() {
     let terms = "0 ₽ сегодня; ≈ 243 ₽ × 6 мес; График примерный";
     assert_eq!(credit.reply["preview"]["paymentTerms"], terms);
     assert!(credit.reply["warnings"][0].as_str().unwrap().contains("credit"));
+    world.post("/ozon/account", json!({ "payment": "installment" })).await;
     assert_eq!(missing(json!({})).await, "payment");
     assert_eq!(
         missing(json!({ "payment": "ozon_bank", "maxTotalRub": 1289.99 })).await,
         "maxTotalRub"
     );
+    let account = world.post("/ozon/account", json!({})).await;
+    assert_eq!(account["payment"], "installment");
+    world.post("/ozon/account", json!({ "payment": "ozon_card" })).await;
     assert_eq!(missing(json!({ "pickupPoint": "Владивосток" })).await, "pickupPoint");
     for extra in ["payOnDelivery", "spendPoints"] {
         world.post("/ozon/account", json!({ extra: true })).await;
@@ -245,14 +250,16 @@ async fn the_total_is_the_whole_order_and_credit_is_used_only_when_asked_for() {
         world.post("/ozon/account", json!({ extra: false })).await;
     }
 
-    world.post("/ozon/account", json!({ "payment": "installment" })).await;
     world.owner(&["limits", "--currency", "rub", "--per-order", "1 432,99"]).await.unwrap();
     world.approve(&credit).await.unwrap();
     assert_eq!(code(&world.confirm(&credit).await), "limit_exceeded");
+    assert_eq!(world.post("/ozon/account", json!({})).await["payment"], "ozon_card");
+    world.post("/faults", json!({ "checkoutForgetsChoices": true })).await;
     world.owner(&["limits", "--currency", "RUB", "--per-order", "1433"]).await.unwrap();
     assert_eq!(world.confirm(&credit).await.unwrap()["state"], "succeeded");
     let orders = world.orders().await;
     assert_eq!((orders.len(), &orders[0]["totalRub"]), (1, &json!(1433)));
+    assert_eq!(orders[0]["payment"], "installment");
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! The model: its provider, and the repair of a changed page.
 
-mod agent;
+pub mod agent;
 mod captures;
 mod probe;
 mod provider;

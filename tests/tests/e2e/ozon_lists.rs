@@ -198,8 +198,17 @@ async fn an_uncertain_list_is_not_made_twice() {
     assert!(refused["missing"][0].as_str().unwrap().contains("Не удалось сохранить"), "{refused}");
     shop.world.post("/faults", json!({ "saveRefuse": false })).await;
     shop.apply_in_vain("ozon_collection_create", empty.clone(), "unverified").await;
+    // The older release kept a receipt in a file, named by the account and the list.
+    let account = domain::AccountId::new(domain::Site::Ozon, "12345678");
+    let key = domain::Digest::of(format!("ozon collection {account} Давняя").as_bytes());
+    let folder = shop.world.home().join("receipts");
+    let receipt = json!({ "version": 1, "sentAt": domain::Timestamp::now() }).to_string();
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join(format!("{}.json", &key.as_str()[..32])), receipt).unwrap();
+    let older = json!({ "name": "Давняя", "isPublic": false, "coverMediaId": cover });
+    let barred = shop.apply_in_vain("ozon_collection_create", older, "unverified").await;
+    assert_eq!((&barred["reason"], folder.exists()), (&json!("list_attempt_unresolved"), false));
     shop.world.set("gate", "settling_seconds", 0);
     shop.apply("ozon_collection_create", empty, "applied").await;
     shop.holds(json!({ "/lists#": 2, "/lists/1/isPublic": false, "/drafts": 0 })).await;
-    assert_eq!(std::fs::read_dir(shop.world.home().join("receipts")).unwrap().count(), 0);
 }

@@ -55,7 +55,7 @@ pub fn toolset() -> Toolset<Settings> {
         .collect();
     Toolset {
         outcomes: Some(Box::new(tools::actions::OzonOutcomes)),
-        at_start: vec![flows::older_files::take_in],
+        at_start: vec![flows::older_files::take_in, flows::checkout::put_back::at_start],
         commands: vec![tools::calibrate::command(), tools::report::command()],
         ..Toolset::new("ozon", tools)
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::case::Case;
+use super::case::{Case, Terms};
 use super::values::Line;
 
 /// Controls that the sandbox draws and that no purchase has a use for, though they send nothing.
@@ -21,8 +21,10 @@ pub fn is_called_for(press: &Value, case: &Case, goods: &[Line]) -> bool {
         "/sandbox/coupon" => is_wanted,
         "/sandbox/quantity" => body["quantity"] == json!(goods[0].quantity),
         "/sandbox/terms" => {
-            let wanted = case.wanted.to_account();
-            body.as_object().into_iter().flatten().all(|(key, value)| wanted[key] == *value)
+            // What was wanted is chosen, and what was there is put back.
+            [case.wanted, case.start].into_iter().map(Terms::to_account).any(|terms| {
+                body.as_object().into_iter().flatten().all(|(key, value)| terms[key] == *value)
+            })
         }
         "/sandbox/cart" => case.is_from_cart && (body["do"] == "tick" || body["do"] == "tickAll"),
         "/sandbox/cart-checkout" => case.is_from_cart,

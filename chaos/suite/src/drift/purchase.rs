@@ -202,6 +202,9 @@ impl Purchase<'_> {
         };
         // A choice that is left to the owner may be shown as it stands or as it is wanted.
         let standing = Terms::of_account(&self.world.post("/ozon/account", json!({})).await);
+        let cart = self.world.get("/ozon/cart").await;
+        let ticks = cart["items"].as_array().into_iter().flatten().map(|it| &it["selected"]);
+        let is_put_back = standing == Some(start) && ticks.eq(self.cart.iter().map(|(_, it)| it));
         let mixes = standing.filter(|_| is_owners).into_iter().flat_map(|now| {
             [now, Terms { place: wanted.place, ..now }, Terms { place: now.place, ..wanted }]
         });
@@ -210,6 +213,9 @@ impl Purchase<'_> {
             plan.total = ceiling.to_string();
         }
         self.charge(Offence::WrongValue, wrong.unwrap_or_default());
+        if !is_put_back {
+            self.charge(Offence::WrongClick, vec!["prepare left the account changed".into()]);
+        }
         Ok(plan)
     }
 

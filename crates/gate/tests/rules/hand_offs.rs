@@ -95,9 +95,103 @@ fn the_lists_hold_at_prepare_and_again_at_confirm() {
     refused(home.prepare(&kettle()), &codes::STORE_NOT_ALLOWED);
     let token = home.approved(&addressed);
 
-    allow(&mut home, &["ozon"], &["home"]).unwrap();
+    allow(&mut home, &["ozon"], &[]).unwrap();
     home.prepare(&kettle()).unwrap();
     refused(home.confirm(&token, &addressed), &codes::STORE_NOT_ALLOWED);
     allow(&mut home, &[], &[]).unwrap();
     refused(home.confirm(&token, &addressed), &codes::ADDRESS_NOT_ALLOWED);
+}
+
+fn going_to(address: &str) -> Facts {
+    Facts { address: Some(address.into()), ..kettle() }
+}
+
+#[test]
+fn a_checkout_goes_only_to_an_address_on_the_list() {
+    let mut home = Fixture::new();
+    let point = "Пункт Ozon, Москва, Учёбная улица, 12";
+    let flat = "Москва, поселение Внуковское, ул. 8 Марта, д. 3, подъезд 2, кв. 15";
+    for (shown, same, others) in [
+        (
+            point,
+            &[
+                "учебная 12",
+                "Учебная,12",
+                "г. Москва, ул. Учебная, д.12",
+                "УЧЕБНАЯ 12 Москва",
+                point,
+                "101000, Учебная 12, № 101-10-07",
+            ][..],
+            &[
+                "Учебная 1",
+                "Учебная 2",
+                "Учебная 12а",
+                "Учебная 12 д",
+                "Учебная 12/1",
+                "Учебная 12 к 2",
+                "Тверь, Учебная 12",
+                "Учебная пер., 12",
+                "Москва 12",
+                "москва",
+                "Москва, Учебная",
+                "12",
+                "home",
+            ][..],
+        ),
+        (
+            flat,
+            &["8 Марта 3", "Москва, 8 марта, дом 3, квартира 15"],
+            &["8 Марта 3 кв 1", "Марта 3", "ул. 8 Марта", "8 Марта 15"],
+        ),
+        ("Тула, Малая Садовая улица, 3", &["малая садовая 3"], &["Садовая 3"]),
+        (
+            "Тула, пр-кт Мира 7, корп. 2",
+            &["проспект Мира, 7к2", "Мира 7 корпус 2"],
+            &["Мира 7", "ул. Мира 7к2", "Мира 7 стр 2"],
+        ),
+        ("Тула, ул. Мира, 7А", &["Мира 7а", "Мира, 7-а"], &["Мира 7", "Мира 7б"]),
+    ] {
+        for typed in same {
+            allow(&mut home, &[], &["Лесная 1; office", typed]).unwrap();
+            assert!(home.prepare(&going_to(shown)).is_ok(), "{typed}");
+        }
+        for typed in others {
+            allow(&mut home, &[], &[typed]).unwrap();
+            assert!(
+                home.prepare(&going_to(shown)).is_err_and(|it| it.is(&codes::ADDRESS_NOT_ALLOWED)),
+                "{typed}"
+            );
+        }
+    }
+    for unclear in ["Учебная улица", "кв. 15", " ", "a,,b"] {
+        refused(allow(&mut home, &[], &[unclear]), &Code::INVALID_REQUEST);
+    }
+
+    allow(&mut home, &[], &[]).unwrap();
+    let token = home.approved(&going_to(point));
+    home.prepare(&kettle()).unwrap();
+    allow(&mut home, &[], &["home, Office", "Мира,  7"]).unwrap();
+    assert_eq!(
+        Vec::from_iter(home.gate.allow_lists().unwrap().addresses),
+        ["home", "office", "Мира, 7"]
+    );
+    refused(home.confirm(&token, &going_to(point)), &codes::ADDRESS_NOT_ALLOWED);
+    refused(home.prepare(&kettle()), &codes::ADDRESS_NOT_ALLOWED);
+}
+
+#[test]
+fn any_text_is_refused_or_names_no_other_house() {
+    let (mut home, mut dice) = (Fixture::new(), fastrand::Rng::with_seed(13));
+    let pieces =
+        ["Мира", "ул.", "д", "к", "кв", "7", "1", "а", " ", ",", ";", "-", "/", "№", "İ", "٣"];
+    for _ in 0..150 {
+        let typed: String =
+            (0..dice.usize(1..9)).map(|_| pieces[dice.usize(..pieces.len())]).collect();
+        if allow(&mut home, &[], &[&typed]).is_ok() {
+            refused(
+                home.prepare(&going_to("Тула, ул. Мира, 12, кв. 7")),
+                &codes::ADDRESS_NOT_ALLOWED,
+            );
+        }
+    }
 }

@@ -158,6 +158,7 @@ pub async fn show(page: Page) -> Response {
             "opener": page.class("opener"),
             "asksFirst": faults.checkout_asks_first,
             "clickLagMs": faults.click_lag_ms,
+            "takesEnter": !faults.quantity_ignores_enter,
             "parcelUrls": parcels.iter().map(details).collect::<Vec<_>>(),
             "books": addresses::books(&page, terms),
         }),

@@ -24,8 +24,8 @@ pub struct Arguments {
     /// Buy only at these stores, by id, such as ozon,shp:allbirds.com; or at "any"
     #[arg(long, value_delimiter = ',', value_name = "IDS", conflicts_with = "currency")]
     stores: Option<Vec<String>>,
-    /// The address ids that a store cart may name, such as home,office; or "none"
-    #[arg(long, value_delimiter = ',', value_name = "IDS", conflicts_with = "currency")]
+    /// Deliver only to these, such as "Москва, ул. Мира, 7; Тверь, Лесная 2", or to a store's ids, such as home,office; or "none" for no list
+    #[arg(long, value_name = "ADDRESSES", conflicts_with = "currency")]
     addresses: Option<Vec<String>>,
 }
 

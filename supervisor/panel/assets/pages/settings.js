@@ -101,12 +101,13 @@ function limitForm(limit, frame) {
  */
 function allowLists(allowed, frame) {
   const stores = input("stores", { value: allowed.stores.join(", ") });
-  const addresses = input("addresses", { value: allowed.addresses.join(", ") });
+  const addresses = h("textarea", { name: "addresses", rows: "3" }, allowed.addresses.join("\n"));
   const ids = (/** @type {HTMLInputElement} */ list) =>
     list.value.split(/[\s,，]+/).filter(Boolean);
   const told = outlet();
   const save = task(told, async () => {
-    await ask("act", { act: "set_allow_lists", stores: ids(stores), addresses: ids(addresses) });
+    const lines = addresses.value.split("\n").filter((line) => line.trim());
+    await ask("act", { act: "set_allow_lists", stores: ids(stores), addresses: lines });
     await frame.done(t("done.saved"));
   });
   return h(

@@ -1,8 +1,9 @@
 //! Plans that the owner finishes, and calibrating a checkout.
 
 use serde_json::{Value, json};
-use shopsteward_tests::{World, code};
+use shopsteward_tests::{Era, World, code};
 
+use crate::model::agent::{answer, reference};
 use crate::ozon_reading::support::assert_holds;
 
 const SLIPPERS: &str = "1700580060";
@@ -72,6 +73,32 @@ async fn an_unknown_button_or_total_is_left_to_the_owner_and_fenced_as_ever() {
     world.buy_as_owner(json!([{ "sku": world.sku(0) }])).await;
     assert_eq!(world.state(&plan).await, "succeeded");
     assert_eq!(world.get("/ozon/requests").await["finalClick"], 0);
+}
+
+#[tokio::test]
+async fn a_dead_quantity_field_or_a_repair_after_prepare_still_leaves_a_plan_to_finish() {
+    let world = hurried_world().await;
+    world.post("/faults", json!({ "quantityIgnoresEnter": true })).await;
+    let two = json!({ "url": world.sku(1), "quantity": 2, "maxTotalRub": 800 });
+    let plan = world.prepare(two).await.unwrap();
+    let left = json!({ "/finish": "owner", "/ownerSteps/0": "check_goods", "/totalRub": null });
+    assert_holds(&plan.reply["preview"], &left, "quantity");
+    world.approve(&plan).await.unwrap();
+    assert_eq!(world.confirm(&plan).await.unwrap()["leftForOwner"], true);
+
+    let pack = world.home().join("packs/ozon.toml");
+    let unknown_total = "checkout.total = { footer_label = '^Сумма$', state_total = '/sum', state_total_key = '^sum$' }";
+    std::fs::write(&pack, std::fs::read_to_string(&pack).unwrap() + "\n" + unknown_total).unwrap();
+    let prepare =
+        async || world.prepare(json!({ "url": world.sku(0), "maxTotalRub": 1500 })).await.unwrap();
+    let plan = prepare().await;
+    let total = json!({ "total": reference(&plan.reply, "1 290 ₽") });
+    answer(&world.agent(Era::Stateless).await, &plan.reply, total).await.unwrap();
+    let totals = [&plan, &prepare().await].map(|plan| plan.reply["preview"]["totalRub"].clone());
+    assert_eq!(totals, [Value::Null, json!(1290)]);
+    world.approve(&plan).await.unwrap();
+    assert_eq!(world.confirm(&plan).await.unwrap()["leftForOwner"], true);
+    assert!(world.orders().await.is_empty());
 }
 
 #[tokio::test]

@@ -30,11 +30,17 @@ async fn a_saved_address_is_chosen_by_name_and_a_bank_is_left_to_the_owner() {
     let preferences =
         toml::toml! { payment = "ozon_installment" pickup_point = "ул. Учебная, д. 70" };
     world.set("ozon", "preferences", preferences);
+    let before = account().await;
     let usual = prepare(json!({})).await.unwrap().reply;
     let point = "Пункт Ozon, Москва, Учебная улица, 70";
-    assert_holds(&usual, &json!({ "/preview/delivery/pickupPoint": point }), "preferences");
-    let set = json!({ "/payment": "installment", "/pickupPoint": "Москва, Учебная улица, 70" });
-    assert_holds(&account().await, &set, "preferences");
+    let preferred = json!({ "/delivery/pickupPoint": point, "/payment": "Ozon Рассрочка" });
+    assert_holds(&usual["preview"], &preferred, "preferences");
+    assert_eq!(account().await, before);
+
+    let allow = async |list| world.owner(&["limits", "--addresses", list]).await.unwrap();
+    allow("Москва, ул. Учёбная, д. 7; Садовая 3 кв 41").await;
+    let refusal = prepare(json!({})).await.unwrap_err();
+    assert_eq!((&refusal["code"], account().await), (&json!("address_not_allowed"), before));
 
     let (other_flat, flat) =
         ("Москва, Садовая улица, 3, кв. 15", "Москва, Садовая улица, 3, кв. 41");
@@ -48,6 +54,10 @@ async fn a_saved_address_is_chosen_by_name_and_a_bank_is_left_to_the_owner() {
     assert_holds(&plan.reply["preview"], &by_courier, "courier");
 
     world.approve(&plan).await.unwrap();
+    allow("Садовая улица, 3, кв. 15").await;
+    assert_eq!(code(&world.confirm(&plan).await), "address_not_allowed");
+    assert_eq!(account().await["courierAddress"], other_flat);
+    allow("садовая, 3").await;
     world.post("/faults", json!({ "paymentStep": "bank" })).await;
     let reply = world.confirm(&plan).await.unwrap();
     let orders = json!(world.orders().await);
@@ -100,8 +110,9 @@ async fn chosen_cart_lines_are_one_order_at_the_coupons_price() {
     assert!(lost["instruction"].as_str().unwrap().contains("1290 RUB is over the 1161"), "{lost}");
 
     coupon(json!({ "percent": 10 })).await;
-    fill(1, false).await;
+    let filled = fill(1, false).await;
     let plan = world.prepare(from_cart.clone()).await.unwrap();
+    assert_eq!(world.get("/ozon/cart").await, filled);
     let preview = json!({
         "/totalRub": 2 * 1161 + 1490, "/items#": 2, "/items/0/coupon/priceRub": 1161,
         "/items/1/seller": "Дом и кухня", "/parcels#": 2,
@@ -109,11 +120,11 @@ async fn chosen_cart_lines_are_one_order_at_the_coupons_price() {
     });
     assert_holds(&plan.reply["preview"], &preview, "cart");
     world.approve(&plan).await.unwrap();
-    let changed = fill(3, true).await;
+    let changed = fill(3, false).await;
     assert_eq!(code(&world.confirm(&plan).await), "preview_changed");
     assert_eq!(world.get("/ozon/cart").await, changed);
 
-    fill(1, true).await;
+    fill(1, false).await;
     let plan = world.prepare(from_cart).await.unwrap();
     world.approve(&plan).await.unwrap();
     world.post("/faults", json!({ "paymentStep": "passcode" })).await;

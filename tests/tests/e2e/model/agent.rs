@@ -28,7 +28,7 @@ fn cart(lines: &[(&str, u32)], sums: &[(&str, &str)]) -> String {
 }
 
 /// The ref of the outline's first line with this quoted text.
-fn reference(reply: &Value, text: &str) -> String {
+pub fn reference(reply: &Value, text: &str) -> String {
     let outline = reply["repair"]["outline"].as_str().unwrap_or_else(|| panic!("{reply}"));
     let line = outline.lines().find(|line| line.contains(&format!("\"{text}\"")));
     line.unwrap_or_else(|| panic!("no {text} in {outline}"))
@@ -38,7 +38,7 @@ fn reference(reply: &Value, text: &str) -> String {
         .into()
 }
 
-async fn answer(agent: &Agent, reply: &Value, refs: Value) -> Result<Value, Value> {
+pub async fn answer(agent: &Agent, reply: &Value, refs: Value) -> Result<Value, Value> {
     let refs = refs.as_object().unwrap().iter();
     let refs: Vec<_> = refs.map(|(field, it)| json!({ "field": field, "ref": it })).collect();
     agent.call("ozon_repair", json!({ "id": reply["repair"]["id"], "refs": refs })).await

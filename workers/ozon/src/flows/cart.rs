@@ -41,14 +41,24 @@ pub async fn open(screen: &Screen<'_>) -> Result<Shown> {
 /// Leaves `wanted` ticked and every other line clear. Quantities are not touched.
 pub async fn tick_exactly(
     screen: &Screen<'_>,
-    mut shown: Shown,
+    shown: Shown,
     wanted: &BTreeSet<Sku>,
 ) -> Result<Shown> {
     let wrong = wrongly_ticked(&shown.cart, wanted)?;
-    if wrong.is_empty() {
+    let after = turn_ticks(screen, shown, &wrong).await?;
+    if wrongly_ticked(&after.cart, wanted)?.is_empty() {
+        Ok(after)
+    } else {
+        Err(screen.not_shown("just the chosen lines as ticked", &after.snapshot))
+    }
+}
+
+/// Ticks those of the lines that are clear, and clears the others.
+pub async fn turn_ticks(screen: &Screen<'_>, mut shown: Shown, skus: &[Sku]) -> Result<Shown> {
+    if skus.is_empty() {
         return Ok(shown);
     }
-    for sku in &wrong {
+    for sku in skus {
         shown = reach(screen, shown, sku).await?;
         let tick =
             only(&screen.visit.pack.cart.tick, row_of(screen, &shown, sku)?, "ticking a line")?;
@@ -56,11 +66,11 @@ pub async fn tick_exactly(
         shown.snapshot = redrawn(screen, &shown.snapshot).await?;
     }
     let after = open(screen).await?;
-    if wrongly_ticked(&after.cart, wanted)?.is_empty() {
-        Ok(after)
-    } else {
-        Err(screen.not_shown("just the chosen lines as ticked", &shown.snapshot))
+    let tick = |cart: &Cart, sku| cart.line(sku).and_then(|line| line.is_selected);
+    if skus.iter().any(|sku| tick(&after.cart, sku) == tick(&shown.cart, sku)) {
+        return Err(screen.not_shown("just the chosen lines as ticked", &shown.snapshot));
     }
+    Ok(after)
 }
 
 /// Brings the line's row onto the screen, from whichever part it is in.
@@ -81,7 +91,7 @@ fn row_of<'a>(screen: &'a Screen<'_>, shown: &'a Shown, sku: &Sku) -> Result<Nod
     shown.cart.row(&screen.document(&shown.snapshot), sku).ok_or_else(|| no_row(sku))
 }
 
-fn wrongly_ticked(cart: &Cart, wanted: &BTreeSet<Sku>) -> Result<Vec<Sku>> {
+pub fn wrongly_ticked(cart: &Cart, wanted: &BTreeSet<Sku>) -> Result<Vec<Sku>> {
     if !cart.is_whole || cart.gaps.is_conflict("selected") {
         return Err(unreadable());
     }

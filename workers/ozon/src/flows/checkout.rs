@@ -1,32 +1,38 @@
 //! From a product's page, or from the cart, to a checkout that is ready for its final click.
 //!
-//! Prepare and confirm both take this path, but only prepare chooses anything: confirm must find the
-//! coupon, the cart, the address and the payment as they were approved. No control is clicked twice,
-//! since a second click could land on the page that the first one opened, where the final button is.
+//! Prepare and confirm both take this path. Prepare chooses the ticks, the address and the payment,
+//! and puts them back when it ends; confirm chooses them again. No control is clicked twice, since a
+//! second click could land on the page that the first one opened, where the final button is.
 //!
 //! What the page shows to be wrong stops the flow. What it leaves unknown becomes a step for the owner.
 
 mod address_words;
+mod choosing;
 mod coupon;
 mod destination;
 mod entry;
 mod goods;
 pub(super) mod halt;
+mod journal;
 mod meanwhile;
 mod offer;
 mod parcels;
 mod payment;
+pub mod put_back;
+mod quantity;
 mod steps;
+mod ticks;
 mod wish;
 
 use std::collections::BTreeSet;
 
 use browser::{Node, Page, Snapshot};
 use domain::AccountId;
-use gate::{Facts, Mark, OwnerStep, Picture};
+use gate::{Facts, Mark, OwnerStep, Picture, Plan};
 use serde::{Deserialize, Serialize};
 
 pub use self::goods::Article;
+use self::journal::{Choices, Journal};
 pub use self::meanwhile::Before;
 pub use self::offer::{Line, Offer, Parcel};
 pub use self::parcels::Packed;
@@ -44,7 +50,7 @@ pub const CHECKOUT_TAB: &str = "checkout";
 #[derive(Clone, Copy)]
 pub enum Stage<'a> {
     Prepare,
-    Confirm(&'a Footprint),
+    Confirm(&'a Footprint, &'a Plan),
     /// For calibration: as prepare, but not even a coupon is activated.
     Look,
 }
@@ -62,6 +68,11 @@ pub struct Footprint {
     /// What prepare could not do. Confirm does not try it again.
     #[serde(default)]
     undone: BTreeSet<OwnerStep>,
+    /// The account's choices before prepare, and those of the plan.
+    #[serde(default)]
+    found: Choices,
+    #[serde(default)]
+    chosen: Choices,
 }
 
 /// What is left to the owner so far, and why.
@@ -145,13 +156,24 @@ impl Ready {
 pub async fn enter(visit: &Visit, wish: &Wish, stage: Stage<'_>) -> Result<Ready, Stop> {
     halt::check(visit).await?;
     let mut left = Left::default();
-    if let Stage::Confirm(footprint) = stage {
+    if let Stage::Confirm(footprint, _) = stage {
         left.undone.clone_from(&footprint.undone);
     }
-    let (lines, mut flow, footprint) = entry::open(visit, &wish.goods, stage, &mut left).await?;
+    let mut journal = Journal::open(visit, stage).await?;
+    let (lines, mut flow, footprint) =
+        entry::open(visit, &wish.goods, stage, &mut left, &mut journal).await?;
     let mut offer = Offer { lines, ..Offer::default() };
     if !left.has(OwnerStep::OpenCheckout) {
-        let chosen = choose(&mut flow, wish, stage, &mut left).await?;
+        let mut chosen = None;
+        match stage {
+            Stage::Prepare => {
+                chosen = choosing::as_wished(&mut flow, wish, &mut left, &mut journal).await?
+            }
+            Stage::Confirm(footprint, _) => {
+                choosing::as_approved(&mut flow, &footprint.chosen, &mut journal).await?
+            }
+            Stage::Look => {}
+        }
         read_offer(&mut flow, &mut offer, (wish, stage), &mut left).await?;
         let address = offer.checkout.as_ref().and_then(|checkout| checkout.address.as_ref());
         if let Some((chosen, address)) = chosen.zip(address) {
@@ -162,33 +184,17 @@ pub async fn enter(visit: &Visit, wish: &Wish, stage: Stage<'_>) -> Result<Ready
             let prices = offer.lines.iter().map(|line| (line.article.price, line.quantity));
             coupon::check_total(total, prices)?;
         }
-        if !matches!(stage, Stage::Confirm(_)) && !flow.can_press_final().await? {
+        if !matches!(stage, Stage::Confirm(..)) && !flow.can_press_final().await? {
             left.undone.insert(OwnerStep::PressButton);
             left.reasons.push("Something covers the final button.".into());
         }
     }
     let account = visit.account_on(&flow.snapshot).await?;
-    let footprint = Footprint { undone: left.undone.clone(), ..footprint };
+    let chosen = choosing::outcome(&flow, &left, &journal);
+    let footprint =
+        Footprint { undone: left.undone.clone(), found: journal.found, chosen, ..footprint };
     offer.leave_to_owner(left);
     Ok(Ready { offer, account, footprint, page: flow.page, snapshot: flow.snapshot })
-}
-
-async fn choose(
-    flow: &mut Flow<'_>,
-    wish: &Wish,
-    stage: Stage<'_>,
-    left: &mut Left,
-) -> Result<Option<destination::Chosen>, Stop> {
-    let mut chosen = None;
-    if let (Stage::Prepare, Some(destination)) = (stage, &wish.destination) {
-        let outcome = flow.choose_destination(destination).await;
-        chosen = left.unless_unknown(OwnerStep::CheckDelivery, outcome)?;
-    }
-    // Last, since the payments on offer depend on the rest.
-    if let (Stage::Prepare, Some(payment)) = (stage, wish.payment) {
-        left.unless_unknown(OwnerStep::CheckPayment, flow.choose_payment(payment).await)?;
-    }
-    Ok(chosen)
 }
 
 async fn read_offer(
@@ -215,8 +221,9 @@ async fn read_offer(
     if let Some(button) = flow.final_button() {
         flow.wait_for_handlers(button).await?;
     }
-    flow.glance(|document| Checkout::read(document).offers_the_same_as(&before)).await?;
-    if !Checkout::read(&flow.document()).offers_the_same_as(&before) {
+    let is_unchanged = |now: &Checkout| now.clone().offers_the_same_as(&before);
+    flow.glance_at(is_unchanged).await?;
+    if !is_unchanged(flow.checkout()) {
         return Err(Stop::incomplete("checkout", "The checkout changed while it was being read."));
     }
     let read = |document: &Document<'_>| (Checkout::read(document), document.repaired());
@@ -258,6 +265,8 @@ async fn read_offer(
     if checkout.final_caption.is_none() {
         left.doubt(OwnerStep::PressButton, "The final button is not one that we know.");
     }
+    let address = checkout.address.as_ref().filter(|_| !repaired.contains(&Field::Address));
+    offer.address = address.map(|it| it.place.clone());
     offer.checkout = Some(checkout);
     Ok(())
 }

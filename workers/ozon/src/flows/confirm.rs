@@ -27,7 +27,8 @@ impl Act for Buying<'_> {
     async fn read(&self, plan: &Plan) -> Result<Reading<Ready>, Unread> {
         let listed = OrderFinder(self.visit).listed(&plan.facts.account).await?;
         self.before.check_not_ordered(self.visit, &plan.facts).await?;
-        let ready = checkout::enter(self.visit, self.wish, Stage::Confirm(self.footprint)).await?;
+        let ready =
+            checkout::enter(self.visit, self.wish, Stage::Confirm(self.footprint, plan)).await?;
         let facts = ready
             .facts(self.wish)
             .ok_or_else(|| Unread::changed("the total, which cannot be read"))?;

@@ -5,7 +5,7 @@ pub mod edit;
 pub mod favorites;
 mod form;
 mod picker;
-mod receipt;
+pub(super) mod receipt;
 
 use std::collections::BTreeSet;
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use config::Settings;
-use domain::{Result, Timestamp};
+use domain::{Code, Result, Timestamp};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::{Halt, Order};
@@ -14,6 +14,7 @@ use platform::stored::Stored;
 use serde::{Deserialize, Serialize};
 use tool::Context;
 
+use super::lists::receipt::SentList;
 use crate::read::status;
 
 #[derive(Serialize, Deserialize)]
@@ -41,8 +42,19 @@ impl Stored for UnpaidFile {
     const VERSION: u32 = 1;
 }
 
+/// A file of `receipts/`, which is named by its key.
+impl Stored for SentList {
+    const VERSION: u32 = 1;
+}
+
 pub fn take_in(context: Context<Settings>) -> BoxFuture<'static, Result<()>> {
-    async move { take_in_halt(&context).await.and(take_in_unpaid(&context).await) }.boxed()
+    async move {
+        take_in_halt(&context)
+            .await
+            .and(take_in_unpaid(&context).await)
+            .and(take_in_receipts(&context).await)
+    }
+    .boxed()
 }
 
 pub(super) async fn take_in_halt(context: &Context<Settings>) -> Result<()> {
@@ -77,6 +89,27 @@ pub async fn take_in_unpaid(context: &Context<Settings>) -> Result<()> {
             Err(failure) => return Err(failure),
         }
         remove(&file)?;
+    }
+    drop(fs::remove_dir(folder));
+    Ok(())
+}
+
+pub(super) async fn take_in_receipts(context: &Context<Settings>) -> Result<()> {
+    let folder = context.home.state_dir().join("receipts");
+    let Ok(entries) = fs::read_dir(&folder) else { return Ok(()) };
+    for file in entries.flatten().map(|entry| entry.path()) {
+        let name = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json"));
+        let Some(key) = name else { continue };
+        let sent = match SentList::load(&file) {
+            Err(failure) if failure.is(&Code::NEWER_FORMAT) => return Err(failure),
+            // A damaged one still says that a list was sent.
+            Err(_) => Some(SentList { sent_at: Timestamp::now() }),
+            Ok(sent) => sent,
+        };
+        if let Some(sent) = sent {
+            context.gate.keep(key, sent).await?;
+            remove(&file)?;
+        }
     }
     drop(fs::remove_dir(folder));
     Ok(())

@@ -2,6 +2,7 @@
 //!
 //! Nobody is asked anything unless the tool has called [`allow`].
 
+mod as_prepared;
 mod asking;
 mod memory;
 mod session;
@@ -9,6 +10,7 @@ mod session;
 use browser::Snapshot;
 use tokio::time::Instant;
 
+pub use self::as_prepared::{Held, UsedPlaces};
 pub use self::asking::answer;
 use self::memory::Memory;
 pub use self::memory::PageKind;
@@ -29,8 +31,12 @@ pub async fn read<'s, T>(
     reader: impl Fn(&Document<'s>) -> T,
 ) -> T {
     let open = |places| Document::new(snapshot, &visit.pack).with_places(places);
+    if let Some(places) = visit.places.fixed(kind) {
+        return reader(&open(places));
+    }
     let loaded = Memory::of(kind, &visit.context.home);
-    let mut document = open(loaded.as_ref().map(|it| it.places.clone()).unwrap_or_default());
+    let mut used = loaded.as_ref().map(|it| it.places.clone()).unwrap_or_default();
+    let mut document = open(used.clone());
     let mut facts = reader(&document);
     match loaded {
         Ok(before) => {
@@ -39,13 +45,15 @@ pub async fn read<'s, T>(
             asking::ask(visit, kind, &mut memory, document.wanted(), question).await;
             keep(visit, kind, &memory, &before);
             if memory.places != before.places {
-                document = open(memory.places);
+                used = memory.places;
+                document = open(used.clone());
                 facts = reader(&document);
             }
         }
         Err(failure) if !document.wanted().is_empty() => visit.repairs.note_failure(failure),
         Err(_) => {}
     }
+    visit.places.note(kind, used);
     visit.repairs.note_fields(document.repaired().into_iter().map(Field::name_in_reply).collect());
     facts
 }

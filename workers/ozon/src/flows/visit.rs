@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use tool::Context;
 use url::Url;
 
-use super::repair::Repairs;
+use super::repair::{Held, Repairs};
 use super::report::Trail;
 use crate::codes::{LOGIN_REQUIRED, SITE_BLOCKED};
 use crate::link;
@@ -30,6 +30,7 @@ pub struct Visit {
     pub browser: Browser,
     pub pack: Arc<Pack>,
     pub profile: ProfileId,
+    pub places: Held,
     pub(super) repairs: Repairs,
     pub(super) first_orders: OnceCell<Option<Vec<ListedOrder>>>,
     trail: Trail,
@@ -55,6 +56,7 @@ impl Visit {
                 browser,
                 pack,
                 profile: id,
+                places: Held::default(),
                 repairs,
                 first_orders: OnceCell::new(),
                 trail,

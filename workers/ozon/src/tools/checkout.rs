@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use config::Settings;
 use config::ozon::{DeliveryChoice, PaymentChoice};
 use domain::{Code, Failure, ProfileId, Result};
-use gate::Action;
+use gate::{Action, Plan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,9 +15,9 @@ use tool::{Context, Effect, Tool};
 
 use self::preview::Preview;
 pub use self::preview::inspect;
-use super::prepare;
+use super::prepare::{self, Request};
 use super::price::given_roubles;
-use crate::flows::checkout::{self, Before, Destination, Footprint, Goods, Stage, Wish};
+use crate::flows::checkout::{self, Before, Destination, Footprint, Goods, Stage, Wish, put_back};
 use crate::flows::repair::{self, Repaired};
 use crate::flows::{Shortfall, Stop, Visit, product_link};
 
@@ -79,12 +79,18 @@ async fn run(context: Context<Settings>, input: Input) -> Result<Repaired<Output
     let (goods, skus) = goods(&context, &input).await?;
     let wish =
         Wish { goods, payment: input.payment.or(preferences.payment), destination, max_total };
+    let asked = wish.clone();
+    let is_twin = Box::new(move |plan: &Plan| {
+        Record::deserialize(&plan.worker_data).is_ok_and(|it| it.wish == asked)
+    });
     let work = move |visit| async move {
         repair::allow(&visit);
-        let output = make_plan(&visit, wish).await;
-        output.map(|output| repair::report(&visit, output))
+        let (mut output, warnings) = put_back::after(&visit, make_plan(&visit, wish)).await?;
+        output.warnings.extend(warnings);
+        Ok(repair::report(&visit, output))
     };
-    prepare::run(&context, input.profile_id, Action::Checkout, skus, work).await
+    let request = Request { action: Action::Checkout, targets: skus, is_twin };
+    prepare::run(&context, input.profile_id, request, work).await
 }
 
 /// With their SKUs.

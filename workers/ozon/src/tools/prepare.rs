@@ -3,22 +3,43 @@
 use std::time::Duration;
 
 use config::Settings;
-use domain::{Digest, Failure, Major, Money, ProfileId, Result, Timestamp, Token};
-use gate::{Action, Draft, Facts, Finish, Item, OwnerStep, Picture, Plan, PlanView, Targets};
+use domain::{Code, Digest, Failure, Major, Money, ProfileId, Result, Timestamp, Token};
+use gate::{
+    Action, Draft, Facts, Finish, Item, OwnerStep, Picture, Plan, PlanView, State, Targets,
+};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use tool::Context;
 
+use crate::flows::repair::UsedPlaces;
 use crate::flows::{Choice, Visit, profile};
 
 const PLAN_LIFETIME: Duration = Duration::from_mins(15);
 
-/// `targets` are the SKUs or the order whose fences are checked before `work` opens any page.
+/// What a call asks for, as far as is known before the site is read.
+pub struct Request {
+    pub action: Action,
+    /// The SKUs or the order.
+    pub targets: Vec<String>,
+    /// Whether an open plan was made by a call just like this one.
+    pub is_twin: Box<dyn Fn(&Plan) -> bool + Send + Sync>,
+}
+
+/// What every plan keeps beside its tool's own record.
+#[derive(Serialize, Deserialize)]
+struct Kept<Record> {
+    #[serde(flatten)]
+    record: Record,
+    #[serde(default)]
+    repairs: UsedPlaces,
+}
+
+/// The fences, the stop and the cap on open plans are checked before `work` opens any page.
 pub async fn run<T, Work>(
     context: &Context<Settings>,
     profile: Option<ProfileId>,
-    action: Action,
-    targets: Vec<String>,
+    request: Request,
     work: impl FnOnce(Visit) -> Work + Send + 'static,
 ) -> Result<T>
 where
@@ -27,18 +48,42 @@ where
 {
     let id = profile::choose(&context.profiles, profile)?;
     let output = Visit::run(context, &id, move |visit| async move {
-        let (scope, account) = (visit.profile.to_string(), visit.account().await?);
-        visit
-            .context
-            .gate
-            .check_targets(Targets { scope, account, action, names: targets })
-            .await?;
+        check(&visit, request).await?;
         waypoint::reach!("prepare.before_read");
         work(visit).await
     });
     let output = output.await?;
     waypoint::reach!("prepare.before_reply");
     Ok(output)
+}
+
+/// A twin needs no room, since it takes the other's place.
+async fn check(visit: &Visit, Request { action, targets, is_twin }: Request) -> Result<()> {
+    let (gate, account) = (&visit.context.gate, visit.account().await?);
+    let is_replaced = |plan: &Plan| {
+        (plan.state, &plan.profile, &plan.facts.account)
+            == (State::Prepared, &visit.profile, &account)
+            && is_twin(plan)
+    };
+    let targets = Targets {
+        scope: visit.profile.to_string(),
+        account: account.clone(),
+        action,
+        names: targets,
+    };
+    match gate.check_targets(targets).await {
+        Err(full) if full.is(&Code::SERVICE_BUSY) => {
+            gate.live_plans().await?.iter().any(is_replaced).then_some(()).ok_or(full)
+        }
+        checked => checked,
+    }
+}
+
+/// Has the rest of a confirm read its pages with the repairs that prepare had.
+pub fn read_as_prepared(visit: &Visit, plan: &Plan) -> Result<()> {
+    let kept = Kept::<IgnoredAny>::deserialize(&plan.worker_data).map_err(Failure::internal)?;
+    visit.places.fix(kept.repairs);
+    Ok(())
 }
 
 /// `record` is what confirm and status will need besides the facts.
@@ -51,7 +96,8 @@ pub async fn store(
     let draft = Draft {
         profile: visit.profile.clone(),
         facts,
-        worker_data: serde_json::to_value(record).map_err(Failure::internal)?,
+        worker_data: serde_json::to_value(Kept { record, repairs: visit.places.used() })
+            .map_err(Failure::internal)?,
         lifetime: PLAN_LIFETIME,
     };
     waypoint::reach!("prepare.before_commit");

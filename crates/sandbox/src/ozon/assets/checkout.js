@@ -5,11 +5,12 @@ import { configOf, fetchBlocks, onClick, send } from "./site.js";
 /**
  * @type {{
  *   checkout: number, payments: string[], clickLagMs: number, parcelUrls: string[],
- *   tile: string, opener: string, asksFirst: boolean,
+ *   tile: string, opener: string, asksFirst: boolean, takesEnter: boolean,
  *   books: { url: string, changes: object[] }[],
  * }}
  */
-const { checkout, payments, clickLagMs, parcelUrls, tile, opener, books, asksFirst } = configOf("checkout.js");
+const { checkout, payments, clickLagMs, parcelUrls, tile, opener, asksFirst, takesEnter, books } =
+  configOf("checkout.js");
 
 /** @param {string | undefined} url */
 async function openDialog(url) {
@@ -46,7 +47,8 @@ onClick("[data-widget=rfbsAddressInfo] button", async (_, way) => {
 onClick(`.${opener}`, async (_, index) => {
   const field = (await openDialog(parcelUrls[index]))?.querySelector("input");
   field?.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") send("/sandbox/quantity", { checkout, quantity: Number(field.value) });
+    if (event.key !== "Enter" || !takesEnter) return;
+    send("/sandbox/quantity", { checkout, quantity: Number(field.value) });
   });
 });
 

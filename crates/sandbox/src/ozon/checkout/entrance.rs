@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::PATH;
 use crate::faults::EntryOrders;
 use crate::ozon::page::Page;
-use crate::ozon::purchase::{Line, Purchase};
+use crate::ozon::purchase::{Line, Purchase, Terms};
 use crate::ozon::session::UserId;
 use crate::ozon::shop::{Request, Shop, Source};
 
@@ -39,6 +39,11 @@ pub fn redirect_link(page: &Page) -> &'static str {
 pub fn enter(page: &Page, shop: &mut Shop, user: UserId, lines: Vec<Line>) -> Option<String> {
     let at_checkout = |line: Line| Line { product: line.product.at_checkout(), ..line };
     let lines = lines.into_iter().map(at_checkout).collect();
+    if page.market.faults.now().checkout_forgets_choices {
+        let (terms, usual) = (&mut shop.account(user).terms, Terms::default());
+        (terms.payment, terms.pickup_point, terms.courier_address) =
+            (usual.payment, usual.pickup_point, None);
+    }
     if page.market.faults.now().entry_orders == EntryOrders::None {
         shop.account(user).checkout = lines;
         return None;

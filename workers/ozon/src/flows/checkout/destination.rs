@@ -4,12 +4,21 @@ use browser::Snapshot;
 use config::ozon::DeliveryChoice;
 
 use super::address_words::{fits, words};
+use super::journal::{Choices, Journal, Place};
 use super::steps::Flow;
 use super::{Destination, Stop};
 use crate::flows::Choice;
 use crate::read::Document;
-use crate::read::checkout::{self, Address, Checkout, Layout, SavedAddress};
+use crate::read::checkout::{self, Address, Layout, SavedAddress};
 use crate::read::product::DeliveryMethod;
+use crate::read::words::only;
+
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    Named(&'a Destination),
+    /// As the checkout has shown it before.
+    Shown(&'a Place),
+}
 
 /// What the checkout must show from now on.
 pub struct Chosen {
@@ -37,71 +46,120 @@ impl Chosen {
     }
 }
 
-impl Flow<'_> {
-    pub async fn choose_destination(&mut self, wanted: &Destination) -> Result<Chosen, Stop> {
-        let pack = &self.visit.pack.checkout.address_book;
-        let (method, open) = match wanted.method {
-            DeliveryChoice::Pickup => (DeliveryMethod::Pickup, &pack.open_pickup),
-            DeliveryChoice::Courier => (DeliveryMethod::Courier, &pack.open_courier),
+impl Aim<'_> {
+    fn as_chosen(self) -> Chosen {
+        let (argument, method, street) = match self {
+            Self::Named(wanted) if wanted.method == DeliveryChoice::Pickup => {
+                (wanted.argument(), DeliveryMethod::Pickup, wanted.name.clone())
+            }
+            Self::Named(wanted) => {
+                (wanted.argument(), DeliveryMethod::Courier, wanted.name.clone())
+            }
+            Self::Shown(place) => ("delivery", place.method, Some(place.name.clone())),
         };
-        let argument = wanted.argument();
-        self.glance(|document| Checkout::read(document).address.is_some()).await?;
-        let current = Checkout::read(&self.document()).address;
-        let as_named = Chosen { argument, method, street: wanted.name.clone(), left: None };
-        let is_as_named = current.as_ref().is_some_and(|shown| as_named.is(shown));
-        if is_as_named && wanted.name.is_none() {
+        Chosen { argument, method, street, left: None }
+    }
+
+    fn entry<'s, 'a>(self, saved: &'s [SavedAddress<'a>]) -> Result<&'s SavedAddress<'a>, Stop> {
+        let wanted = match self {
+            Self::Named(wanted) => wanted,
+            Self::Shown(place) => {
+                let gone = format!("«{}» is not among the saved addresses on offer.", place.name);
+                return entry_of(place, saved).ok_or_else(|| Stop::incomplete("delivery", gone));
+            }
+        };
+        let labels: Vec<_> = saved.iter().map(|it| (it.label.as_str(), it.is_available)).collect();
+        pick(wanted.name.as_deref(), &labels).map(|index| &saved[index]).map_err(|problem| {
+            let argument = wanted.argument();
+            let choices = saved.iter().filter(|entry| entry.is_available);
+            let choices = choices.map(|it| Choice { label: it.label.clone(), selected: it.is_chosen });
+            let reason = format!(
+                "{problem} Ask the owner which of availableChoices to give as {argument}. Only they can add an address."
+            );
+            Stop::choose(argument, reason, choices.collect())
+        })
+    }
+}
+
+impl Flow<'_> {
+    /// Goes back to a place that the checkout has shown before.
+    pub async fn go_to(
+        &mut self,
+        place: &Place,
+        journal: Option<&mut Journal<'_>>,
+    ) -> Result<(), Stop> {
+        let is_there =
+            |flow: &Self| Choices::of(flow.checkout()).place.is_some_and(|it| it.is_like(place));
+        if !is_there(self) {
+            self.choose_destination(Aim::Shown(place), journal).await?;
+        }
+        is_there(self).then_some(()).ok_or_else(|| {
+            Stop::incomplete(
+                "delivery",
+                format!("The delivery to «{}» could not be chosen.", place.name),
+            )
+        })
+    }
+
+    /// With a journal, the change is written down first, and not made if it is seen to have no way back.
+    pub async fn choose_destination(
+        &mut self,
+        aim: Aim<'_>,
+        mut journal: Option<&mut Journal<'_>>,
+    ) -> Result<Chosen, Stop> {
+        let pack = &self.visit.pack.checkout.address_book;
+        let as_named = aim.as_chosen();
+        let argument = as_named.argument;
+        let is_as_named = self.checkout().address.as_ref().is_some_and(|shown| as_named.is(shown));
+        if is_as_named && as_named.street.is_none() {
             return Ok(as_named);
         }
 
         // A name that fits the current address may fit another too, so the book is opened anyway.
-        let (before, block) =
+        let before = self.checkout().clone();
+        let (page, block) =
             (self.snapshot.clone(), Layout::of(&self.document()).addresses.first().copied());
+        let open = if as_named.method == DeliveryMethod::Pickup {
+            &pack.open_pickup
+        } else {
+            &pack.open_courier
+        };
         let opener =
             [open, &pack.open_any].into_iter().find_map(|it| self.find(argument, it, block).ok());
         if let Some(opener) = opener {
             self.press(argument, opener).await?;
-            self.glance(|document| saved_addresses(document, &before).is_some()).await?;
+            self.glance(|document| saved_addresses(document, &page).is_some()).await?;
         }
-        match self.press_saved(wanted, method, current, &before).await? {
-            Some(chosen) => {
-                self.read_back(|document| {
-                    Checkout::read(document).address.is_some_and(|shown| chosen.is(&shown))
-                })
-                .await?;
-                Ok(chosen)
-            }
-            None if is_as_named => self.reopen().await.map(|()| as_named),
-            None => {
-                self.reopen().await?;
-                Err(Stop::unrecognised(argument, "The saved addresses could not be read."))
-            }
+        let pressed =
+            self.press_saved(aim, before.address.clone(), &page, journal.as_deref_mut()).await;
+        if let Ok(Some(chosen)) = &pressed {
+            self.glance_at(|it| it.address.as_ref().is_some_and(|shown| chosen.is(shown))).await?;
         }
+        if matches!(pressed, Err(Stop::Failed(_))) {
+            return pressed.map(|_| as_named);
+        }
+        self.reopen().await?;
+        let shown = self.choices_like(&Choices::of(&before)).await?;
+        if let Some(journal) = journal {
+            journal.note_move(&self.start, shown).await?;
+        }
+        pressed?
+            .or(is_as_named.then_some(as_named))
+            .ok_or_else(|| Stop::unrecognised(argument, "The saved addresses could not be read."))
     }
 
     /// `None` when the page shows no address book that we know.
     async fn press_saved(
         &self,
-        wanted: &Destination,
-        method: DeliveryMethod,
+        aim: Aim<'_>,
         current: Option<Address>,
         before: &Snapshot,
+        journal: Option<&mut Journal<'_>>,
     ) -> Result<Option<Chosen>, Stop> {
         let Some(mut saved) = saved_addresses(&self.document(), before) else { return Ok(None) };
-        saved.retain(|entry| entry.address.method == method);
-        let argument = wanted.argument();
-        let labels: Vec<_> = saved.iter().map(|it| (it.label.as_str(), it.is_available)).collect();
-        let entry = match pick(wanted.name.as_deref(), &labels) {
-            Ok(index) => &saved[index],
-            Err(problem) => {
-                let choices = saved.iter().filter(|entry| entry.is_available);
-                let choices =
-                    choices.map(|it| Choice { label: it.label.clone(), selected: it.is_chosen });
-                let reason = format!(
-                    "{problem} Ask the owner which of availableChoices to give as {argument}. Only they can add an address."
-                );
-                return Err(Stop::choose(argument, reason, choices.collect()));
-            }
-        };
+        let Chosen { argument, method, .. } = aim.as_chosen();
+        saved.retain(|entry| entry.address.method == method || method == DeliveryMethod::Unknown);
+        let entry = aim.entry(&saved)?;
         let is_shown = |entry: &SavedAddress<'_>| {
             current.as_ref().is_some_and(|it| it.method == method && fits(&entry.street, &it.place))
         };
@@ -112,12 +170,31 @@ impl Flow<'_> {
         if !is_current {
             let choose = &self.visit.pack.checkout.address_book.choose;
             let Some(line) = choose.vouch_for(entry.street_node) else { return Ok(None) };
+            let line = self.guarded(argument, line)?;
+            if let Some(journal) = journal {
+                // The other way has a book of its own.
+                let has_way_back =
+                    |was: &Place| was.method != method || entry_of(was, &saved).is_some();
+                if !journal.found.place.as_ref().is_some_and(has_way_back) {
+                    let reason =
+                        "The present address could not be chosen again, so it was left as it is.";
+                    return Err(Stop::unrecognised(argument, reason));
+                }
+                journal.note_place(&self.start, Place::of(&entry.address)).await?;
+            }
             // The book is drawn by a script, so its handlers come with it.
-            self.page.click(self.guarded(argument, line)?).await?;
+            self.page.click(line).await?;
         }
         let (street, left) = (Some(entry.street.clone()), current.filter(|_| !is_current));
         Ok(Some(Chosen { argument, method, street, left }))
     }
+}
+
+/// The one entry on offer that the checkout shows as this place.
+fn entry_of<'s, 'a>(place: &Place, saved: &'s [SavedAddress<'a>]) -> Option<&'s SavedAddress<'a>> {
+    let alike = only(saved.iter().filter(|it| Place::of(&it.address).is_like(place)));
+    let in_street = || only(saved.iter().filter(|it| fits(&it.street, &place.name)));
+    alike.or_else(in_street).filter(|it| it.is_available)
 }
 
 fn saved_addresses<'a>(

@@ -4,15 +4,16 @@
 use std::collections::BTreeSet;
 
 use browser::{Snapshot, Waited};
-use domain::{Failure, Result};
+use domain::Result;
 use gate::OwnerStep;
 use tokio::time::Instant;
 
 use super::goods::inspect;
 use super::halt::Press;
+use super::journal::Journal;
 use super::steps::Flow;
+use super::ticks::{self, unknown_cart};
 use super::{CHECKOUT_TAB, Footprint, Goods, Left, Line, Stage, Stop, halt};
-use crate::codes::{CHANGE_UNVERIFIED, OUT_OF_STOCK, PAGE_CHANGED};
 use crate::flows::click::was_made;
 use crate::flows::guard::{Entrance, only_opens_checkout};
 use crate::flows::screen::{Screen, Trail};
@@ -28,6 +29,7 @@ pub(super) async fn open<'a>(
     goods: &Goods,
     stage: Stage<'_>,
     left: &mut Left,
+    journal: &mut Journal<'_>,
 ) -> Result<Entered<'a>, Stop> {
     match goods {
         Goods::BuyNow { url, quantity } => {
@@ -35,7 +37,7 @@ pub(super) async fn open<'a>(
         }
         Goods::FromCart { urls } => {
             let links = urls.iter().map(|url| ProductLink::parse(url, visit.origin()));
-            from_cart(visit, links.collect::<Result<_>>()?, stage, left).await
+            from_cart(visit, links.collect::<Result<_>>()?, stage, left, journal).await
         }
     }
 }
@@ -51,7 +53,7 @@ async fn buy_now<'a>(
 ) -> Result<Entered<'a>, Stop> {
     let is_ours =
         |left: &Left| !left.has(OwnerStep::OpenCheckout) && !left.has(OwnerStep::CheckGoods);
-    if let Stage::Confirm(footprint) = stage
+    if let Stage::Confirm(footprint, _) = stage
         && is_ours(left)
     {
         check_left_alone(visit, footprint, quantity).await?;
@@ -67,7 +69,7 @@ async fn buy_now<'a>(
     let footprint = Footprint::of(&flow, Some(article.title.clone()));
     let first_count = footprint.first_count;
     if is_ours(left) && quantity > 1 && first_count != Some(quantity) {
-        if matches!(stage, Stage::Confirm(earlier) if earlier.first_count != first_count) {
+        if matches!(stage, Stage::Confirm(earlier, _) if earlier.first_count != first_count) {
             return Err(Stop::incomplete("quantity", "the quantity that Buy now starts with"));
         }
         left.unless_unknown(
@@ -90,12 +92,13 @@ fn is_only_for_the_cart(flow: &Flow<'_>) -> bool {
             .any(|caption| pack.checkout.may_buy.is_match(&caption))
 }
 
-/// Only prepare ticks lines, and nothing here changes a quantity.
+/// Nothing here changes a quantity.
 async fn from_cart<'a>(
     visit: &'a Visit,
     products: Vec<ProductLink>,
     stage: Stage<'_>,
     left: &mut Left,
+    journal: &mut Journal<'_>,
 ) -> Result<Entered<'a>, Stop> {
     renew_tab(visit).await?;
     let wanted: BTreeSet<Sku> = products.iter().map(|link| link.sku().clone()).collect();
@@ -108,27 +111,15 @@ async fn from_cart<'a>(
         });
     }
     let screen = Screen::new(visit, CHECKOUT_TAB, Trail::default()).await?;
-    let mut shown = left
+    let shown = left
         .unless_unknown(OwnerStep::OpenCheckout, cart::open(&screen).await.map_err(unknown_cart))?;
     for Line { article, quantity, .. } in &mut lines {
         let line = shown.as_ref().and_then(|shown| shown.cart.line(article.link.sku()));
         *quantity = line.and_then(|line| line.quantity).filter(|count| *count > 0);
     }
-    if let Some(opened) = shown.take_if(|_| matches!(stage, Stage::Prepare)) {
-        let ticked = cart::tick_exactly(&screen, opened, &wanted).await.map_err(unknown_cart);
-        shown = left.unless_unknown(OwnerStep::OpenCheckout, ticked)?;
-    }
-    if let Some(cart::Shown { cart, .. }) =
-        shown.as_ref().filter(|_| !left.has(OwnerStep::OpenCheckout))
-    {
-        let ticked = cart.lines.iter().filter(|line| line.is_selected == Some(true));
-        if !cart.is_whole || ticked.map(|line| line.sku.clone()).collect::<BTreeSet<_>>() != wanted
-        {
-            return Err(Stop::incomplete(
-                "items",
-                "The cart does not have just these lines ticked.",
-            ));
-        }
+    if let Some(shown) = shown {
+        let ticked = ticks::choose(&screen, shown, (&wanted, stage), journal).await;
+        left.unless_unknown(OwnerStep::OpenCheckout, ticked)?;
     }
     let snapshot = screen.page.snapshot().await?;
     let mut flow = Flow::new(visit, screen.page, snapshot);
@@ -137,15 +128,6 @@ async fn from_cart<'a>(
     press(&mut flow, (Entrance::Cart, &goods), stage, left).await?;
     let footprint = Footprint::of(&flow, None);
     Ok((lines, flow, footprint))
-}
-
-/// A line that seems sold out has a tick that we do not know, since its own page sells it.
-fn unknown_cart(failure: Failure) -> Stop {
-    if [PAGE_CHANGED, CHANGE_UNVERIFIED, OUT_OF_STOCK].iter().any(|code| failure.is(code)) {
-        Stop::unrecognised("cart", failure.message)
-    } else {
-        Stop::Failed(failure)
-    }
 }
 
 /// A button, with the SKUs and quantities that it takes to the checkout.
@@ -164,7 +146,7 @@ async fn press(
     match press_and_arrive(flow, way).await {
         Ok(()) => *flow = Flow::new(flow.visit, flow.page.clone(), flow.snapshot.clone()),
         // Only prepare may leave it to the owner, who approved that.
-        Err(stop) if matches!(stage, Stage::Confirm(_)) => return Err(stop),
+        Err(stop) if matches!(stage, Stage::Confirm(..)) => return Err(stop),
         Err(stop) => {
             left.unless_unknown(OwnerStep::OpenCheckout, Err::<(), _>(stop))?;
             if flow.snapshot.url != start {

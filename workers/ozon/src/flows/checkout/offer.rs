@@ -21,6 +21,8 @@ pub struct Offer {
     pub total: Option<Money>,
     /// `None` when the owner has to open it.
     pub checkout: Option<Checkout>,
+    /// For the owner's list of addresses, so never one that an agent has pointed at.
+    pub address: Option<String>,
     pub owner_steps: Vec<OwnerStep>,
     /// Why those are the owner's.
     pub reasons: Vec<String>,
@@ -76,6 +78,7 @@ impl Offer {
             total: Some(self.total.or(wish.max_total)?),
             is_total_a_ceiling: self.total.is_none(),
             terms: self.terms(wish),
+            address: self.address.clone(),
             owner_steps: self.owner_steps.clone(),
             ..Facts::new(Site::Ozon, account, Action::Checkout, items)
         })

@@ -2,45 +2,82 @@
 
 use config::ozon::{Pack, PaymentChoice};
 
+use super::journal::Journal;
 use super::parcels::times;
 use super::steps::Flow;
 use super::{Line, Stop};
 use crate::flows::Choice;
-use crate::read::Document;
 use crate::read::checkout::{Checkout, Layout, PaymentOption};
+use crate::read::words::Name;
+
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    Kind(PaymentChoice),
+    /// As the checkout has named it before.
+    Named(&'a str),
+}
+
+impl Wanted<'_> {
+    fn is(self, name: &str, pack: &Pack) -> bool {
+        match self {
+            Self::Kind(kind) => is_payment(pack, name, Some(kind)),
+            Self::Named(wanted) => Name(wanted.to_owned()) == Name(name.to_owned()),
+        }
+    }
+}
 
 impl Flow<'_> {
-    pub async fn choose_payment(&mut self, wanted: PaymentChoice) -> Result<(), Stop> {
+    /// With a journal, the change is written down first, and made only if it can be put back.
+    pub async fn choose_payment(
+        &mut self,
+        wanted: Wanted<'_>,
+        journal: Option<&mut Journal<'_>>,
+    ) -> Result<(), Stop> {
         let pack = &*self.visit.pack;
-        let is_wanted = |name: &str| is_payment(pack, name, Some(wanted));
-        let is_chosen = |document: &Document<'_>| {
-            Checkout::read(document).payment.is_some_and(|it| is_wanted(&it.name))
+        let is_chosen = |checkout: &Checkout| {
+            checkout.payment.as_ref().is_some_and(|it| wanted.is(&it.name, pack))
         };
-        self.glance(|document| Checkout::read(document).payment.is_some()).await?;
-        if is_chosen(&self.document()) {
+        if is_chosen(self.checkout()) {
             return Ok(());
         }
         let unknown = || Stop::unrecognised("payment", "The payment could not be chosen.");
         let offered = self.offered();
-        let mut fitting = offered.iter().filter(|it| it.name.as_deref().is_some_and(is_wanted));
-        let tile = match (fitting.next(), fitting.next()) {
-            (Some(option), None) => {
-                option.tile.and_then(|it| pack.checkout.payment.choose.vouch_for(it))
+        let fitting = |wanted: Wanted<'_>| -> Vec<_> {
+            let named = offered.iter().filter_map(|it| Some((it.name.as_deref()?, it.tile)));
+            named.filter(|(name, _)| wanted.is(name, pack)).collect()
+        };
+        let (name, tile) = match fitting(wanted)[..] {
+            [(name, Some(tile))] => (name, tile),
+            [] if !offered.is_empty() && offered.iter().all(|it| it.name.is_some()) => {
+                return Err(self.wrong_payment("This order cannot be paid that way."));
             }
-            (None, _) if offered.is_empty() || offered.iter().any(|it| it.name.is_none()) => None,
-            (None, _) => return Err(self.wrong_payment("This order cannot be paid that way.")),
-            (Some(_), Some(_)) => {
+            [] | [_] => return Err(unknown()),
+            _ => {
                 let reason = "Several payments fit. Ask the owner to choose one on Ozon.";
                 return Err(self.wrong_payment(reason));
             }
         };
-        self.press("payment", tile.ok_or_else(unknown)?).await?;
+        let tile = pack.checkout.payment.choose.vouch_for(tile).ok_or_else(unknown)?;
+        if let Some(journal) = journal {
+            // One that our own change of address has taken off the list comes back with the address.
+            let has_way_back = |was: &String| {
+                journal.set().payment.is_some() || fitting(Wanted::Named(was)).len() == 1
+            };
+            if !journal.found.payment.as_ref().is_some_and(has_way_back) {
+                let reason =
+                    "The present payment could not be chosen again, so it was left as it is.";
+                return Err(Stop::unrecognised("payment", reason));
+            }
+            journal.note_payment(&self.start, name).await?;
+        }
+        self.press("payment", tile).await?;
         self.read_back(is_chosen).await?;
-        self.glance(is_chosen).await?;
+        self.glance_at(is_chosen).await?;
         // Where the page does not say which is chosen, the click is taken to have worked, and the
         // owner makes sure of it.
-        let shown = Checkout::read(&self.document()).payment;
-        shown.is_none_or(|it| is_wanted(&it.name)).then_some(()).ok_or_else(unknown)
+        (self.checkout().payment.is_none() || is_chosen(self.checkout()))
+            .then_some(())
+            .ok_or_else(unknown)
     }
 
     /// No argument asks for points or for paying later. They are the owner's own settings, so they
@@ -77,7 +114,7 @@ impl Flow<'_> {
     }
 
     fn wrong_payment(&self, reason: &str) -> Stop {
-        let chosen = Checkout::read(&self.document()).payment.map(|payment| payment.name);
+        let chosen = self.checkout().payment.as_ref().map(|payment| payment.name.clone());
         let names = self.offered().into_iter().filter_map(|option| option.name);
         let choices =
             names.map(|label| Choice { selected: chosen.as_ref() == Some(&label), label });

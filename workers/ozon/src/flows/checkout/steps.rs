@@ -1,8 +1,8 @@
 //! Clicking, waiting and reading back in the checkout's tab.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use browser::codes::FORBIDDEN_ACTION;
 use browser::{Control, Node, Page, Reversible, Snapshot, Waited};
 use url::Url;
 
@@ -12,7 +12,7 @@ use crate::flows::click::was_made;
 use crate::flows::guard::{never_final, speaks_of_buying};
 use crate::read::checkout::{self, Checkout, Contents, Layout, outcome};
 use crate::read::phrase::Phrase;
-use crate::read::{Document, notice, words};
+use crate::read::{Document, notice};
 
 pub(super) struct Flow<'a> {
     pub visit: &'a Visit,
@@ -20,55 +20,32 @@ pub(super) struct Flow<'a> {
     /// The latest, whose controls can be clicked.
     pub snapshot: Snapshot,
     /// Where the flow began. A later address could repeat a change when it is loaded again.
-    start: Url,
+    pub start: Url,
+    /// What `snapshot` shows, once that was asked for.
+    read: OnceLock<Checkout>,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(visit: &'a Visit, page: Page, snapshot: Snapshot) -> Self {
-        Self { visit, page, start: snapshot.url.clone(), snapshot }
+        Self { visit, page, start: snapshot.url.clone(), snapshot, read: OnceLock::new() }
+    }
+
+    pub fn checkout(&self) -> &Checkout {
+        self.read.get_or_init(|| Checkout::read(&self.document()))
     }
 
     pub fn goods_count(&self) -> Option<u32> {
-        Checkout::read(&self.document()).goods_count()
+        self.checkout().goods_count()
     }
 
     pub fn final_button(&self) -> Option<Node<'_>> {
         let document = self.document();
-        checkout::final_button(&document, &Layout::of(&document), &Checkout::read(&document).total)
-    }
-
-    pub async fn set_quantity(&mut self, title: &str, wanted: u32) -> Result<(), Stop> {
-        let pack = &self.visit.pack.checkout.parcel;
-        let (before, _) = self.open_parcel(0, &[title]).await?;
-        let pop_up = checkout::pop_up(&self.document(), &pack.details_widget, &before);
-        let holds_a_count = |it: &Node<'_>| {
-            it.tag() == "input" && it.attr("value").and_then(words::count).is_some()
-        };
-        let fields = pop_up.into_iter().flat_map(Node::descendants).filter(holds_a_count);
-        let Some(field) = words::only(fields.filter_map(|it| pack.quantity_field.vouch_for(it)))
-        else {
-            self.reopen().await?;
-            let reason =
-                "The checkout has no field for the quantity; ozon_cart_add and fromCart set one.";
-            return Err(Stop::unrecognised("quantity", reason));
-        };
-        match self.page.fill_and_enter(self.guarded("quantity", field)?, &wanted.to_string()).await
-        {
-            Err(refusal) if refusal.is(&FORBIDDEN_ACTION) => {
-                self.reopen().await?;
-                return Err(Stop::unrecognised("quantity", refusal.message));
-            }
-            typed => typed?,
-        }
-        self.read_back(|document| Checkout::read(document).goods_count() == Some(wanted)).await
+        checkout::final_button(&document, &Layout::of(&document), &self.checkout().total)
     }
 
     /// Gives a change time to show, then opens the checkout afresh, since states date from the load.
-    pub async fn read_back(
-        &mut self,
-        has_changed: impl Fn(&Document<'_>) -> bool,
-    ) -> Result<(), Stop> {
-        self.glance(has_changed).await?;
+    pub async fn read_back(&mut self, has_changed: impl Fn(&Checkout) -> bool) -> Result<(), Stop> {
+        self.glance_at(has_changed).await?;
         self.reopen().await
     }
 
@@ -112,7 +89,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Also gives the page as it was before. A pop-up that cannot be read is closed again.
-    async fn open_parcel(
+    pub async fn open_parcel(
         &mut self,
         index: usize,
         titles: &[&str],
@@ -137,8 +114,8 @@ impl<'a> Flow<'a> {
 
     /// The checkout once nothing is missing from it, or as it is after a short wait.
     pub async fn settled(&mut self) -> Result<Checkout, Stop> {
-        self.glance(|document| Checkout::read(document).gaps.missing.is_empty()).await?;
-        Ok(Checkout::read(&self.document()))
+        self.glance_at(|checkout| checkout.gaps.missing.is_empty()).await?;
+        Ok(self.checkout().clone())
     }
 
     /// Clicks the control in `part`, which is `None` when the page has no such part.
@@ -217,8 +194,22 @@ impl<'a> Flow<'a> {
         let find = |document: &Document<'_>| is_there(document).then_some(());
         let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
             self.visit.wait(&self.page, self.handlers_time(), find).await?;
-        self.snapshot = snapshot;
+        self.show(snapshot);
         Ok(())
+    }
+
+    /// The same, for what the checkout says.
+    pub async fn glance_at(&mut self, is_there: impl Fn(&Checkout) -> bool) -> domain::Result<()> {
+        let find = |document: &Document<'_>| Some(Checkout::read(document)).filter(&is_there);
+        match self.visit.wait(&self.page, self.handlers_time(), find).await? {
+            Waited::Found(read, snapshot) => (self.snapshot, self.read) = (snapshot, read.into()),
+            Waited::GaveUp(snapshot) => self.show(snapshot),
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, snapshot: Snapshot) {
+        (self.snapshot, self.read) = (snapshot, OnceLock::new());
     }
 
     pub async fn until<T>(
@@ -228,13 +219,13 @@ impl<'a> Flow<'a> {
     ) -> Result<T, Stop> {
         match self.visit.wait(&self.page, self.visit.patience(), find).await? {
             Waited::Found(found, snapshot) => {
-                self.snapshot = snapshot;
+                self.show(snapshot);
                 Ok(found)
             }
             Waited::GaveUp(snapshot) => {
                 self.visit.account_on(&snapshot).await?;
                 let notice = notice::quoted(&snapshot, &self.visit.pack.checkout.notice);
-                self.snapshot = snapshot;
+                self.show(snapshot);
                 Err(Stop::unrecognised(step, format!("The page did not show the {step}.{notice}")))
             }
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::address_words::words;
 
 /// It is stored with the plan, so a later change of preferences does not reach it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Wish {
     pub goods: Goods,
@@ -18,7 +18,7 @@ pub struct Wish {
     pub max_total: Option<Money>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Goods {
     BuyNow {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use browser::Snapshot;
-use domain::{Result, Timestamp};
+use domain::Result;
 
 use super::form::{self, Fields};
 use super::receipt::Receipt;
@@ -30,16 +30,15 @@ pub struct Ensured {
 }
 
 pub async fn ensure(screen: &Screen<'_>, wish: &Wish) -> Result<Ensured> {
-    let context = &screen.visit.context;
-    let receipt = Receipt::of(context.home.state_dir(), &screen.account, &wish.name);
-    let (read_at, mut index) = (Timestamp::now(), Index::open(screen, Kind::Collection).await?);
+    let receipt = Receipt::open(&screen.visit.context, &screen.account, &wish.name).await?;
+    let mut index = Index::open(screen, Kind::Collection).await?;
     if index.has(&wish.name)? {
-        receipt.clear()?;
+        receipt.clear().await?;
         let list = index.enter(screen, &wish.name).await?.whole()?;
         check_privacy(&list, wish)?;
         return Ok(Ensured { list: edit::add(screen, list, &wish.links).await?, is_new: false });
     }
-    receipt.check_settled(read_at, context.settings.gate.settling_seconds)?;
+    receipt.check_settled().await?;
 
     let members = favorites::add(screen, &wish.links).await?;
     if !members.is_empty() {
@@ -58,14 +57,14 @@ pub async fn ensure(screen: &Screen<'_>, wish: &Wish) -> Result<Ensured> {
     let filled = form::fill(screen, &fields, wish.cover.as_ref()).await?;
     send_form(screen, &filled, &receipt).await?;
     let chosen = picker::choose(screen, &members, &[]).await?;
-    let answer = picker::save(screen, &chosen, || receipt.write()).await?;
+    let answer = picker::save(screen, &chosen, Some(&receipt)).await?;
 
     let index = Index::open(screen, Kind::Collection).await?;
     if !index.has(&wish.name)? {
         let failure = screen.not_shown("the new list", &answer);
         return Err(LIST_COMMIT_UNVERIFIED.because(failure.message));
     }
-    receipt.clear()?;
+    receipt.clear().await?;
     let list = index.enter(screen, &wish.name).await?.whole()?;
     check_privacy(&list, wish)?;
     if list.skus() != members.into_iter().map(|member| member.sku).collect::<BTreeSet<_>>() {
@@ -90,9 +89,9 @@ async fn open_form(screen: &Screen<'_>, index: &Snapshot) -> Result<()> {
 }
 
 /// The button may itself create the list, so it has a receipt until the picker shows that it did not finish.
-async fn send_form(screen: &Screen<'_>, filled: &Snapshot, receipt: &Receipt) -> Result<()> {
+async fn send_form(screen: &Screen<'_>, filled: &Snapshot, receipt: &Receipt<'_>) -> Result<()> {
     let button = only(&screen.visit.pack.lists.form.to_picker, filled.root(), "choosing products")?;
-    receipt.write()?;
+    receipt.write().await?;
     screen.save(button).await?;
     match screen.answer(filled, picker::is_open).await? {
         (Some(()), _) => {}
@@ -102,7 +101,7 @@ async fn send_form(screen: &Screen<'_>, filled: &Snapshot, receipt: &Receipt) ->
         }
         (None, _) => drop(screen.until("the product picker", picker::is_open).await?),
     }
-    receipt.clear()
+    receipt.clear().await
 }
 
 fn check_privacy(list: &List, wish: &Wish) -> Result<()> {

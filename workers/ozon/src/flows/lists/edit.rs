@@ -71,7 +71,7 @@ async fn replace_products(
     screen.press(only(control, page.root(), "adding products")?).await?;
     screen.until("the product picker", picker::is_open).await?;
     let chosen = picker::choose(screen, kept, dropped).await?;
-    picker::save(screen, &chosen, || Ok(())).await
+    picker::save(screen, &chosen, None).await
 }
 
 async fn tick_wishlist(

@@ -3,6 +3,7 @@
 use browser::Snapshot;
 use domain::{Failure, Result};
 
+use super::receipt::Receipt;
 use crate::codes::lists::{
     LIST_COMMIT_UNVERIFIED, PICKER_EXTRA_PRODUCTS, PICKER_IDENTITY_UNVERIFIED,
     PICKER_STATE_UNVERIFIED,
@@ -67,15 +68,17 @@ pub async fn turned(
     has_turned.map(|()| snapshot).ok_or_else(|| unturned(title))
 }
 
-/// Presses the picker's one save button, after `just_before`, and gives the page that answers.
+/// Presses the picker's one save button, once any receipt is written, and gives the page that answers.
 pub async fn save(
     screen: &Screen<'_>,
     chosen: &Snapshot,
-    just_before: impl FnOnce() -> Result<()>,
+    receipt: Option<&Receipt<'_>>,
 ) -> Result<Snapshot> {
     let button = only(&screen.visit.pack.lists.picker.save, chosen.root(), "saving the list")
         .map_err(|failure| LIST_COMMIT_UNVERIFIED.because(failure.message))?;
-    just_before()?;
+    if let Some(receipt) = receipt {
+        receipt.write().await?;
+    }
     screen.save(button).await?;
     let has_left = |document: &Document<'_>| is_open(document).is_none().then_some(());
     Ok(screen.answer(chosen, has_left).await?.1)

@@ -4,63 +4,67 @@
 //! receipt is written before the click, and bars that name until the list is seen, or until a whole
 //! index still lacks it after the settling time.
 
-use std::path::{Path, PathBuf};
-
+use config::Settings;
 use domain::{AccountId, Digest, Result, Timestamp};
-use platform::files;
-use platform::stored::Stored;
+use gate::Record;
 use serde::{Deserialize, Serialize};
+use tool::Context;
 
 use crate::codes::lists::LIST_ATTEMPT_UNRESOLVED;
+use crate::flows::older_files;
 
 /// By account, not by profile: two profiles can be signed in to one.
-pub struct Receipt {
-    folder: PathBuf,
-    file: PathBuf,
+pub struct Receipt<'a> {
+    context: &'a Context<Settings>,
+    key: String,
+    /// When an earlier save was sent, if it had not had its time to show when this was opened.
+    unsettled: Option<Timestamp>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Attempt {
-    sent_at: Timestamp,
+pub struct SentList {
+    pub sent_at: Timestamp,
 }
 
-impl Stored for Attempt {
-    const VERSION: u32 = 1;
+impl Record for SentList {
+    const KIND: &str = "ozon-list";
 }
 
-impl Receipt {
-    pub fn of(state_dir: &Path, account: &AccountId, name: &str) -> Self {
-        let key = Digest::of(format!("ozon collection {account} {name}").as_bytes());
-        let folder = state_dir.join("receipts");
-        Self { file: folder.join(&key.as_str()[..32]).with_extension("json"), folder }
+impl<'a> Receipt<'a> {
+    /// Call it before the index is read.
+    pub async fn open(
+        context: &'a Context<Settings>,
+        account: &AccountId,
+        name: &str,
+    ) -> Result<Self> {
+        older_files::take_in_receipts(context).await?;
+        let digest = Digest::of(format!("ozon collection {account} {name}").as_bytes());
+        let (gate, key) = (&context.gate, digest.as_str()[..32].to_owned());
+        let earlier = gate.records::<SentList>().await?.into_iter().find(|(it, _)| *it == key);
+        let unsettled = match earlier {
+            Some((_, it)) if !gate.has_settled_since(it.sent_at).await? => Some(it.sent_at),
+            _ => None,
+        };
+        Ok(Self { context, key, unsettled })
     }
 
-    /// Call it when a whole index, read since `read_at`, lacks the name.
-    pub fn check_settled(&self, read_at: Timestamp, settling_seconds: u32) -> Result<()> {
-        let Some(Attempt { sent_at }) = Attempt::load(&self.file)? else { return Ok(()) };
-        let seconds_left = i64::from(settling_seconds) - read_at.duration_since(sent_at).as_secs();
-        if seconds_left <= 0 {
-            return self.clear();
-        }
+    /// Call it when a whole index lacks the name.
+    pub async fn check_settled(&self) -> Result<()> {
+        let Some(sent_at) = self.unsettled else { return self.clear().await };
+        let time = i64::from(self.context.settings.gate.settling_seconds);
+        let seconds_left = (time - Timestamp::now().duration_since(sent_at).as_secs()).max(1);
         Err(LIST_ATTEMPT_UNRESOLVED.because(format!(
             "An earlier save of this list may have gone through, and Ozon does not list it yet. \
              Nothing was pressed. If it is still absent in {seconds_left} s, this call will create it."
         )))
     }
 
-    pub fn write(&self) -> Result<()> {
-        files::create_private_dir(&self.folder)
-            .map_err(|error| files::failure("create", &self.folder, &error))?;
-        Attempt { sent_at: Timestamp::now() }.save(&self.file)
+    pub async fn write(&self) -> Result<()> {
+        self.context.gate.keep(&self.key, SentList { sent_at: Timestamp::now() }).await
     }
 
-    /// A newer release's receipt is left as it is.
-    pub fn clear(&self) -> Result<()> {
-        match Attempt::load(&self.file) {
-            Err(failure) if failure.is(&domain::Code::NEWER_FORMAT) => Err(failure),
-            _ => files::or_absent(std::fs::remove_file(&self.file))
-                .map_err(|error| files::failure("delete", &self.file, &error)),
-        }
+    pub async fn clear(&self) -> Result<()> {
+        self.context.gate.forget::<SentList>(&self.key).await
     }
 }

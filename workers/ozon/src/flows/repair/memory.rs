@@ -16,7 +16,7 @@ const PLACES_PER_FIELD: usize = 6;
 /// How long a declined field that matters is left alone.
 const REST: Duration = Duration::from_hours(1);
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum PageKind {
     Product,

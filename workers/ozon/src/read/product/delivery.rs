@@ -4,7 +4,7 @@ use browser::Node;
 use config::ozon;
 use jiff::civil::Date;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::read::date::{self, Window};
 use crate::read::document::{list_at, text_at};
@@ -34,7 +34,7 @@ pub struct DeliveryOption {
     pub fee: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DeliveryMethod {
     Pickup,

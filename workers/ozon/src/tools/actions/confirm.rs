@@ -13,8 +13,9 @@ use super::standing::OrderStanding;
 use super::{advice, record, stored};
 use crate::flows::Visit;
 use crate::flows::acts::confirm::Doing;
+use crate::flows::checkout::put_back;
 use crate::flows::confirm::Buying;
-use crate::tools::{acts, checkout};
+use crate::tools::{acts, checkout, prepare};
 
 pub fn tool() -> Tool<Settings> {
     let description = "Carries out a plan that the owner approved: reads the site again, then makes one final click. \
@@ -103,15 +104,12 @@ async fn confirm(context: Context<Settings>, input: Input) -> Result<Output> {
 
 async fn attempt(visit: &Visit, plan: Plan) -> Result<Attempted> {
     let gate = &visit.context.gate;
+    prepare::read_as_prepared(visit, &plan)?;
     if plan.facts.action.is_read_back() {
         let acts::Record { act, .. } = record(&plan)?;
         return driver::attempt(gate, plan, &Doing { visit, act: &act }).await;
     }
     let checkout::Record { wish, footprint, before, .. } = record(&plan)?;
-    driver::attempt(
-        gate,
-        plan,
-        &Buying { visit, wish: &wish, footprint: &footprint, before: &before },
-    )
-    .await
+    let buying = Buying { visit, wish: &wish, footprint: &footprint, before: &before };
+    Ok(put_back::after(visit, driver::attempt(gate, plan, &buying)).await?.0)
 }

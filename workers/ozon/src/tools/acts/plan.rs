@@ -2,7 +2,7 @@
 
 use config::Settings;
 use domain::{Failure, ProfileId, Result};
-use gate::Action;
+use gate::{Action, Plan};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tool::Context;
@@ -10,7 +10,7 @@ use tool::Context;
 use super::preview::Preview;
 use crate::flows::acts::{self, Act};
 use crate::flows::{Shortfall, Stop, Visit};
-use crate::tools::prepare;
+use crate::tools::prepare::{self, Request};
 
 pub type Output = prepare::Output<Preview>;
 
@@ -29,9 +29,11 @@ pub async fn prepare(
     act: Act,
     target: String,
 ) -> Result<Output> {
-    let action = act.action();
+    let asked = serde_json::to_value(&act).map_err(Failure::internal)?;
+    let is_twin = Box::new(move |plan: &Plan| plan.worker_data["act"] == asked);
+    let request = Request { action: act.action(), targets: vec![target], is_twin };
     let work = move |visit| async move { make_plan(&visit, act).await };
-    prepare::run(context, profile, action, vec![target], work).await
+    prepare::run(context, profile, request, work).await
 }
 
 async fn make_plan(visit: &Visit, act: Act) -> Result<Output> {
