@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use platform::register::Register;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -232,5 +233,11 @@ impl Drop for World {
             drop(sandbox.start_kill());
         }
         drop(self.command(&["stop", "--browsers"]).as_std_mut().output());
+        // A sandbox that is killed cannot take its accounts out of the user's register.
+        if let (Ok(register), Ok(home)) =
+            (Register::of_user(), platform::files::real_path(self.home()))
+        {
+            drop(register.pass_on(|holder| Path::new(&holder.home) == home, None));
+        }
     }
 }

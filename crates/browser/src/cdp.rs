@@ -20,10 +20,11 @@ use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{broadcast, mpsc, oneshot};
 
 use crate::bounds::{BoundTabs, Paused};
 use crate::codes;
+use crate::writes::Sent;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 /// A backstop. The operation's own deadline usually comes first.
@@ -188,6 +189,10 @@ impl Dispatcher {
                     let stop = FailRequestParams::new(paused.request_id, ErrorReason::Aborted);
                     self.tell(Some(session), &stop);
                 }
+            }
+            "Network.requestWillBeSent" => {
+                let write = session_id.zip(params.request.filter(Sent::is_write));
+                drop(write.map(|write| self.writes.send(write)));
             }
             _ => {}
         }

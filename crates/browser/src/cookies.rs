@@ -1,8 +1,8 @@
 //! The cookies that a profile's Chrome holds.
 
 use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
-use chromiumoxide::cdp::browser_protocol::storage::GetCookiesParams;
-use domain::Result;
+use chromiumoxide::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
+use domain::{Failure, Result};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -45,4 +45,24 @@ pub(crate) async fn in_context(
         *domain == host[1..] || (domain.starts_with('.') && host.ends_with(domain))
     });
     Ok(cookies)
+}
+
+pub(crate) async fn replace(cdp: &Cdp, new: Vec<Cookie>) -> Result<()> {
+    let Jar { cookies: mut old } =
+        cdp.call(None, GetCookiesParams { browser_context_id: None }).await?;
+    old.retain(|old| new.iter().any(|new| new.domain == old.domain));
+    let expired = old.into_iter().map(|cookie| Cookie { expires: Some(1.0), ..cookie });
+    set(cdp, expired.collect()).await?;
+    set(cdp, new).await
+}
+
+async fn set(cdp: &Cdp, mut cookies: Vec<Cookie>) -> Result<()> {
+    for cookie in &mut cookies {
+        cookie.expires = cookie.expires.filter(|seconds| *seconds > 0.0);
+    }
+    let cookies = serde_json::to_value(cookies).and_then(serde_json::from_value);
+    // The parser's own words could quote a value.
+    let cookies =
+        cookies.map_err(|_| Failure::internal("A cookie has a form that Chrome does not take."))?;
+    Ok(cdp.send(None, SetCookiesParams::new(cookies)).await?)
 }

@@ -20,7 +20,7 @@ use url::Url;
 
 use self::tab::{Point, Purpose, Tab};
 use crate::cdp::{self, Cdp};
-use crate::{Bounds, FileInput, Node, Pacer, Reversible, Snapshot};
+use crate::{Bounds, FileInput, Node, Pacer, Reversible, Snapshot, Writes};
 
 const FIRST_POLL_GAP: Duration = Duration::from_millis(25);
 const LONGEST_POLL_GAP: Duration = Duration::from_millis(250);
@@ -184,6 +184,12 @@ impl Page {
     /// The HTTP status of each request that the page's scripts have made, oldest first.
     pub async fn request_statuses(&self) -> Result<Vec<u16>> {
         self.step(|tab| async move { tab.request_statuses().await }).await
+    }
+
+    /// Starts to note what the page sends to `site`.
+    pub async fn watch_writes(&self, site: &Url) -> Result<Writes> {
+        let site = site.clone();
+        self.step(|tab| async move { tab.watch_writes(site).await }).await
     }
 
     pub async fn local_storage(&self, key: &str) -> Result<Option<String>> {

@@ -170,6 +170,11 @@ impl Browser {
         Ok(found.map(|cookie| cookie.value))
     }
 
+    /// Puts these in place of every cookie that their domains have.
+    pub async fn replace_cookies(&self, cookies: Vec<Cookie>) -> Result<()> {
+        cookies::replace(&self.chrome.cdp, cookies).await
+    }
+
     /// Every cookie that would be sent to `url`'s host, whatever its path.
     pub async fn cookies(&self, url: &Url) -> Result<Vec<Cookie>> {
         cookies::for_host(&self.chrome.cdp, url).await

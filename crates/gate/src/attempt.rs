@@ -132,7 +132,7 @@ impl Gate {
         if let Way::Click(click) = &mut way {
             (tab, click.is_left_to_owner) = (Some(click.tab.clone()), !is_ours);
         }
-        let mut is_written = false;
+        let (accounts, mut is_written) = (self.accounts.clone(), false);
         let committed = self.transact(|ledger, now| {
             let mut plan = find_open(ledger, token)?;
             if plan.state != State::Approved {
@@ -149,6 +149,7 @@ impl Gate {
             ledger.save(&plan, now)?;
             let reason = "Another plan for the same thing was attempted.";
             void_open_plans(ledger, reason, now, |other| other.facts.overlaps(fresh))?;
+            accounts.iter().try_for_each(|accounts| accounts.claim_for(ledger, &plan))?;
             is_written = true;
             Ok(Ok(plan))
         });

@@ -5,6 +5,7 @@ pub use ledger::{LEDGER_DAMAGED, LEDGER_UNAVAILABLE};
 use ledger::{Plan, State};
 
 pub const ACCOUNT_CHANGED: Code = Code::new("account_changed");
+pub const ACCOUNT_IN_OTHER_HOME: Code = Code::new("account_in_other_home");
 pub const ACTION_ALREADY_ATTEMPTED: Code = Code::new("action_already_attempted");
 pub const ADDRESS_NOT_ALLOWED: Code = Code::new("address_not_allowed");
 pub const APPROVAL_REQUIRED: Code = Code::new("approval_required");

@@ -11,6 +11,7 @@
 //! unknown, handed_off ─▶ succeeded | not_placed
 //! ```
 
+mod accounts;
 mod actor;
 mod allowed;
 mod approval;
@@ -25,6 +26,7 @@ mod passphrase;
 mod picture;
 mod prepare;
 mod recovery;
+mod seal;
 mod settings;
 mod settle;
 mod view;
@@ -41,6 +43,7 @@ pub use ledger::{
 use ledger::{Ledger, Transaction};
 pub use platform::Moment;
 
+pub use crate::accounts::Accounts;
 pub use crate::actor::{GateHandle, LedgerActor};
 pub use crate::allowed::{AllowListChange, AllowLists};
 pub use crate::approval::ApprovalCode;
@@ -51,6 +54,7 @@ pub use crate::limits::LimitView;
 pub use crate::passphrase::{Owner, Passphrase};
 pub use crate::picture::{Mark, Outline, Picture, Subject};
 pub use crate::prepare::{Draft, Targets};
+pub use crate::seal::{Sealed, SealingKey};
 pub use crate::settings::Settings;
 pub use crate::settle::{Doubt, Match, Observation};
 pub use crate::view::{Overview, PlanView, Repeat};
@@ -70,6 +74,7 @@ pub struct Gate {
     clock: Clock,
     tokens: Tokens,
     home: String,
+    accounts: Option<Accounts>,
     /// Attempts whose caller may still be alive. Any other `attempting` plan is `unknown`.
     in_flight: HashMap<Token, Flight>,
     /// A stop that the disk has refused so far. Nothing else is done until it is written.
@@ -84,13 +89,18 @@ impl Gate {
     /// `home` is the fingerprint of the home and local user that plans are bound to.
     pub fn new(ledger: Ledger, home: String, clock: Clock) -> Self {
         let tokens = Box::new(|| Ok(Token::from_random(&platform::random()?)));
-        let (in_flight, unwritten_halt, codes, pictures) = Default::default();
-        Self { ledger, clock, tokens, home, in_flight, unwritten_halt, codes, pictures }
+        let (accounts, in_flight, unwritten_halt, codes, pictures) = Default::default();
+        Self { ledger, clock, tokens, home, accounts, in_flight, unwritten_halt, codes, pictures }
     }
 
     /// Names plans from `tokens` and not at random, so that a run can be replayed.
     pub fn with_tokens(self, tokens: Tokens) -> Self {
         Self { tokens, ..self }
+    }
+
+    /// Shares no account with the user's other homes.
+    pub fn with_accounts(self, accounts: Accounts) -> Self {
+        Self { accounts: Some(accounts), ..self }
     }
 
     pub fn plan(&mut self, token: &Token) -> Result<Plan> {

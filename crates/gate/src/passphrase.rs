@@ -1,4 +1,7 @@
 //! Proving that the owner is present.
+//!
+//! The passphrase's Argon2id hash is not stored. It is the key that opens the owner's secret keys,
+//! and a passphrase is right when they open.
 
 use std::fmt;
 
@@ -7,10 +10,12 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Argon2, Params};
 use domain::{Code, Failure, Result, Timestamp};
 use jiff::SignedDuration;
-use ledger::{ClockLog, Lock, Transaction};
+use ledger::{ClockLog, Keys, Lock, Policy, Transaction};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
+use zeroize::Zeroizing;
 
+use crate::seal::{KEY_BYTES, SealingKey, decrypt};
 use crate::{Gate, codes, void_open_plans};
 
 const MIN_CHARACTERS: usize = 8;
@@ -19,6 +24,9 @@ const MEMORY_KIB: u32 = 46 << 10;
 const FREE_TRIES: u32 = 5;
 /// The wait doubles from one minute to 64, which leaves a guesser about 22 tries a day.
 const MAX_DOUBLINGS: u32 = 6;
+
+/// Secret keys end to end, the newest first.
+type Secrets = Zeroizing<Vec<u8>>;
 
 /// Never printed: its `Debug` shows nothing.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,18 +46,47 @@ impl Passphrase {
         Ok(())
     }
 
+    /// With a new key, so that nothing sealed before opens to it.
     pub(crate) fn to_lock(&self) -> Result<Lock> {
+        self.to_lock_over(&with_new_key(&[])?)
+    }
+
+    fn to_lock_over(&self, secrets: &[u8]) -> Result<Lock> {
         self.check_strength()?;
         let cost = Params::new(MEMORY_KIB, 1, 1, None).map_err(Failure::internal)?;
         let hash =
             Argon2::from(cost).hash_password(self.0.as_bytes()).map_err(Failure::internal)?;
-        Ok(Lock { hash: hash.to_string(), misses: 0, last_miss_at: None })
+        lock_over(hash, secrets, false)
     }
 
-    pub(crate) fn opens(&self, lock: &Lock) -> bool {
-        PasswordHash::new(&lock.hash)
-            .is_ok_and(|hash| Argon2::default().verify_password(self.0.as_bytes(), &hash).is_ok())
+    /// What the lock holds, if this is its passphrase.
+    pub(crate) fn open(&self, lock: &Lock) -> Option<Secrets> {
+        let (stored, typed) = (PasswordHash::new(&lock.hash).ok()?, self.0.as_bytes());
+        let Some(keys) = &lock.keys else {
+            return Argon2::default()
+                .verify_password(typed, &stored)
+                .ok()
+                .map(|()| Secrets::default());
+        };
+        let mut key = Zeroizing::new([0; KEY_BYTES]);
+        let argon2 = Argon2::from(Params::try_from(&stored).ok()?);
+        argon2.hash_password_into(typed, &stored.salt?, key.as_mut_slice()).ok()?;
+        decrypt(key.as_slice(), &keys.secrets)
     }
+}
+
+fn with_new_key(earlier: &[u8]) -> Result<Secrets> {
+    Ok(Zeroizing::new([platform::random::<KEY_BYTES>()?.as_slice(), earlier].concat()))
+}
+
+fn lock_over(mut hash: PasswordHash, secrets: &[u8], is_interim: bool) -> Result<Lock> {
+    let key = hash.hash.take().ok_or_else(|| Failure::internal("The lock has no hash."))?;
+    let keys = Keys {
+        public: SealingKey::of(secrets.get(..KEY_BYTES).unwrap_or_default())?.0,
+        secrets: SealingKey::of(key.as_bytes())?.encrypt(secrets)?,
+        is_interim,
+    };
+    Ok(Lock { hash: hash.to_string(), keys: Some(keys), misses: 0, last_miss_at: None })
 }
 
 impl fmt::Debug for Passphrase {
@@ -62,6 +99,7 @@ impl fmt::Debug for Passphrase {
 #[derive(Clone)]
 pub struct Owner {
     hash: String,
+    pub(crate) secrets: Secrets,
 }
 
 impl Gate {
@@ -71,7 +109,7 @@ impl Gate {
             if ledger.policy()?.lock.is_some() {
                 return Err(codes::owner_exists());
             }
-            set_lock(ledger, passphrase, "passphrase_set", now)
+            set_lock(ledger, passphrase.to_lock()?, "passphrase_set", now)
         })
     }
 
@@ -93,16 +131,36 @@ impl Gate {
             ledger.set_policy(&policy)?;
             Ok(lock)
         })?;
-        if !passphrase.opens(&lock) {
+        let Some(mut secrets) = passphrase.open(&lock) else {
             self.transact(|ledger, now| ledger.log(now, "wrong_passphrase", None, ""))?;
             return Err(codes::WRONG_PASSPHRASE.because("That is not the owner's passphrase."));
-        }
+        };
+        let lock = if lock.keys.as_ref().is_none_or(|keys| keys.is_interim) {
+            secrets = with_new_key(&secrets)?;
+            passphrase.to_lock_over(&secrets)?
+        } else {
+            Lock { misses: 0, last_miss_at: None, ..lock }
+        };
+        let owner = Owner { hash: lock.hash.clone(), secrets };
         self.transact(|ledger, _| {
-            let mut policy = ledger.policy()?;
-            policy.lock = Some(Lock { hash: lock.hash.clone(), misses: 0, last_miss_at: None });
-            ledger.set_policy(&policy)
+            ledger.set_policy(&Policy { lock: Some(lock), ..ledger.policy()? })
         })?;
-        Ok(Owner { hash: lock.hash })
+        Ok(owner)
+    }
+
+    /// The key that seals a secret for the owner. An older release's lock gets one here, made from
+    /// its hash, which is then wiped.
+    pub fn sealing_key(&mut self) -> Result<SealingKey> {
+        let lock = self.transact(|ledger, _| ledger.policy()?.lock.ok_or_else(not_set))?;
+        if let Some(keys) = lock.keys {
+            return Ok(SealingKey(keys.public));
+        }
+        let hash = PasswordHash::new(&lock.hash).map_err(Failure::internal)?;
+        let Lock { hash, keys, .. } = lock_over(hash, &with_new_key(&[])?, true)?;
+        let lock = Some(Lock { hash, keys, ..lock });
+        self.transact(|ledger, _| ledger.set_policy(&Policy { lock, ..ledger.policy()? }))?;
+        self.ledger.shed_old_rows()?;
+        self.sealing_key()
     }
 
     /// Fails once the passphrase has changed.
@@ -111,7 +169,9 @@ impl Gate {
     }
 
     pub fn change_passphrase(&mut self, owner: &Owner, new: &Passphrase) -> Result<()> {
-        self.transact_as(owner, |ledger, now| set_lock(ledger, new, "passphrase_changed", now))
+        self.transact_as(owner, |ledger, now| {
+            set_lock(ledger, new.to_lock_over(&owner.secrets)?, "passphrase_changed", now)
+        })
     }
 
     /// Replaces a forgotten passphrase. Anyone can ask for this, so the caller must first have
@@ -119,7 +179,7 @@ impl Gate {
     pub fn reset_owner(&mut self, new: &Passphrase) -> Result<()> {
         self.transact(|ledger, now| {
             void_open_plans(ledger, "The passphrase was reset.", now, |_| true)?;
-            set_lock(ledger, new, "passphrase_reset", now)
+            set_lock(ledger, new.to_lock()?, "passphrase_reset", now)
         })
     }
 
@@ -138,14 +198,9 @@ impl Gate {
     }
 }
 
-fn set_lock(
-    ledger: &mut Transaction,
-    passphrase: &Passphrase,
-    event: &str,
-    now: Timestamp,
-) -> Result<()> {
+fn set_lock(ledger: &mut Transaction, lock: Lock, event: &str, now: Timestamp) -> Result<()> {
     let mut policy = ledger.policy()?;
-    policy.lock = Some(passphrase.to_lock()?);
+    policy.lock = Some(lock);
     ledger.set_policy(&policy)?;
     ledger.log(now, event, None, "")
 }

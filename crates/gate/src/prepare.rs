@@ -32,8 +32,10 @@ pub struct Draft {
 impl Gate {
     /// Refuses early what [`Gate::prepare`] would refuse, before the worker touches the site.
     pub fn check_targets(&mut self, targets: &Targets) -> Result<()> {
+        let accounts = self.accounts.clone();
         self.transact(|ledger, _| {
             check_targets(ledger, &targets.account, targets.action, &targets.names)?;
+            accounts.iter().try_for_each(|accounts| accounts.claim_for_targets(ledger, targets))?;
             check_room(ledger, &targets.scope, targets.action)
         })
     }
@@ -42,6 +44,7 @@ impl Gate {
     pub fn prepare(&mut self, draft: Draft) -> Result<PlanView> {
         let token = hand_off::name_for(draft.facts.site, (self.tokens)()?)?;
         let (home, with_code) = (self.home.clone(), Vec::from_iter(self.codes.keys().cloned()));
+        let accounts = self.accounts.clone();
         self.transact(|ledger, now| {
             check_allowed(ledger, &draft.facts, now)?;
             let reason = format!("An identical plan, {token}, has replaced it.");
@@ -65,6 +68,7 @@ impl Gate {
                 code_misses: 0,
                 attempt: None,
             };
+            accounts.iter().try_for_each(|accounts| accounts.claim_for(ledger, &plan))?;
             ledger.save(&plan, now)?;
             PlanView::of(ledger, plan, now)
         })
@@ -117,8 +121,8 @@ fn check_targets(
     if ledger.policy()?.hold.is_some() {
         return Err(codes::GATE_SHUT
             .because(
-                "The ledger was restored. Nothing can be bought until the owner has checked the \
-                 orders made since its backup and run `shopsteward owner reopen`.",
+                "The ledger was restored, or has taken an account over. Nothing can be bought until \
+                 the owner has checked the orders that it lacks and run `shopsteward owner reopen`.",
             )
             .requiring("reopen_gate"));
     }

@@ -44,7 +44,7 @@ impl Gate {
             let saved_lock = ledger
                 .policy()?
                 .lock
-                .filter(|lock| present_lock.is_none() && passphrase.opens(lock));
+                .filter(|lock| present_lock.is_none() && passphrase.open(lock).is_some());
             let lock = present_lock.or(saved_lock).ok_or_else(|| {
                 codes::WRONG_PASSPHRASE
                     .because("That is not the passphrase that the backup was made with.")
@@ -93,6 +93,7 @@ impl Gate {
 
     /// Opens the gate after a restore. `spent` is what the lost orders of the last 24 hours cost.
     pub fn reopen(&mut self, owner: &Owner, spent: &[Money], settings: Settings) -> Result<()> {
+        let accounts = self.accounts.clone();
         self.transact_as(owner, |ledger, now| {
             let mut policy = ledger.policy()?;
             let hold = policy.hold.take().ok_or_else(|| Code::INVALID_REQUEST.because("The gate is not shut."))?;
@@ -106,6 +107,7 @@ impl Gate {
                     wait.as_secs() + 1
                 ))));
             }
+            accounts.iter().try_for_each(|accounts| accounts.inherit(ledger))?;
             policy.declared_spending.retain(|spend| policy.clock.between(spend.at, now) <= DAY);
             policy.declared_spending.extend(spent.iter().map(|&amount| Spend { at: now, amount }));
             ledger.set_policy(&policy)?;

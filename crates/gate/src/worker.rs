@@ -1,9 +1,11 @@
 //! The gate as a tool holds it: to prepare, to attempt and to report what it saw.
 
 use domain::{AccountId, Failure, Result, Timestamp, Token};
-use ledger::{Halt, Order, Plan, Record};
+use ledger::{AllowLists, Facts, Halt, Order, Plan, Record};
 
-use crate::{Draft, Gate, GateHandle, Picture, PlanView, Settings, Spent, Targets};
+use crate::{
+    Draft, Gate, GateHandle, Picture, PlanView, SealingKey, Settings, Spent, Targets, allowed,
+};
 
 /// It cannot approve, unlock, reset, resume or settle by declaration.
 #[derive(Clone)]
@@ -37,6 +39,17 @@ impl WorkerGate {
     /// See [`Gate::check_targets`].
     pub async fn check_targets(&self, targets: Targets) -> Result<()> {
         self.handle.call(move |gate| gate.check_targets(&targets)).await
+    }
+
+    /// Refuses a store or an address that the owner does not allow, before anything is priced.
+    pub async fn check_lists(&self, facts: Facts) -> Result<()> {
+        self.handle
+            .call(move |gate| gate.transact(|ledger, _| allowed::check(ledger, &facts)))
+            .await
+    }
+
+    pub async fn allow_lists(&self) -> Result<AllowLists> {
+        self.handle.call(Gate::allow_lists).await
     }
 
     pub async fn prepare(&self, draft: Draft, pictures: Vec<Picture>) -> Result<PlanView> {
@@ -92,6 +105,11 @@ impl WorkerGate {
             gate.transact(|ledger, now| Ok(ledger.policy()?.clock.between(then, now) >= time))
         };
         self.handle.call(ask).await
+    }
+
+    /// See [`Gate::sealing_key`]. It opens nothing.
+    pub async fn sealing_key(&self) -> Result<SealingKey> {
+        self.handle.call(Gate::sealing_key).await
     }
 
     /// Every record of a kind, with its key.

@@ -130,6 +130,14 @@ pub enum OwnerAct {
     ChangeAllowLists(AllowListChange),
     ChangePassphrase(Passphrase),
     BackUp(PathBuf),
+    RestoreLogin {
+        profile: ProfileId,
+        is_previous: bool,
+    },
+    /// Lets another home have this one's accounts.
+    Release,
+    /// The accounts of the lost home in this folder.
+    TakeOver(String),
     Connect {
         credential: Credential,
         /// As the owner was shown it.

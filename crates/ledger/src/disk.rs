@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use domain::{Result, Timestamp};
+use domain::{Failure, Result, Timestamp};
 use platform::stored::Stored;
 use platform::{Home, files};
 use redb::StorageBackend;
@@ -13,11 +13,19 @@ use redb::backends::FileBackend;
 use crate::error;
 use crate::storage::{Storage, Witness};
 
+/// What else in a home remembers its ledger, so that deleting the witness too makes no new home.
+pub trait Traces: Send + 'static {
+    fn exist(&self) -> Result<bool>;
+
+    fn leave(&self) -> Result<()>;
+}
+
 pub struct Disk {
     ledger: PathBuf,
     draft: PathBuf,
     witness: PathBuf,
     last_seen: Option<(u64, SystemTime)>,
+    traces: Option<Box<dyn Traces>>,
 }
 
 impl Disk {
@@ -28,7 +36,12 @@ impl Disk {
             draft: file("ledger.draft"),
             witness: file("witness.json"),
             last_seen: None,
+            traces: None,
         }
+    }
+
+    pub fn with_traces(self, traces: impl Traces) -> Self {
+        Self { traces: Some(Box::new(traces)), ..self }
     }
 
     fn length_and_age(&self) -> Option<(u64, SystemTime)> {
@@ -43,6 +56,7 @@ impl Storage for Disk {
     }
 
     fn open(&mut self) -> Result<Box<dyn StorageBackend>> {
+        self.traces.iter().try_for_each(|traces| traces.leave()).map_err(unwritable)?;
         match fs::OpenOptions::new().read(true).write(true).open(&self.ledger) {
             Ok(file) => Ok(Box::new(FileBackend::new(file))),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -77,7 +91,16 @@ impl Storage for Disk {
                 .or_else(|_| fs::copy(&self.ledger, &kept).map(drop))
                 .map_err(error::unavailable)?;
         }
+        self.overwrite_with_draft()
+    }
+
+    fn overwrite_with_draft(&mut self) -> Result<()> {
         files::replace(&self.draft, &self.ledger).map_err(error::unavailable)
+    }
+
+    fn has_left_traces(&self) -> Result<bool> {
+        let are_in_home = self.traces.as_ref().map_or(Ok(false), |traces| traces.exist())?;
+        Ok(are_in_home || self.last_seen.is_some())
     }
 
     fn witness(&self) -> Result<Option<Witness>> {
@@ -92,12 +115,14 @@ impl Storage for Disk {
 
     fn record(&mut self, witness: &Witness) -> Result<()> {
         self.last_seen = self.length_and_age();
-        witness
-            .save(&self.witness)
-            .map_err(|failure| error::unavailable(failure.message.trim_end_matches('.')))
+        witness.save(&self.witness).map_err(unwritable)
     }
 
     fn was_changed_from_outside(&self) -> bool {
         self.last_seen.is_none() || self.last_seen != self.length_and_age()
     }
+}
+
+fn unwritable(Failure { message, .. }: Failure) -> Failure {
+    error::unavailable(message.trim_end_matches('.'))
 }

@@ -28,11 +28,11 @@ pub use crate::attempt::{
 pub use crate::audit::AuditEntry;
 pub use crate::clock::ClockLog;
 use crate::connection::Connection;
-pub use crate::disk::Disk;
+pub use crate::disk::{Disk, Traces};
 pub use crate::error::{LEDGER_DAMAGED, LEDGER_UNAVAILABLE};
 pub use crate::facts::{Facts, Finish, Item, OwnerStep, Term};
 pub use crate::plan::{Action, Plan, State};
-pub use crate::policy::{AllowLists, Halt, Hold, Limit, Lock, Policy, Spend};
+pub use crate::policy::{AllowLists, Halt, Hold, Keys, Limit, Lock, Policy, Spend};
 pub use crate::storage::{Storage, Witness};
 pub use crate::transaction::{Record, Transaction};
 
@@ -94,6 +94,18 @@ impl Ledger {
         self.storage.record(&witness)
     }
 
+    /// Moves the ledger to a new file, since the free pages of the present one still hold old rows.
+    pub fn shed_old_rows(&mut self) -> Result<()> {
+        let draft = Connection::inspect(self.storage.draft(None)?)?;
+        draft.accept()?;
+        self.transact(|present| draft.run(|new| new.copy_from(present)))?;
+        let witness = draft.witness()?;
+        draft.close()?;
+        self.connection = None;
+        self.storage.overwrite_with_draft()?;
+        self.storage.record(&witness)
+    }
+
     /// The id of the ledger that this home last held, even if that ledger is now unreadable.
     pub fn last_known_id(&self) -> Option<String> {
         self.storage.witness().ok().flatten().map(|witness| witness.ledger_id)
@@ -106,7 +118,7 @@ impl Ledger {
     fn open(&mut self) -> Result<Connection> {
         let expected = self.storage.witness()?;
         if !self.storage.exists() {
-            if expected.is_some() {
+            if expected.is_some() || self.storage.has_left_traces()? {
                 return Err(error::damaged("its file is missing"));
             }
             self.replace(None, |_| Ok(()))?;

@@ -74,10 +74,23 @@ impl fmt::Display for AllowLists {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Lock {
-    /// Argon2id, as a PHC string.
+    /// Argon2id, as a PHC string. With `keys` it lacks the output, which opens them.
     pub hash: String,
+    /// `None` until an older release's lock is first used.
+    pub keys: Option<Keys>,
     pub misses: u32,
     pub last_miss_at: Option<Timestamp>,
+}
+
+/// What lets anyone seal a secret that only the owner can open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Keys {
+    pub public: [u8; 32],
+    /// Its secret key and then any earlier one, sealed to the passphrase.
+    pub secrets: String,
+    /// Made from a hash that a backup of an older ledger may hold, so the next unlock replaces it.
+    pub is_interim: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -21,6 +21,16 @@ pub trait Storage: Send + 'static {
     /// Atomically makes the closed draft the real database.
     fn install_draft(&mut self) -> Result<()>;
 
+    /// As [`Storage::install_draft`], and keeps nothing of the database that it replaces.
+    fn overwrite_with_draft(&mut self) -> Result<()> {
+        self.install_draft()
+    }
+
+    /// Whether anything but the witness shows that there has been a database.
+    fn has_left_traces(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     fn witness(&self) -> Result<Option<Witness>>;
 
     /// Durably replaces the witness.

@@ -337,6 +337,11 @@ impl Transaction {
         }
     }
 
+    pub(crate) fn copy_from(&mut self, source: &Self) -> Result<()> {
+        self.has_changes = true;
+        table::copy_all(&source.inner, &self.inner)
+    }
+
     /// Writes the ledger as this transaction sees it to a new file.
     pub fn back_up(&self, path: &Path) -> Result<()> {
         let created = files::private_options().write(true).create_new(true).open(path);

@@ -5,6 +5,7 @@ pub mod desktop;
 pub mod files;
 mod home;
 pub mod process;
+pub mod register;
 pub mod socket;
 pub mod stored;
 #[cfg(windows)]

@@ -16,6 +16,9 @@ pub struct Profile {
     pub auth_state: AuthState,
     pub shop: Option<ShopBinding>,
     pub calibration: Option<Calibration>,
+    /// The fingerprint of the home whose ledger guards this buyer's login.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guarded_by: Option<String>,
 }
 
 impl Profile {
@@ -28,6 +31,7 @@ impl Profile {
             auth_state: AuthState::Unknown,
             shop: None,
             calibration: None,
+            guarded_by: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! `owner`: what only the person behind the passphrase may do.
 
+mod accounts;
 mod connections;
 mod console;
 mod limits;
@@ -11,7 +12,7 @@ mod screen;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use domain::{Result, Token};
+use domain::{ProfileId, Result, Token};
 use ipc::{Client, OwnerAct, OwnerRequest, Request};
 use platform::Home;
 use serde::de::DeserializeOwned;
@@ -83,6 +84,21 @@ enum Command {
         #[arg(long, value_name = "AMOUNT")]
         spent: Vec<String>,
     },
+    /// Put the session that `auth-save` saved back into its profile's Chrome
+    RestoreLogin {
+        #[arg(default_value = "ozon")]
+        profile: ProfileId,
+        /// The backup before the latest
+        #[arg(long)]
+        previous: bool,
+    },
+    /// Let another home buy with this home's accounts, once nothing here is unsettled
+    Release,
+    /// Take the accounts of a home that is lost: signs every buying account out and shuts the gate
+    TakeOver {
+        /// That home's folder, as the refusal names it
+        folder: String,
+    },
 }
 
 struct Session {
@@ -112,6 +128,11 @@ pub async fn run(home: Home, arguments: Arguments) -> Result<()> {
         Command::Restore { file: Some(file), .. } => session.restore(&file).await,
         Command::Restore { file: None, .. } => session.restore_empty().await,
         Command::Reopen { spent } => session.reopen(spent).await,
+        Command::RestoreLogin { profile, previous } => {
+            session.restore_login(profile, previous).await
+        }
+        Command::Release => session.release().await,
+        Command::TakeOver { folder } => session.take_over(folder).await,
     }
 }
 

@@ -5,6 +5,7 @@ use config::Settings;
 use domain::{Code, Failure, ProfileId, Result, Site};
 use futures::{StreamExt, TryStreamExt};
 use platform::desktop::Display;
+use platform::register::Register;
 use platform::stored::Stored;
 use platform::{Home, files};
 use profiles::{AuthState, Profile, Profiles};
@@ -18,7 +19,13 @@ const SIGN_INS_AT_ONCE: usize = 3;
 /// A running sandbox. Its summary is the line that `sandbox` prints.
 pub struct Practice {
     pub summary: Summary,
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
+}
+
+impl Drop for Practice {
+    fn drop(&mut self) {
+        forget_accounts(&self.sandbox);
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +71,7 @@ impl Practice {
     pub async fn start(home: &Home, shops: usize) -> Result<Self> {
         home.create()?;
         let sandbox = Sandbox::start(shops).await.map_err(Failure::internal)?;
+        forget_accounts(&sandbox);
         let file = home.settings_file();
         files::write_private(file, settings_for(&sandbox).as_bytes())
             .map_err(|error| files::failure("write", file, &error))?;
@@ -97,7 +105,16 @@ impl Practice {
             pdd_profiles: accounts.iter().skip(1).map(|(profile, _)| profile.id.clone()).collect(),
         };
         summary.save(&config::practice_marker(home))?;
-        Ok(Self { summary, _sandbox: sandbox })
+        Ok(Self { summary, sandbox })
+    }
+}
+
+/// An account on one of its ports is not the account of an earlier or a later sandbox there.
+fn forget_accounts(sandbox: &Sandbox) {
+    for origin in [&sandbox.ozon.origin, &sandbox.stores.tesco_origin] {
+        if let (Ok(register), Ok(origin)) = (Register::of_user(), origin.parse()) {
+            register.forget_local(&origin);
+        }
     }
 }
 

@@ -157,7 +157,9 @@ struct CallRouter {
 
 impl CallRouter {
     async fn route(&self, profile: &ProfileId, chore: Chore) -> Result<()> {
-        self.daemon.supervisor.route(self.daemon.profiles.get(profile)?, chore).await
+        let profile = self.daemon.profiles.get(profile)?;
+        self.daemon.guard.cover(&profile)?;
+        self.daemon.supervisor.route(profile, chore).await
     }
 }
 

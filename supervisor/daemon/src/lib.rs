@@ -2,7 +2,9 @@
 
 mod calls;
 mod for_panel;
+mod guard;
 mod jobs;
+mod logins;
 mod offline;
 mod owner;
 mod reconcile;
@@ -34,6 +36,7 @@ use tokio_util::task::TaskTracker;
 use tool::{Meter, Toolset};
 use vault::Vault;
 
+use crate::guard::Guard;
 use crate::jobs::Jobs;
 pub use crate::offline::ledger_overview;
 pub use crate::status::stopped_workers;
@@ -52,6 +55,7 @@ struct Daemon {
     toolsets: Vec<Toolset<Settings>>,
     profiles: Profiles,
     gate: GateHandle,
+    guard: Guard,
     model: ModelHandle,
     supervisor: Supervisor,
     jobs: Jobs,
@@ -69,12 +73,13 @@ pub async fn run(home: Home) -> Result<()> {
     let Some(listener) = Listener::claim(&home)? else { return Ok(()) };
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "started");
     let (profiles, gate) = (Profiles::new(home.clone()), GateHandle::default());
-    let model = ModelHandle::default();
+    let (model, guard) = (ModelHandle::default(), Guard::new(&home, &profiles)?);
     let daemon = Arc::new(Daemon {
-        supervisor: Supervisor::start(&home, &profiles, &gate, &model).await?,
+        supervisor: Supervisor::start(&home, &profiles, &guard, &gate, &model).await?,
         toolsets: toolsets(),
         profiles,
         gate,
+        guard,
         model,
         jobs: Jobs::default(),
         vault: Vault::new(&home),
@@ -85,6 +90,7 @@ pub async fn run(home: Home) -> Result<()> {
         callers: TaskTracker::new(),
         stopping: CancellationToken::new(),
     });
+    daemon.take_stock().await;
     daemon.panel().resume();
     daemon.start_upkeep();
     tokio::select! {
@@ -105,6 +111,16 @@ pub async fn run(home: Home) -> Result<()> {
 }
 
 impl Daemon {
+    /// Secures what an older release left, before any client is served.
+    async fn take_stock(&self) {
+        self.seal_backups(None).await;
+        if self.guard.has_ledger()
+            && let Err(failure) = self.gate.call(gate::Gate::register_earlier_attempts).await
+        {
+            tracing::warn!(code = %failure.code, "could not register the ledger's accounts");
+        }
+    }
+
     fn start_upkeep(self: &Arc<Self>) {
         // Without a ledger nothing was left undone, and asking would make one.
         if !Disk::new(&self.home).exists() {

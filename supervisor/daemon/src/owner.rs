@@ -20,7 +20,9 @@ impl Daemon {
             OwnerRequest::AllowLists => self.ask_gate(Gate::allow_lists).await,
             OwnerRequest::Audit { count } => self.ask_gate(move |gate| gate.audit(count)).await,
             OwnerRequest::Init(passphrase) => {
-                self.ask_gate(move |gate| gate.init_owner(&passphrase)).await
+                self.gate.call(move |gate| gate.init_owner(&passphrase)).await?;
+                self.seal_backups(None).await;
+                to_wire(())
             }
             OwnerRequest::Reset(new) => {
                 new.check_strength()?;
@@ -48,8 +50,19 @@ impl Daemon {
     }
 
     pub(crate) async fn act_as(self: &Arc<Self>, owner: Owner, act: OwnerAct) -> Result<Value> {
+        self.seal_backups(Some(&owner)).await;
         match act {
             OwnerAct::SignIn => to_wire(()),
+            OwnerAct::RestoreLogin { profile, is_previous } => {
+                self.restore_login(&owner, profile, is_previous).await.and_then(to_wire)
+            }
+            OwnerAct::Release => self.ask_gate(move |gate| gate.release_accounts(&owner)).await,
+            OwnerAct::TakeOver(lost_home) => {
+                let asked = lost_home.clone();
+                self.gate.call(move |gate| gate.check_take_over(&asked)).await?;
+                self.sign_buyers_out().await?;
+                self.ask_gate(move |gate| gate.take_over_accounts(&owner, &lost_home)).await
+            }
             OwnerAct::Approve { token, total } => {
                 waypoint::reach!("approve.before_commit");
                 let plan = self.ask_gate(move |gate| gate.approve(&owner, &token, &total)).await?;

@@ -8,12 +8,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use browser::{Chrome, Limiter, Pacer};
 use domain::{Code, Failure, ProfileId, Result, Site};
-use gate::{Gate, GateHandle, LedgerActor};
+use gate::{GateHandle, LedgerActor};
 use ipc::StoreWorkerStatus;
-use ledger::{Disk, Ledger};
 use model::{ModelActor, ModelHandle};
+use platform::Home;
 use platform::process::ProcessTable;
-use platform::{Home, files};
 use profiles::{Profile, Profiles};
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::oneshot;
@@ -21,6 +20,7 @@ use tokio::sync::oneshot;
 use self::profile::{Health, ProfileSlot};
 use self::restarts::Restarts;
 use self::store::{StoreSlot, StoreTask};
+use crate::guard::Guard;
 use crate::worker::seats::Seats;
 use crate::worker::{Assignment, Chore};
 
@@ -33,13 +33,12 @@ impl Supervisor {
     pub async fn start(
         home: &Home,
         profiles: &Profiles,
+        guard: &Guard,
         gate: &GateHandle,
         model: &ModelHandle,
     ) -> Result<Self> {
         let tree = Tree {
-            fingerprint: home
-                .fingerprint()
-                .map_err(|error| files::failure("use", home.state_dir(), &error))?,
+            guard: guard.clone(),
             home: home.clone(),
             profiles: profiles.clone(),
             gate: gate.clone(),
@@ -114,7 +113,7 @@ enum Message {
 
 struct Tree {
     home: Home,
-    fingerprint: String,
+    guard: Guard,
     profiles: Profiles,
     gate: GateHandle,
     ledger: Option<ActorCell>,
@@ -231,11 +230,7 @@ impl Actor for SupervisorActor {
 
 impl Tree {
     async fn spawn_ledger(&mut self, supervisor: &ActorCell) -> Result<(), ractor::SpawnErr> {
-        let gate = Gate::new(
-            Ledger::new(Disk::new(&self.home)),
-            self.fingerprint.clone(),
-            Box::new(gate::Moment::now),
-        );
+        let gate = self.guard.gate();
         let (actor, _) =
             Actor::spawn_linked(None, LedgerActor, (gate, self.gate.clone()), supervisor.clone())
                 .await?;

@@ -88,6 +88,7 @@ export function card(plan, controls) {
     h("div", "muted", t(plan.isTotalACeiling ? "atMost" : "total")),
     h("div", "total", plan.total ? money(plan.total) : "0"),
     plan.isTotalACeiling && h("div", "muted", t("totalUnread")),
+    plan.mayCostMore && h("div", "muted", t("mayCostMore")),
     !plan.total && h("div", "muted", t("nothingCharged")),
   );
   const body = h("div", "columns", facts(plan), h("div", "verdict", total, controls));

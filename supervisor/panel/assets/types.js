@@ -30,6 +30,7 @@
  * @property {Term[]} fields
  * @property {Amount | null} total
  * @property {boolean} isTotalACeiling
+ * @property {boolean} mayCostMore
  * @property {string[]} ownerSteps
  * @property {string} expiresAt
  * @property {{ at: string, state: string, orderNumber: string | null, payment: string | null, duplicates: string[] }[]} repeats

@@ -5,6 +5,7 @@ mod chrome;
 mod commands;
 mod connections;
 mod drift;
+mod homes;
 mod installing;
 mod isolation;
 mod jobs;

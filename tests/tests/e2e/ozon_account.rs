@@ -70,33 +70,65 @@ async fn check_practice_goods(world: &World) {
 
 async fn check_backup(world: &World) {
     let save = async || world.call("ozon_auth_save", json!({})).await;
-    let user_in = |file: &Path| {
-        let state: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-        let mut cookies = state["cookies"].as_array().unwrap().iter();
-        cookies.find(|cookie| cookie["name"] == "__Secure-user-id").unwrap()["value"].clone()
+    let folder = world.home().join("profiles/ozon/auth");
+    let [latest, previous] =
+        ["json", "previous.json"].map(|end| folder.join(format!("storage-state.{end}")));
+    let read = |file: &Path| std::fs::read_to_string(file).unwrap();
+    let is_sealed =
+        |file: &Path| !read(file).contains("practice-token") && !read(file).contains("user-id");
+    let buyer = async || {
+        let plan = world.prepare(json!({ "url": world.products[0] })).await.unwrap();
+        plan.confirmation["confirmation"]["digest"].clone()
     };
-    let saved = save().await.unwrap();
+    assert_eq!(code(&save().await), "owner_not_set");
+
+    // An older release's backups, one of them cut short, in a home with no passphrase.
+    world.run(&["stop"]).await.unwrap();
+    let cookies = [("__Secure-user-id", "777"), ("__Secure-access-token", "practice-token-777")]
+        .map(|(name, value)| {
+            json!({ "name": name, "value": value, "domain": "127.0.0.1", "path": "/", "expires": -1,
+            "httpOnly": true, "secure": true })
+        });
+    let plain = json!({ "version": 1, "savedAt": "2026-01-01T00:00:00Z", "cookies": cookies, "origins": [] });
+    let plain = plain.to_string();
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(&latest, &plain).unwrap();
+    std::fs::write(&previous, &plain[..plain.len() - 9]).unwrap();
+    let status = world.call("ozon_auth_status", json!({})).await.unwrap();
+    assert_eq!(status["savedAt"], "2026-01-01T00:00:00Z");
+    assert!(is_sealed(&latest) && is_sealed(&previous) && read(&latest).contains("waitingKey"));
+    world.owner(&["init"]).await.unwrap();
+    assert!(!read(&latest).contains("waitingKey"));
+    assert_eq!(code(&world.owner(&["restore-login", "--previous"]).await), "storage_error");
+
+    let (first, saved) = (buyer().await, save().await.unwrap());
     assert!(
         saved["savedAt"].is_string() && !saved.to_string().contains("practice-token"),
         "{saved}"
     );
-    let latest = Path::new(saved["backupFile"].as_str().unwrap());
-    let previous = latest.with_file_name("storage-state.previous.json");
-    world.sign_in("ozon", 777).await;
-    save().await.unwrap();
-    assert_eq!([user_in(latest), user_in(&previous)], ["777", "12345678"]);
+    assert!(
+        latest.ends_with(Path::new(saved["backupFile"].as_str().unwrap()).file_name().unwrap())
+    );
+    assert!(is_sealed(&latest) && is_sealed(&previous));
     #[cfg(unix)]
-    for file in [latest, &previous] {
+    for file in [&latest, &previous] {
         use std::os::unix::fs::PermissionsExt;
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
+    world.owner(&["restore-login", "--previous"]).await.unwrap();
+    assert_ne!(buyer().await, first);
 
     let pack = world.home().join("packs/ozon.toml");
+    std::fs::create_dir_all(pack.parent().unwrap()).unwrap();
     std::fs::write(&pack, "routes.home = '/sandbox/sign-out'").unwrap();
     assert_eq!(code(&save().await), "login_required");
     std::fs::remove_file(pack).unwrap();
+    let guess =
+        world.run_with_input(&["owner", "restore-login", "--passphrase-stdin"], "a wrong guess");
+    assert_eq!(code(&guess.await.0), "wrong_passphrase");
     assert_eq!(code(&world.call("ozon_cart", json!({})).await), "login_required");
-    assert_eq!([user_in(latest), user_in(&previous)], ["777", "12345678"]);
+    assert_eq!(world.owner(&["restore-login"]).await.unwrap()["savedAt"], saved["savedAt"]);
+    assert_eq!(buyer().await, first);
 
     // Whoever resets the passphrase must not find a session left to spend from.
     world.owner(&["reset"]).await.unwrap();

@@ -2,7 +2,6 @@
 
 pub mod acts;
 pub mod auth;
-pub mod backup;
 pub mod cart;
 pub mod checkout;
 mod click;

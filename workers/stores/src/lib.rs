@@ -30,6 +30,11 @@ pub use crate::tools::stores::LIST_TOOL;
 
 type Context = tool::Context<Settings>;
 
+/// Where the owner's account at this store is. `None` for a store that is used as a guest.
+pub fn account_origin(settings: &Settings, store: &str) -> Option<url::Url> {
+    (store == tesco::ID).then(|| settings.connections.api(vault::Store::Tesco))
+}
+
 pub fn toolset() -> Toolset<Settings> {
     let tools = vec![
         tools::stores::tool(),

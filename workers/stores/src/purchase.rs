@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use domain::{Code, Failure, Result, Site, Token};
 use gate::driver::{self, Act, Attempted, Ending, Observer, Reading, Sign, Unread};
-use gate::{ApprovalCode, Draft, Permit, Plan, PlanView, Targets, Way, WorkerGate};
+use gate::{ApprovalCode, Draft, Facts, Permit, Plan, PlanView, Targets, Way, WorkerGate};
 use serde::{Deserialize, Serialize};
 
 use crate::directory::Directory;
@@ -47,23 +47,29 @@ pub async fn prepare(
     wishes: Vec<Wish>,
     address: Option<String>,
 ) -> Result<(PlanView, Quote)> {
-    let names = wishes.iter().map(|wish| id::sku(&wish.key.variant)).collect();
-    let (scope, account, action) = (store.id.clone(), store.account(), store.action());
-    context.gate.check_targets(Targets { scope, account, action, names }).await?;
+    let Store { id, mode, market, .. } = store.clone();
+    let (gate, own) = (context.gate.clone(), store.clone());
+    // All in the store's turn, so that calls that wait together cannot pass the same check.
+    let work = async move |shop: Shop| {
+        let names = wishes.iter().map(|wish| id::sku(&wish.key.variant)).collect();
+        let (account, action) = (own.account(), own.action());
+        let unpriced = Facts::new(Site::Store, account.clone(), action, Vec::new());
+        gate.check_targets(Targets { scope: id.clone(), account, action, names }).await?;
+        gate.check_lists(Facts { store: Some(id.clone()), address: address.clone(), ..unpriced })
+            .await?;
 
-    let asked = wishes.clone();
-    let quote = async move |shop: Shop| shop.quote(&asked).await.map(|(quote, _)| quote);
-    let quote = store.visit(context, Capability::Cart, quote).await?;
-    let facts = quote.facts(store, address.as_deref());
-    let record =
-        Record { store: store.id.clone(), mode: store.mode, market: store.market, wishes, address };
-    let draft = Draft {
-        profile: NO_PROFILE.parse().map_err(Failure::internal)?,
-        facts,
-        worker_data: serde_json::to_value(record).map_err(Failure::internal)?,
-        lifetime: PLAN_LIFETIME,
+        let (quote, _) = shop.quote(&wishes).await?;
+        let facts = quote.facts(&own, address.as_deref());
+        let record = Record { store: id, mode, market, wishes, address };
+        let draft = Draft {
+            profile: NO_PROFILE.parse().map_err(Failure::internal)?,
+            facts,
+            worker_data: serde_json::to_value(record).map_err(Failure::internal)?,
+            lifetime: PLAN_LIFETIME,
+        };
+        Ok((gate.prepare(draft, Vec::new()).await?, quote))
     };
-    Ok((context.gate.prepare(draft, Vec::new()).await?, quote))
+    store.visit(context, Capability::Cart, work).await
 }
 
 /// Gives the plan as it stands afterwards.

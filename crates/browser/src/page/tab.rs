@@ -35,7 +35,7 @@ use url::Url;
 
 use crate::cdp::{self, Cdp};
 use crate::snapshot::{Address, MAX_NODES, Raw};
-use crate::{Bounds, Snapshot, codes};
+use crate::{Bounds, Snapshot, Writes, codes};
 
 const SCRIPT: &str = include_str!("world.js");
 /// A navigation destroys the world in which a script runs; the next document is then asked.
@@ -229,6 +229,13 @@ impl Tab {
 
     pub async fn request_statuses(&self) -> Result<Vec<u16>> {
         self.run("requestStatuses", json!([])).await
+    }
+
+    pub async fn watch_writes(&self, site: Url) -> Result<Writes> {
+        use chromiumoxide::cdp::browser_protocol::network::EnableParams;
+
+        let writes = Writes::new(self.cdp.writes(), self.session.clone(), site);
+        self.send(EnableParams::default()).await.map(|()| writes)
     }
 
     pub async fn local_storage(&self, key: &str) -> Result<Option<String>> {

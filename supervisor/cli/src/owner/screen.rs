@@ -53,6 +53,9 @@ pub fn plan(PlanView { plan, warnings, limit, .. }: &PlanView) -> String {
         Some(most) if facts.is_total_a_ceiling => {
             format!("{most} at most (the site's total was not read)")
         }
+        Some(total) if facts.may_cost_more => {
+            format!("{total}, plus any delivery or tax at the store")
+        }
         Some(total) => total.to_string(),
         None => "0 (nothing is charged)".to_owned(),
     };

@@ -96,6 +96,7 @@ pub async fn change_passphrase(
 
 async fn start_session(panel: &Panel, typed: &str) -> Answer<SignedIn> {
     let owner = unlock(panel, typed).await?;
+    panel.steward.act(owner.clone(), OwnerAct::SignIn).await?;
     Ok(Json(SignedIn { session: lock(&panel.sessions).start(owner, Timestamp::now())? }))
 }
 

@@ -31,6 +31,13 @@ async fn nothing_unknown_is_pressed_and_what_is_unfinished_is_left_to_the_owner(
     assert_eq!(reply["state"], "succeeded");
     let expected = json!({ "#": 3, "/2/fields/stars": "2", "/2/fields/text": "Горчит" });
     assert_holds(&json!(world.submissions().await), &expected, "a star that publishes");
+
+    world.post("/faults", json!({ "orderListLagMs": 600_000 })).await;
+    let plan = approved(&world, "review", a_review(&world.received_order(4, 1).await)).await;
+    let reply = world.confirm(&plan).await.unwrap();
+    let expected = json!({ "/state": "unknown", "/leftForOwner": true });
+    assert_holds(&reply, &expected, "a star that publishes, and a list that lags");
+    assert_eq!(world.submissions().await.len(), 4, "{reply}");
 }
 
 async fn nothing_is_pressed_before_the_gate(world: &World, order: &str) {

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 use shopsteward_tests::{PASSPHRASE, code};
 
-use super::support::{BEAN, HARBOUR, Mall, column, text};
+use super::support::{BEAN, HARBOUR, Mall, column, list, text};
+
+/// More than the plans that may be open for one store.
+const FLOOD: usize = 25;
 
 /// Everything that an agent with a shell could read.
 async fn all_that_is_readable(mall: &Mall) -> String {
@@ -28,6 +31,7 @@ async fn a_hand_off_needs_approval_happens_once_and_is_never_success() {
     let (cart, rival) = (mall.cart(&coffee, 2).await.unwrap(), mall.allowed_cart(&coffee, 1).await);
     assert_eq!(cart["total"], json!({ "value": 29.98, "currency": "USD" }), "{cart}");
     assert_eq!(cart["line_items"][0]["name"], "Night Shift Dark Coffee - Ground / 1 lb");
+    assert_eq!(cart["may_add_delivery_or_tax"], true);
     let early = mall.buy(&cart).await;
     assert_eq!(code(&early), "approval_required");
     let guess = json!({ "approval_id": cart["approval_id"], "code": "000000" });
@@ -42,6 +46,7 @@ async fn a_hand_off_needs_approval_happens_once_and_is_never_success() {
         screen.contains("-8 USD") && screen.contains("in 4 min") && !screen.contains("PAID"),
         "{screen}"
     );
+    assert!(screen.contains("29.98 USD, plus any delivery or tax"), "{screen}");
     let seen = format!("{cart}{early:?}{screen}{}", all_that_is_readable(&mall).await);
     assert!(
         seen.contains(text(&cart["approval_id"]))
@@ -54,6 +59,7 @@ async fn a_hand_off_needs_approval_happens_once_and_is_never_success() {
         json!([done["ok"], done["state"], done["outcome"]]),
         json!([true, "HANDED_OFF", "unknown"])
     );
+    assert_eq!(column(&done["guardrails"], "/passed"), json!([true, true, true, null, null]));
     let made = mall.carts(HARBOUR).await;
     assert!(holds_a_key(text(&done["handoff_url"]), &made[2..]), "{done}");
     assert_eq!(made[2]["lines"], json!([[1012, 2]]));
@@ -61,18 +67,21 @@ async fn a_hand_off_needs_approval_happens_once_and_is_never_success() {
     mall.kill_daemon().await;
     let again = mall.buy(&cart).await.unwrap();
     assert_eq!((&again["ok"], &again["handoff_url"]), (&json!(false), &done["handoff_url"]));
+    assert_eq!(again["guardrails"], json!([]));
     assert_eq!(code(&mall.buy(&rival).await), "plan_closed");
     assert_eq!(code(&mall.cart(&coffee, 3).await), "previous_action_unresolved");
     assert_eq!((mall.carts(HARBOUR).await.len(), mall.spent("USD").await), (3, json!(29.98)));
     let status = mall.agent.call("steward_status", json!({})).await.unwrap();
     assert_eq!(column(&status["waitingForOwner"], "/state"), json!(["handed_off"]));
 
-    mall.resolve(&cart, "--placed").await.unwrap();
+    mall.owner(&["resolve", text(&cart["approval_id"]), "--placed", "--paid", "35.50"])
+        .await
+        .unwrap();
     let order = mall.agent.call("basket_get_order_status", json!({ "order_id": done["order_id"] }));
     let order = order.await.unwrap();
     assert_eq!(
-        json!([order["outcome"], order["handoff_url"]]),
-        json!(["confirmed_by_human", null])
+        json!([order["outcome"], order["handoff_url"], order["paid_value"]]),
+        json!(["confirmed_by_human", null, 35.5])
     );
 
     let repeat = mall.allowed_cart(&coffee, 1).await;
@@ -80,7 +89,36 @@ async fn a_hand_off_needs_approval_happens_once_and_is_never_success() {
     mall.buy(&repeat).await.unwrap();
     mall.resolve(&repeat, "--not-placed").await.unwrap();
     assert_eq!(mall.newest_order().await["state"], "CANCELLED");
-    assert_eq!(mall.spent("USD").await, 29.98);
+    assert_eq!(mall.spent("USD").await, 35.5);
+    a_flood_leaves_few_plans_and_no_cart_for_a_refusal(&mall).await;
+}
+
+async fn a_flood_leaves_few_plans_and_no_cart_for_a_refusal(mall: &Mall) {
+    let tea = mall.product(BEAN, 2021);
+    let waiting = async || {
+        list(&mall.agent.call("steward_status", json!({})).await.unwrap()["waitingForOwner"]).len()
+    };
+    for _ in 0..FLOOD {
+        mall.cart(&tea, 1).await.unwrap();
+    }
+    assert_eq!(waiting().await, 1);
+
+    let together =
+        futures::future::join_all((2..=30).map(|quantity| mall.cart(&tea, quantity))).await;
+    let refusals: Vec<_> = together.iter().filter(|it| it.is_err()).map(code).collect();
+    assert_eq!((refusals, waiting().await), (vec!["service_busy"; 10], 20));
+    let named = json!({ "items": [{ "id": mall.product(HARBOUR, 1012), "quantity": 1 }], "address_id": "far" });
+    let at_harbour = mall.carts(HARBOUR).await.len();
+    assert_eq!(code(&mall.agent.call("basket_cart_prepare", named).await), "address_not_allowed");
+    assert_eq!(
+        (mall.carts(BEAN).await.len(), mall.carts(HARBOUR).await.len()),
+        (FLOOD + 19, at_harbour)
+    );
+
+    let elsewhere = mall.allowed_cart(&mall.product(HARBOUR, 1012), 1).await;
+    mall.owner(&["limits", "--stores", &mall.ids[HARBOUR]]).await.unwrap();
+    let store_list = &mall.buy(&elsewhere).await.unwrap()["guardrails"][3];
+    assert_eq!(json!([store_list["name"], store_list["passed"]]), json!(["store_allowlist", true]));
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! `ozon_auth_open`, `ozon_auth_status` and `ozon_auth_save`.
 
+use browser::LoginBackup;
 use config::Settings;
 use domain::{ProfileId, Result, Timestamp};
 use profiles::AuthState;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tool::{Context, Effect, Tool};
 
 use crate::flows::auth::{self, Session};
-use crate::flows::{Visit, backup, profile};
+use crate::flows::{Visit, profile};
 
 pub fn open_tool() -> Tool<Settings> {
     let description = "Shows Ozon in the owner's Chrome so that they can sign in, and returns at \
@@ -23,7 +24,7 @@ pub fn status_tool() -> Tool<Settings> {
 
 pub fn save_tool() -> Tool<Settings> {
     let description =
-        "Saves a private backup of the signed-in session. It is never restored automatically.";
+        "Saves a sealed backup of the signed-in session. Only the owner can open or restore it.";
     Tool::new("ozon_auth_save", Effect::ChangesSite, description, save)
 }
 
@@ -47,15 +48,21 @@ async fn status(context: Context<Settings>, input: Input) -> Result<Output> {
 
 async fn save(context: Context<Settings>, input: Input) -> Result<Saved> {
     let id = profile::choose(&context.profiles, input.profile_id)?;
-    let session = Visit::run(&context, &id, |visit| async move {
+    let (key, folder) = (context.gate.sealing_key().await?, context.home.profile_dir(&id));
+    let backup = LoginBackup::of(&folder);
+    let session = Visit::run(&context, &id, move |visit| async move {
         let session = auth::require(&visit).await?;
-        backup::save(&visit, super::now()).await.map(|()| session)
+        let cookies = visit.browser.cookies(visit.origin()).await?;
+        // Asked after the copy was taken, so that a sign-out in between is not saved.
+        visit.account().await?;
+        backup.save(key, cookies, super::now()).map(|()| session)
     });
     let session = session.await?;
     Ok(Saved {
-        backup_file: backup::file(&context.home.profile_dir(&id)).display().to_string(),
+        backup_file: LoginBackup::of(&folder).latest().display().to_string(),
         session: Output::new(&context, id, session),
-        persistence: "The session lives in the Chrome profile. The backup is never put back automatically.",
+        persistence: "The session lives in the Chrome profile. The backup opens only with the owner's \
+                      passphrase, in `shopsteward owner restore-login`.",
         backup_permissions: "0600",
     })
 }
@@ -117,7 +124,7 @@ impl Output {
         };
         Self {
             profile_dir: context.home.profile_dir(&profile_id).display().to_string(),
-            saved_at: backup::saved_at(&context.home.profile_dir(&profile_id)),
+            saved_at: LoginBackup::of(&context.home.profile_dir(&profile_id)).saved_at(),
             profile_id,
             authenticated: session.state == AuthState::Authenticated,
             auth_state,

@@ -3,7 +3,7 @@
 use config::Settings;
 use domain::{Failure, Result, Token};
 use gate::driver::Attempted;
-use gate::{ApprovalCode, PlanView, State};
+use gate::{AllowLists, ApprovalCode, PlanView, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::{Effect, Schedule, Tool};
@@ -49,12 +49,14 @@ struct Output {
 #[derive(Serialize, JsonSchema)]
 struct Guardrail {
     name: &'static str,
-    passed: bool,
+    /// `None` for a check that did not run.
+    passed: Option<bool>,
     detail: String,
 }
 
 async fn run(context: Context, input: Input) -> Result<Output> {
     let token: Token = input.approval_id.parse().map_err(|_| purchase::unknown_approval())?;
+    let lists = context.gate.allow_lists().await?;
     let (view, attempted) = purchase::confirm(&context, token.clone(), input.code).await?;
     let is_first = match attempted {
         Attempted::CutShort(failure)
@@ -82,7 +84,7 @@ async fn run(context: Context, input: Input) -> Result<Output> {
         handoff_url: order.handoff_url,
         route: if order.mode.is_live() { "merchant_cart" } else { "simulated" },
         total: view.plan.facts.total.map(Amount::from),
-        guardrails: guardrails(&view),
+        guardrails: if is_first { guardrails(&view, &lists) } else { Vec::new() },
         next: order.outcome.next(token.as_str()),
     })
 }
@@ -97,21 +99,26 @@ fn in_doubt(token: &Token, failure: Failure) -> Failure {
     Failure { message, ..failure }
 }
 
-/// An attempt exists only because the gate passed every one of these.
-fn guardrails(PlanView { plan, limit, .. }: &PlanView) -> Vec<Guardrail> {
-    let caps = limit.iter().flat_map(|limit| {
-        [
-            ("currency", limit.per_order.currency.to_string()),
-            ("per_order_cap", limit.per_order.to_string()),
-            ("daily_cap", format!("{} left of {}", limit.remaining(), limit.per_day)),
+/// A check that fails refuses the confirm, so each of these has passed or has not run.
+fn guardrails(PlanView { plan, limit, .. }: &PlanView, lists: &AllowLists) -> Vec<Guardrail> {
+    let passed = |name, detail| Guardrail { name, passed: Some(true), detail };
+    let not_run =
+        |name, why| Guardrail { name, passed: None, detail: format!("not checked: {why}") };
+    let seen = if plan.facts.may_cost_more { ", before any delivery or tax" } else { "" };
+    let mut all = limit.map_or_else(Vec::new, |limit| {
+        vec![
+            passed("currency", limit.per_order.currency.to_string()),
+            passed("per_order_cap", format!("{}{seen}", limit.per_order)),
+            passed("daily_cap", format!("{} left of {}{seen}", limit.remaining(), limit.per_day)),
         ]
     });
-    let lists = [
-        ("store_allowlist", plan.facts.store.clone().unwrap_or_default()),
-        (
-            "address_allowlist",
-            plan.facts.address.clone().unwrap_or_else(|| "no address named".to_owned()),
-        ),
-    ];
-    caps.chain(lists).map(|(name, detail)| Guardrail { name, passed: true, detail }).collect()
+    all.push(match plan.facts.store.clone().filter(|store| lists.stores.contains(store)) {
+        Some(store) => passed("store_allowlist", store),
+        None => not_run("store_allowlist", "the owner allows any store"),
+    });
+    all.push(not_run(
+        "address_allowlist",
+        "no address is sent; the owner gives one at the store's checkout",
+    ));
+    all
 }

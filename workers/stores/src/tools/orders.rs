@@ -36,6 +36,8 @@ pub struct Order {
     pub outcome: Outcome,
     total_value: Option<Major>,
     total_currency: Option<Currency>,
+    /// With delivery and tax, if the owner has said.
+    paid_value: Option<Major>,
     /// Only while the hand-off is unsettled.
     pub handoff_url: Option<String>,
     /// 1 for a real cart, 4 for a simulated one.
@@ -70,7 +72,7 @@ impl Outcome {
             Self::Unknown => format!(
                 "Nothing is known to be bought. The owner checks the cart at the store (handoff_url, if \
                  there is one), pays or not, then runs `shopsteward owner resolve {approval_id} \
-                 --placed|--not-placed`. Until then the total counts as spent and these items cannot \
+                 --placed [--paid AMOUNT]|--not-placed`. Until then the total counts as spent and these items cannot \
                  be prepared again."
             ),
             Self::NotSent => {
@@ -111,6 +113,7 @@ impl Order {
             outcome,
             total_value: plan.facts.total.map(Money::major),
             total_currency: plan.facts.total.map(|total| total.currency),
+            paid_value: plan.settlement().and_then(|it| it.paid).map(Money::major),
             handoff_url: plan
                 .hand_off_url()
                 .map(str::to_owned)

@@ -52,6 +52,7 @@ struct Output {
     store_id: String,
     mode: Mode,
     total: Amount,
+    may_add_delivery_or_tax: bool,
     line_items: Vec<LineItem>,
     summary: Vec<String>,
     cart_hash: Digest,
@@ -107,6 +108,7 @@ async fn run(context: Context, input: Input) -> Result<Output> {
         store_id: store.id.clone(),
         mode: store.mode,
         total: quote.total.into(),
+        may_add_delivery_or_tax: plan.facts.may_cost_more,
         line_items: quote.lines.into_iter().map(line).collect(),
         summary: summary(&plan.facts),
         cart_hash: plan.digest,
@@ -142,5 +144,6 @@ fn summary(facts: &Facts) -> Vec<String> {
     let items =
         facts.items.iter().map(|item| format!("{} x {}", item.shown_quantity(), item.title));
     let terms = facts.terms.iter().map(|term| format!("{}: {}", term.name, term.value));
-    items.chain(terms).chain(facts.total.map(|total| format!("total: {total}"))).collect()
+    let more = if facts.may_cost_more { ", plus any delivery or tax" } else { "" };
+    items.chain(terms).chain(facts.total.map(|total| format!("total: {total}{more}"))).collect()
 }

@@ -3,10 +3,10 @@
 
 use std::time::Duration;
 
-use browser::{FileInput, Node, Page, Reversible, Snapshot, Waited};
+use browser::{FileInput, Node, Page, Reversible, Snapshot, Waited, Writes};
 use domain::{Failure, Result};
 use gate::driver::WAITS_BEFORE_LOOKS;
-use gate::{Permit, Plan, codes};
+use gate::{Action, Permit, Plan, codes};
 use media::{Library, Upload};
 
 use super::answers::{Entry, Step};
@@ -61,12 +61,13 @@ impl<'a> Walk<'a> {
         opener: Option<Node<'_>>,
         permit: Permit,
     ) -> Result<Pressed> {
+        let mut writes = self.page.watch_writes(self.visit.origin()).await?;
         let mut pressed = None;
         if let Some(opener) = opener {
             self.page.click(Reversible::during_attempt(opener, self.page, &permit)?).await?;
             pressed = Some(opener.caption());
         }
-        let (mut earlier, mut last_entry) = (None, None);
+        let (mut earlier, mut has_entries, mut has_written) = (None, false, false);
         for _ in 0..MOST_MOVES {
             let before = earlier.as_ref().unwrap_or(start);
             let (judged, snapshot) = self.next_step(pressed.as_ref().map(|_| before)).await?;
@@ -78,19 +79,33 @@ impl<'a> Walk<'a> {
             let button = self.form_in(&self.document(&snapshot)).ok_or_else(changed)?.button;
             if pressed.take().is_some() {
                 self.page.wait_for_handlers(button, self.handlers_time()).await?;
+                // A step is fetched by a request. It may also be the act, if it has answers to
+                // carry; but an order cannot be cancelled twice.
+                has_entries &= self.plan.facts.action != Action::Cancel;
+            }
+            if !has_entries {
+                writes.excuse();
             }
             if let Some(step) = verdict.entries.first() {
-                let requests = self.page.request_statuses().await?.len();
-                last_entry = matches!(step.entry, Entry::Choose(_)).then_some(requests);
+                let is_upload = step.entry == Entry::Attach;
+                has_written |= is_upload && has_entries && self.has_written(&mut writes).await;
                 self.enter(step, &snapshot, &permit).await?;
+                if is_upload {
+                    writes.excuse();
+                }
+                has_entries = true;
                 continue;
             }
-            self.check_unsent(last_entry.take()).await?;
+            has_written |= has_entries && self.has_written(&mut writes).await;
+            self.check_unsent(has_written).await?;
             let Some(snapshot) = self.ready_to_press(&sheet, verdict.is_final).await? else {
                 continue;
             };
             let button = self.form_in(&self.document(&snapshot)).ok_or_else(changed)?.button;
             let caption = button.caption();
+            if has_entries && writes.any() {
+                return Err(self.may_have_been_sent());
+            }
             if verdict.is_final {
                 drop(self.page.click_final(button, permit).await);
                 return Ok(Pressed { before: Some(snapshot), caption, is_final: true });
@@ -149,15 +164,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Any press or choice so far may have sent the act, and the next button would send it again.
-    /// `requests` are those that the page had made before a choice that was its last entry.
-    async fn check_unsent(&self, requests: Option<usize>) -> Result<()> {
-        for (index, wait) in WAITS_BEFORE_LOOKS.into_iter().enumerate() {
-            if index == 1
-                && requests.unwrap_or(usize::MAX) >= self.page.request_statuses().await?.len()
-            {
-                break;
-            }
+    /// A page may wait a moment before it sends what was entered.
+    async fn has_written(&self, writes: &mut Writes) -> bool {
+        tokio::time::sleep(self.visit.pack.page.quiet_time()).await;
+        writes.any()
+    }
+
+    /// Any press or entry so far may have sent the act, and the next button would send it again. A
+    /// list that shows nothing may only lag, so it does not clear a page that `has_written`.
+    async fn check_unsent(&self, has_written: bool) -> Result<()> {
+        let looks = if has_written { WAITS_BEFORE_LOOKS.len() } else { 1 };
+        for wait in WAITS_BEFORE_LOOKS.into_iter().take(looks) {
             tokio::time::sleep(wait).await;
             if read_back::signs(self.visit, self.plan, self.script.act).await? != self.route.doubts
             {
@@ -166,9 +183,21 @@ impl<'a> Walk<'a> {
                 return Err(codes::PREVIEW_CHANGED.because(reason));
             }
         }
+        if has_written {
+            return Err(self.may_have_been_sent());
+        }
         // The page read the files after their digests were taken.
         let ids: Vec<_> = self.route.files.iter().map(|upload| upload.id.to_string()).collect();
         if uploads(self.visit, &ids).await? == self.route.files { Ok(()) } else { Err(changed()) }
+    }
+
+    fn may_have_been_sent(&self) -> Failure {
+        codes::PREVIEW_CHANGED.because(format!(
+            "The page sent something to the site as it was filled in, which may have been the {}. \
+             The owner should go on only if the site still does not list it in {} min.",
+            self.plan.facts.action.noun(),
+            self.visit.context.settings.gate.settling_seconds.div_ceil(60)
+        ))
     }
 
     /// The page with the step's button on. `None` when the step has changed and is to be judged again.

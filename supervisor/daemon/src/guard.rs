@@ -1,0 +1,76 @@
+//! This home's gate, tied to the logins that it guards and to the user's other homes.
+
+use config::Settings;
+use domain::Result;
+use gate::{Accounts, Gate, Moment};
+use ledger::{Disk, Ledger, Storage, Traces};
+use platform::register::Register;
+use platform::{Home, files};
+use profiles::{Profile, Profiles};
+use vault::{Store, Vault};
+
+/// Each buyer's login remembers the ledger. So a home with a login and no ledger is a new one only
+/// if it never had a ledger.
+#[derive(Clone)]
+pub(crate) struct Guard {
+    home: Home,
+    fingerprint: String,
+    profiles: Profiles,
+    accounts: Accounts,
+}
+
+impl Guard {
+    pub fn new(home: &Home, profiles: &Profiles) -> Result<Self> {
+        let fingerprint =
+            home.fingerprint().map_err(|error| files::failure("use", home.state_dir(), &error))?;
+        let own = home.clone();
+        let accounts = Accounts::new(Register::of_user()?, home, move |store| {
+            let settings = Settings::load(&own)?;
+            Ok(match store {
+                Some(store) => stores::account_origin(&settings, store),
+                None => Some(settings.ozon.origin),
+            })
+        })?;
+        Ok(Self { home: home.clone(), fingerprint, profiles: profiles.clone(), accounts })
+    }
+
+    pub fn gate(&self) -> Gate {
+        let ledger = Ledger::new(Disk::new(&self.home).with_traces(self.clone()));
+        Gate::new(ledger, self.fingerprint.clone(), Box::new(Moment::now))
+            .with_accounts(self.accounts.clone())
+    }
+
+    pub fn has_ledger(&self) -> bool {
+        Disk::new(&self.home).exists()
+    }
+
+    /// Call it before the profile can be signed in.
+    pub fn cover(&self, profile: &Profile) -> Result<()> {
+        if !profile.site.can_buy() || self.covers(profile) || !self.has_ledger() {
+            return Ok(());
+        }
+        let mark = |profile: &mut Profile| {
+            profile.guarded_by = Some(self.fingerprint.clone());
+            Ok(())
+        };
+        self.profiles.update(&profile.id, mark).map(drop)
+    }
+
+    fn covers(&self, profile: &Profile) -> bool {
+        profile.guarded_by.as_ref() == Some(&self.fingerprint)
+    }
+}
+
+impl Traces for Guard {
+    fn exist(&self) -> Result<bool> {
+        // Connecting a store takes the passphrase.
+        let vault = Vault::new(&self.home);
+        let is_connected = |store| vault.connection(store).is_ok_and(|it| it.is_some());
+        Ok(Store::ALL.into_iter().any(is_connected)
+            || self.profiles.list()?.iter().any(|profile| self.covers(profile)))
+    }
+
+    fn leave(&self) -> Result<()> {
+        self.profiles.list()?.iter().try_for_each(|profile| self.cover(profile))
+    }
+}
