@@ -58,17 +58,18 @@ The demo and the tests open only pages on loopback. To run them without it:
     esac
 }
 
-has_xvfb() { has Xvfb && has xwininfo; }
+has_xvfb() { has Xvfb && has xwininfo && has xdotool; }
 
 unprivileged_xvfb() {
     local keymaps=$UNPACKED/usr/share/X11/xkb
-    unpack xvfb x11-utils || return
+    unpack xvfb x11-utils xdotool || return
     [[ -d $keymaps ]] || keymaps=/usr/share/X11/xkb
     if [[ -x $UNPACKED/usr/bin/xkbcomp && -x $UNPACKED/usr/bin/Xvfb ]]; then
         # Xvfb has xkbcomp's folder compiled in. With that blanked, it looks on PATH.
         LC_ALL=C sed -i 's|\x00/usr/bin\x00|\x00\x00usr/bin\x00|' "$UNPACKED/usr/bin/Xvfb"
     fi
-    expose usr/bin/xkbcomp && expose usr/bin/xwininfo && expose usr/bin/Xvfb -xkbdir "$keymaps"
+    expose usr/bin/xkbcomp && expose usr/bin/xwininfo && expose usr/bin/xdotool &&
+        expose usr/bin/Xvfb -xkbdir "$keymaps"
 }
 
 has_iproute2() { PATH=$PATH:/usr/sbin:/sbin has ip; }

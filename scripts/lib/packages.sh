@@ -24,9 +24,9 @@ packages_for() {
         *:compiler) echo gcc ;;
         brew:chrome) echo --cask google-chrome ;;
         *:chrome) echo chromium ;;
-        apt-get:xvfb) echo xvfb x11-utils ;;
-        dnf:xvfb) echo xorg-x11-server-Xvfb xwininfo ;;
-        pacman:xvfb) echo xorg-server-xvfb xorg-xwininfo ;;
+        apt-get:xvfb) echo xvfb x11-utils xdotool ;;
+        dnf:xvfb) echo xorg-x11-server-Xvfb xwininfo xdotool ;;
+        pacman:xvfb) echo xorg-server-xvfb xorg-xwininfo xdotool ;;
         apt-get:python) echo python3 python3-venv ;;
         dnf:python) echo python3.12 ;;
         brew:node) echo node ;;

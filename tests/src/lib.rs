@@ -4,11 +4,13 @@ mod acting;
 mod agent;
 mod buying;
 mod census;
+mod devtools;
 mod drifting;
 mod processes;
 mod schemas;
 mod spare_chrome;
 mod world;
+mod xvfb;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -19,11 +21,13 @@ pub use sysinfo::Signal;
 pub use crate::agent::{Agent, Era};
 pub use crate::buying::Plan;
 pub use crate::census::Census;
+pub use crate::devtools::DevTools;
 pub use crate::drifting::DRIFT_CHANGES;
 pub use crate::processes::{Process, descendants, processes, signal};
 pub use crate::schemas::schema_violation;
 pub use crate::spare_chrome::SpareChrome;
 pub use crate::world::{Options, PASSPHRASE, World};
+pub use crate::xvfb::Xvfb;
 
 /// A tool's or a command's result, or its `{code, message}`.
 pub type Outcome = Result<Value, Value>;

@@ -1,8 +1,5 @@
 //! What the system says of the processes that a world started.
 
-use std::path::Path;
-
-use serde_json::Value;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, Signal, System, UpdateKind};
 
 use crate::World;
@@ -57,12 +54,6 @@ pub fn signal(pid: u64, signal: Signal) -> bool {
     system.process(pid).and_then(|process| process.kill_with(signal)) == Some(true)
 }
 
-/// The host and port of the Chrome that runs on this folder.
-pub(crate) fn debugging_address(folder: &Path) -> String {
-    let said = std::fs::read_to_string(folder.join("chrome.stderr")).unwrap();
-    said.split("ws://").nth(1).and_then(|rest| rest.split('/').next()).unwrap().to_owned()
-}
-
 impl World {
     /// The main processes that use the profile's folder.
     pub fn chromes_on(&self, profile: &str) -> Vec<u64> {
@@ -80,19 +71,10 @@ impl World {
         format!("--user-data-dir={}", home.join("profiles").join(profile).join("chrome").display())
     }
 
-    /// The host and port of the profile's debugging endpoint.
-    pub fn chrome_address(&self, profile: &str) -> String {
-        debugging_address(&self.home().join("profiles").join(profile))
-    }
-
-    /// A page of the profile's own debugging endpoint.
-    pub async fn ask_chrome(&self, profile: &str, path: &str) -> Value {
-        let request = self.http.get(format!("http://{}{path}", self.chrome_address(profile)));
-        request.send().await.unwrap().json().await.unwrap()
-    }
-
-    pub async fn tab_count(&self, profile: &str) -> usize {
-        let targets = self.ask_chrome(profile, "/json/list").await;
-        targets.as_array().unwrap().iter().filter(|target| target["type"] == "page").count()
+    /// The process that holds the connection to the profile's Chrome.
+    pub fn keeper_of(&self, profile: &str) -> Option<u64> {
+        let home = platform::files::real_path(self.home()).unwrap();
+        let argument = format!("--keeps={}", home.join("profiles").join(profile).display());
+        processes().iter().find(|it| it.command_line.ends_with(&argument)).map(|it| it.pid)
     }
 }

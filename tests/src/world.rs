@@ -73,6 +73,8 @@ impl World {
     }
 
     pub fn empty_with(options: Options) -> Self {
+        // For the Chromes that a test opens itself.
+        browser::keeper::set_program(options.binary.clone().unwrap_or_else(binary));
         Self {
             control: String::new(),
             products: Vec::new(),

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use chromiumoxide::cdp::browser_protocol::target::SessionId;
-use serde::Deserialize;
 use url::Url;
 
 /// Where one tab may go.
@@ -23,8 +22,8 @@ impl Bounds {
 }
 
 /// The bounds of a connection's tabs, by which it answers Chrome's paused requests.
-#[derive(Clone, Default)]
-pub(crate) struct BoundTabs(Arc<Mutex<HashMap<SessionId, Arc<Bounds>>>>);
+#[derive(Default)]
+pub(crate) struct BoundTabs(Mutex<HashMap<SessionId, Arc<Bounds>>>);
 
 impl BoundTabs {
     pub fn bind(
@@ -42,12 +41,12 @@ impl BoundTabs {
         self.tabs().remove(session);
     }
 
-    pub fn may_load(&self, session: &SessionId, paused: &Paused) -> bool {
+    pub fn may_load(&self, session: &SessionId, frame_id: &str, url: &str) -> bool {
         let bounds = self.tabs().get(session).cloned();
-        let Some(bounds) = bounds.filter(|bounds| bounds.tab_id == paused.frame_id) else {
+        let Some(bounds) = bounds.filter(|bounds| bounds.tab_id == frame_id) else {
             return true;
         };
-        let Ok(url) = Url::parse(&paused.request.url) else { return false };
+        let Ok(url) = Url::parse(url) else { return false };
         let is_within = (bounds.holds)(&url);
         if !is_within {
             bounds.stopped.get_or_init(|| url);
@@ -58,18 +57,4 @@ impl BoundTabs {
     fn tabs(&self) -> MutexGuard<'_, HashMap<SessionId, Arc<Bounds>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// A request for a page, which waits for our word.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Paused {
-    pub request_id: String,
-    frame_id: String,
-    request: Request,
-}
-
-#[derive(Debug, Deserialize)]
-struct Request {
-    url: String,
 }

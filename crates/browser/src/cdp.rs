@@ -1,32 +1,29 @@
 //! One DevTools connection: commands out, replies matched by id.
 //!
 //! chromiumoxide's `Browser` layer attaches to every tab and closes slow ones, the owner's too, so
-//! only its connection and its typed commands are used.
+//! only its typed commands are used.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use chromiumoxide::Connection;
 use chromiumoxide::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};
 use chromiumoxide::cdp::browser_protocol::network::ErrorReason;
 use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
-use chromiumoxide::cdp::browser_protocol::target::SessionId;
-use chromiumoxide::error::CdpError;
-use chromiumoxide::types::{CallId, Command, EventMessage, Message, Method, MethodId};
+use chromiumoxide::cdp::browser_protocol::target::{DetachFromTargetParams, SessionId};
+use chromiumoxide::types::{CallId, Command, MethodCall, MethodId};
 use domain::{Code, Failure};
-use futures::StreamExt;
+use futures::{SinkExt, StreamExt};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-use crate::bounds::{BoundTabs, Paused};
-use crate::codes;
+use crate::bounds::BoundTabs;
 use crate::writes::Sent;
+use crate::{Link, codes};
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 /// A backstop. The operation's own deadline usually comes first.
 const REPLY_PATIENCE: Duration = Duration::from_secs(90);
 
@@ -64,24 +61,69 @@ struct Request {
 #[derive(Clone)]
 pub(crate) struct Cdp {
     requests: mpsc::Sender<Request>,
-    pub bound_tabs: BoundTabs,
+    watch: Arc<Watch>,
+}
+
+/// What the connection's users share with the task that answers Chrome's events.
+struct Watch {
+    dialogs: Mutex<Dialogs>,
+    bound_tabs: BoundTabs,
+    writes: broadcast::Sender<(SessionId, Sent)>,
+}
+
+impl Watch {
+    fn dialogs(&self) -> MutexGuard<'_, Dialogs> {
+        self.dialogs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A dialog is ours to answer only in a tab that the running operation has used.
+#[derive(Default)]
+struct Dialogs {
+    driven: HashSet<SessionId>,
+    left_to_owner: HashSet<SessionId>,
 }
 
 impl Cdp {
-    pub async fn connect(endpoint: &str) -> Result<Self, Error> {
-        let connecting = tokio::time::timeout(CONNECT_PATIENCE, Connection::connect(endpoint));
-        let connection = connecting.await.map_err(|_| Error::NoReply)?.map_err(|_| Error::Gone)?;
+    pub fn over(link: Link) -> Self {
         let (requests, inbox) = mpsc::channel(64);
-        let bound_tabs = BoundTabs::default();
-        tokio::spawn(
-            Dispatcher { connection, waiting: HashMap::new(), bound_tabs: bound_tabs.clone() }
-                .run(inbox),
-        );
-        Ok(Self { requests, bound_tabs })
+        let watch = Arc::new(Watch {
+            dialogs: Mutex::default(),
+            bound_tabs: BoundTabs::default(),
+            writes: broadcast::Sender::new(256),
+        });
+        let dispatcher =
+            Dispatcher { link, last_id: 0, waiting: HashMap::new(), watch: Arc::clone(&watch) };
+        tokio::spawn(dispatcher.run(inbox));
+        Self { requests, watch }
+    }
+
+    pub fn bound_tabs(&self) -> &BoundTabs {
+        &self.watch.bound_tabs
+    }
+
+    /// Of every tab whose `Network` events are on.
+    pub fn writes(&self) -> broadcast::Receiver<(SessionId, Sent)> {
+        self.watch.writes.subscribe()
     }
 
     pub fn is_open(&self) -> bool {
         !self.requests.is_closed()
+    }
+
+    /// From now on, each tab's dialogs are the owner's until it is driven again.
+    pub fn end_operation(&self) {
+        self.watch.dialogs().driven.clear();
+    }
+
+    /// Takes the tab's dialogs for the running operation. False if one waits for the owner.
+    pub fn drive(&self, session: &SessionId) -> bool {
+        let mut dialogs = self.watch.dialogs();
+        let is_free = !dialogs.left_to_owner.contains(session);
+        if is_free {
+            dialogs.driven.insert(session.clone());
+        }
+        is_free
     }
 
     /// Replies are read into our own lenient types: the generated ones reject newer Chromes' enums.
@@ -111,96 +153,116 @@ impl Cdp {
 }
 
 struct Dispatcher {
-    connection: Connection<Event>,
-    waiting: HashMap<CallId, (Option<SessionId>, Reply)>,
-    bound_tabs: BoundTabs,
+    link: Link,
+    last_id: usize,
+    waiting: HashMap<usize, (Option<SessionId>, Reply)>,
+    watch: Arc<Watch>,
 }
 
 impl Dispatcher {
     async fn run(mut self, mut inbox: mpsc::Receiver<Request>) {
         loop {
-            tokio::select! {
+            let command = tokio::select! {
                 request = inbox.recv() => match request {
                     Some(request) => self.submit(request),
                     None => return,
                 },
-                message = self.connection.next() => match message {
-                    Some(Ok(message)) => self.receive(message),
-                    Some(Err(CdpError::InvalidMessage(text, _))) => {
-                        if let Ok(message) = serde_json::from_str(&without_lone_surrogates(&text)) {
-                            self.receive(message);
-                        }
-                    }
-                    // A broken socket yields errors for ever, so the first one ends it.
-                    Some(Err(_)) | None => return tracing::info!("the connection to Chrome ended"),
+                message = self.link.from.next() => match message {
+                    Some(message) => self.receive(&message),
+                    None => break,
                 },
+            };
+            if let Some(command) = command
+                && self.link.to.send(command).await.is_err()
+            {
+                break;
             }
         }
+        tracing::info!("the connection to Chrome ended");
     }
 
-    fn submit(&mut self, Request { method, session, params, reply }: Request) {
+    fn submit(&mut self, Request { method, session, params, reply }: Request) -> Option<String> {
         self.waiting.retain(|_, (_, reply)| !reply.is_closed());
         // A command whose caller has gone, a click above all, must not be sent on its behalf.
-        if !reply.is_closed()
-            && let Ok(id) = self.connection.submit_command(method, session.clone(), params)
-        {
-            self.waiting.insert(id, (session, reply));
+        if reply.is_closed() {
+            return None;
         }
+        let command = self.number(method, session.clone(), params)?;
+        self.waiting.insert(self.last_id, (session, reply));
+        Some(command)
     }
 
-    fn receive(&mut self, message: Message<Event>) {
-        match message {
-            Message::Response(response) => {
-                if let Some((_, reply)) = self.waiting.remove(&response.id) {
-                    drop(reply.send(match response.error {
-                        Some(error) if error.code == SESSION_NOT_FOUND => Err(Error::Gone),
-                        Some(error) => Err(Error::Refused(error.message)),
-                        None => Ok(response.result.unwrap_or_default()),
-                    }));
-                }
-            }
-            Message::Event(event) => self.notice(event),
-        }
+    /// Gives the command that the message calls for, if any.
+    fn receive(&mut self, text: &str) -> Option<String> {
+        let message: Message = serde_json::from_str(text)
+            .or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
+            .ok()?;
+        let Some(id) = message.id else { return self.notice(message) };
+        let (_, reply) = self.waiting.remove(&id)?;
+        drop(reply.send(match message.error {
+            Some(error) if error.code == SESSION_NOT_FOUND => Err(Error::Gone),
+            Some(error) => Err(Error::Refused(error.message)),
+            None => Ok(message.result),
+        }));
+        None
     }
 
-    fn notice(&mut self, Event { method, session_id, params }: Event) {
-        use chromiumoxide::cdp::browser_protocol::target::DetachFromTargetParams;
-
+    fn notice(&mut self, Message { method, session_id, params, .. }: Message) -> Option<String> {
         match method.as_str() {
             // A dialog freezes its tab. Only leaving a page is agreed to; a question is declined.
             "Page.javascriptDialogOpening" => {
-                let is_leaving = params.kind.as_deref() == Some("beforeunload");
-                self.tell(session_id, &HandleJavaScriptDialogParams::new(is_leaving));
+                let (session, mut dialogs) = (session_id?, self.watch.dialogs());
+                if dialogs.driven.contains(&session) {
+                    drop(dialogs);
+                    let is_leaving = params.kind.as_deref() == Some("beforeunload");
+                    return self
+                        .tell(Some(session), &HandleJavaScriptDialogParams::new(is_leaving));
+                }
+                dialogs.left_to_owner.insert(session);
+            }
+            "Page.javascriptDialogClosed" => {
+                self.watch.dialogs().left_to_owner.remove(&session_id?);
             }
             // A crashed renderer never answers; detaching turns that into an error.
             "Inspector.targetCrashed" => {
                 tracing::warn!("a tab crashed");
-                self.tell(None, &DetachFromTargetParams { session_id });
+                return self.tell(None, &DetachFromTargetParams { session_id });
             }
             "Target.detachedFromTarget" => {
                 self.waiting.retain(|_, (session, _)| *session != params.session_id);
-                params.session_id.inspect(|session| self.bound_tabs.release(session));
+                let session = params.session_id?;
+                self.watch.dialogs().left_to_owner.remove(&session);
+                self.watch.bound_tabs.release(&session);
             }
             "Fetch.requestPaused" => {
-                let Some((session, paused)) = session_id.zip(params.paused) else { return };
-                if self.bound_tabs.may_load(&session, &paused) {
-                    self.tell(Some(session), &ContinueRequestParams::new(paused.request_id));
+                let (session, request_id) = (session_id?, params.request_id?);
+                return if self.watch.bound_tabs.may_load(&session, &params.frame_id?, &params.request?.url) {
+                    self.tell(Some(session), &ContinueRequestParams::new(request_id))
                 } else {
-                    let stop = FailRequestParams::new(paused.request_id, ErrorReason::Aborted);
-                    self.tell(Some(session), &stop);
-                }
+                    self.tell(Some(session), &FailRequestParams::new(request_id, ErrorReason::Aborted))
+                };
             }
             "Network.requestWillBeSent" => {
-                let write = session_id.zip(params.request.filter(Sent::is_write));
-                drop(write.map(|write| self.writes.send(write)));
+                drop(self.watch.writes.send((session_id?, params.request.filter(Sent::is_write)?)));
             }
             _ => {}
         }
+        None
     }
 
-    fn tell(&mut self, session: Option<SessionId>, command: &impl Command) {
-        let params = serde_json::to_value(command).unwrap_or_default();
-        drop(self.connection.submit_command(command.identifier(), session, params));
+    fn tell(&mut self, session: Option<SessionId>, command: &impl Command) -> Option<String> {
+        self.number(command.identifier(), session, serde_json::to_value(command).ok()?)
+    }
+
+    fn number(
+        &mut self,
+        method: MethodId,
+        session: Option<SessionId>,
+        params: Value,
+    ) -> Option<String> {
+        self.last_id += 1;
+        let (id, session_id) = (CallId::new(self.last_id), session.map(Into::into));
+        serde_json::to_string(&MethodCall { id, method, session_id, params }).ok()
     }
 }
 
@@ -218,13 +280,22 @@ fn without_lone_surrogates(json: &str) -> String {
     ESCAPE.replace_all(json, mend).into_owned()
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Event {
+/// A reply, which has an id, or an event.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Message {
+    id: Option<usize>,
+    result: Value,
+    error: Option<Refusal>,
     method: String,
     session_id: Option<SessionId>,
-    #[serde(default)]
     params: EventParams,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    code: i64,
+    message: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -233,20 +304,9 @@ struct EventParams {
     session_id: Option<SessionId>,
     #[serde(rename = "type")]
     kind: Option<String>,
-    #[serde(flatten)]
-    paused: Option<Paused>,
-}
-
-impl Method for Event {
-    fn identifier(&self) -> MethodId {
-        self.method.clone().into()
-    }
-}
-
-impl EventMessage for Event {
-    fn session_id(&self) -> Option<&str> {
-        self.session_id.as_ref().map(AsRef::as_ref)
-    }
+    request_id: Option<String>,
+    frame_id: Option<String>,
+    request: Option<Sent>,
 }
 
 #[cfg(test)]

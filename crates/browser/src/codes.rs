@@ -5,6 +5,8 @@ use domain::Code;
 /// The tab or the whole browser went away during the call.
 pub const BROWSER_CONNECTION_STALE: Code = Code::new("browser_connection_stale");
 pub const BROWSER_UNAVAILABLE: Code = Code::new("browser_unavailable");
+/// Chrome asks the owner whether we may connect.
+pub const CONSENT_REQUIRED: Code = Code::new("consent_required");
 /// Something covers the control, so it was not clicked.
 pub const CONTROL_OCCLUDED: Code = Code::new("control_occluded");
 pub const FORBIDDEN_ACTION: Code = Code::new("forbidden_action");

@@ -14,7 +14,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::Permit;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 use url::Url;
 
@@ -41,6 +41,7 @@ struct Handle {
     actor: ActorRef<Step>,
     tab_id: String,
     pacer: Pacer,
+    address: watch::Sender<Option<Url>>,
 }
 
 impl Drop for Handle {
@@ -62,7 +63,7 @@ impl Page {
             None => Actor::spawn(None, PageActor, tab).await,
         };
         let (actor, _) = spawned.map_err(Failure::internal)?;
-        Ok(Self(Arc::new(Handle { actor, tab_id, pacer })))
+        Ok(Self(Arc::new(Handle { actor, tab_id, pacer, address: watch::Sender::new(None) })))
     }
 
     pub fn tab_id(&self) -> &str {
@@ -86,7 +87,9 @@ impl Page {
 
     /// Reads the page without changing it. Only the latest snapshot's nodes can be acted on.
     pub async fn snapshot(&self) -> Result<Snapshot> {
-        self.step(|tab| async move { tab.snapshot().await }).await
+        let snapshot = self.step(|tab| async move { tab.snapshot().await }).await?;
+        self.0.address.send_replace(Some(snapshot.url.clone()));
+        Ok(snapshot)
     }
 
     /// Takes snapshots until `find` gives something, across any navigations that the page makes.
@@ -229,8 +232,14 @@ impl Page {
         is_ours.then_some(()).ok_or_else(|| Failure::internal("The permit is for another tab."))
     }
 
-    pub(crate) async fn is_usable(&self) -> bool {
-        self.step(|tab| async move { tab.check_attached().await }).await.is_ok()
+    /// Takes the tab for an operation. False when a dialog there waits for the owner.
+    pub(crate) async fn take_up(&self) -> Result<bool> {
+        self.step(|tab| async move { tab.check_attached().await.map(|()| tab.drive()) }).await
+    }
+
+    /// Where the last snapshot found the tab.
+    pub(crate) fn last_address(&self) -> Option<Url> {
+        self.0.address.borrow().clone()
     }
 
     pub(crate) async fn show_without_scripts(&self, html: String) -> Result<()> {

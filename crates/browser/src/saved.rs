@@ -4,16 +4,19 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
+use chromiumoxide::cdp::browser_protocol::browser::CloseParams;
 use domain::{Code, Failure, Result};
 use platform::files;
 use tempfile::TempDir;
 
-use crate::{Browser, Chrome, Launch, Pacer, Settings, Snapshot, Waited, codes};
+use crate::launch::{self, Order, Way};
+use crate::{Browser, Chrome, Connection, Pacer, Settings, Snapshot, Waited, codes};
 
 const MAX_FILE_BYTES: usize = 32 << 20;
 const PARSE_PATIENCE: Duration = Duration::from_secs(30);
 
-/// A headless Chrome that can reach nothing. It is killed when this is dropped.
+/// A headless Chrome that can reach nothing. It is killed when this is dropped. It has no keeper:
+/// this process holds its pipe, so it cannot outlive us.
 pub struct Offline {
     chrome: Chrome,
     browser: Browser,
@@ -22,37 +25,19 @@ pub struct Offline {
 
 impl Offline {
     pub async fn start(settings: &Settings) -> Result<Self> {
-        let extra_args = [
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-            "--no-proxy-server",
-            "--disable-background-networking",
-        ];
-        let settings = Settings {
-            headless: true,
-            no_sandbox: settings.no_sandbox || Settings::is_sandbox_waived(),
-            extra_args: extra_args.map(Into::into).into(),
-            ..settings.clone()
-        };
-        let folder =
-            tempfile::Builder::new().prefix("shopsteward-").tempdir().map_err(Failure::internal)?;
-        let chrome =
-            Chrome::open(folder.path(), &Launch { settings: &settings, display: None, label: "" })
-                .await?;
-        let browser = Browser::new(chrome.clone(), folder.path(), Pacer::default(), None)?;
+        let folder = temporary_folder()?;
+        let (chrome, browser) = start_in(folder.path(), settings).await?;
         Ok(Self { chrome, browser, folder })
     }
 
     /// The snapshot's address is `about:blank`, unless [`Snapshot::to_html`] wrote the page.
     pub async fn read(&self, html: String) -> Result<Snapshot> {
-        let page = self.browser.page("saved").await?;
-        page.show_without_scripts(html).await?;
-        let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-            page.wait_for(PARSE_PATIENCE, |snapshot| snapshot.is_parsed.then_some(())).await?;
-        Ok(snapshot.at_saved_address())
+        show(&self.browser, html).await
     }
 
     /// Unlike a drop, waits until Chrome has ended and its files are gone.
     pub async fn close(self) {
+        drop(self.chrome.cdp.send(None, CloseParams::default()).await);
         drop(Chrome::erase(self.folder.path()).await);
     }
 }
@@ -83,8 +68,52 @@ pub async fn read_saved_page(path: &Path, settings: &Settings) -> Result<Snapsho
             path.display()
         ))
     })?;
-    let offline = Offline::start(settings).await?;
-    let snapshot = offline.read(html).await;
-    offline.close().await;
+    let mut ending = std::pin::pin!(platform::process::asked_to_end());
+    // Polled once, so that Ctrl-C is ours to handle before there is anything to tidy.
+    let is_ending = futures::poll!(&mut ending).is_ready();
+    let folder = temporary_folder()?;
+    let reading = async { show(&start_in(folder.path(), settings).await?.1, html).await };
+    let snapshot = tokio::select! {
+        biased;
+        () = async { if !is_ending { ending.await } } => {
+            Err(Code::CANCELLED.because("The reading was cancelled."))
+        }
+        snapshot = reading => snapshot,
+    };
+    // Chrome is closing by now, since its pipe is.
+    drop(Chrome::erase(folder.path()).await);
     snapshot
+}
+
+fn temporary_folder() -> Result<TempDir> {
+    tempfile::Builder::new().prefix("shopsteward-").tempdir().map_err(Failure::internal)
+}
+
+async fn start_in(folder: &Path, settings: &Settings) -> Result<(Chrome, Browser)> {
+    let extra_args = [
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--no-proxy-server",
+        "--disable-background-networking",
+    ];
+    let settings = Settings {
+        headless: true,
+        no_sandbox: settings.no_sandbox || Settings::is_sandbox_waived(),
+        extra_args: extra_args.map(Into::into).into(),
+        connection: Connection::Pipe,
+        ..settings.clone()
+    };
+    let order = Order { settings, display: None, label: String::new() };
+    let Way::Pipe(pipe) = launch::start(folder, &order).await?.way else {
+        return Err(Failure::internal("Chrome was started without its pipe."));
+    };
+    let chrome = Chrome::over(pipe, folder)?;
+    Ok((chrome.clone(), Browser::new(chrome, folder, Pacer::default(), None)?))
+}
+
+async fn show(browser: &Browser, html: String) -> Result<Snapshot> {
+    let page = browser.page("saved").await?;
+    page.show_without_scripts(html).await?;
+    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
+        page.wait_for(PARSE_PATIENCE, |snapshot| snapshot.is_parsed.then_some(())).await?;
+    Ok(snapshot.at_saved_address())
 }

@@ -17,6 +17,7 @@ use url::Url;
 use crate::{Chrome, Cookie, Pacer, Page, cdp, cookies};
 
 const CLOSE_PATIENCE: Duration = Duration::from_secs(5);
+const MOST_HANDED_OVER: usize = 200;
 
 /// Each of our tabs has a role, such as `main` or `login`, and is reused from one operation to the
 /// next. So the number of tabs is bounded by the number of roles, even across crashes.
@@ -40,6 +41,16 @@ struct Tabs {
 #[derive(Default, Serialize, Deserialize)]
 struct Opened {
     tabs: BTreeMap<String, String>,
+    /// The latest last.
+    #[serde(default)]
+    handed_over: Vec<HandedOver>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct HandedOver {
+    tab: String,
+    /// Its address without the query. A reopened copy has a new id, and is known by this.
+    page: String,
 }
 
 impl Stored for Opened {
@@ -82,14 +93,28 @@ impl Browser {
         }
     }
 
-    /// Our tab for this role, if it is still open and working.
+    /// Our tab for this role, if it is still open and working, and the owner is not being asked
+    /// something in it.
     pub async fn existing_page(&self, role: &'static str) -> Option<Page> {
         let page = {
             let mut tabs = self.tabs();
             tabs.in_use.insert(role);
             tabs.pages.get(role).cloned()?
         };
-        page.is_usable().await.then_some(page)
+        if page.take_up().await.ok()? {
+            return Some(page);
+        }
+        // It gets a role of its own, so that such tabs cannot pile up.
+        let older = {
+            let mut tabs = self.tabs();
+            tabs.pages.remove(role);
+            let tab = tabs.opened.tabs.remove(role)?;
+            let older = tabs.opened.tabs.insert(format!("{role} with a dialog"), tab);
+            drop(tabs.opened.save(&tabs.file));
+            older?
+        };
+        drop(self.close_tab(&older).await);
+        None
     }
 
     /// Takes over, under `role`, a tab that a click in `opener` has opened.
@@ -108,11 +133,15 @@ impl Browser {
     /// or a later one. A [`Page`] that the caller holds keeps working until it is dropped.
     pub fn hand_over(&self, role: &'static str) -> Result<()> {
         let mut tabs = self.tabs();
-        tabs.pages.remove(role);
-        match tabs.opened.tabs.remove(role) {
-            Some(_) => tabs.opened.save(&tabs.file),
-            None => Ok(()),
+        if let Some(page) = tabs.pages.get(role)
+            && let Some(address) = page.last_address()
+        {
+            let left = HandedOver { tab: page.tab_id().to_owned(), page: without_query(&address) };
+            let all = &mut tabs.opened.handed_over;
+            all.push(left);
+            all.drain(..all.len().saturating_sub(MOST_HANDED_OVER));
         }
+        tabs.forget(role)
     }
 
     pub async fn close_page(&self, role: &'static str) -> Result<()> {
@@ -120,7 +149,24 @@ impl Browser {
         if let Some(tab) = tab {
             self.close_tab(&tab).await?;
         }
-        self.hand_over(role)
+        self.tabs().forget(role)
+    }
+
+    /// A tab that was handed over, if it is open, and any tab that may be a reopened copy of it.
+    pub async fn tab_and_copies(&self, tab: &str) -> Result<Vec<String>> {
+        let targets = self.targets().await?;
+        let Opened { tabs, handed_over } = &self.tabs().opened;
+        let page = handed_over.iter().find(|it| it.tab == tab).map(|it| &it.page);
+        let is_ours = |id: &String| {
+            tabs.values().chain(handed_over.iter().map(|it| &it.tab)).any(|ours| ours == id)
+        };
+        let is_copy = |target: &Listed| {
+            target.kind == "page"
+                && !is_ours(&target.target_id)
+                && target.url.parse().is_ok_and(|url| Some(&without_query(&url)) == page)
+        };
+        let found = targets.into_iter().filter(|it| it.target_id == tab || is_copy(it));
+        Ok(found.map(|target| target.target_id).collect())
     }
 
     pub async fn has_tab(&self, tab: &str) -> Result<bool> {
@@ -162,6 +208,7 @@ impl Browser {
             }
             futures::future::join_all(used.into_iter().map(|role| self.close_page(role))).await;
         }
+        self.chrome.cdp.end_operation();
     }
 
     /// The value of a cookie that would be sent to `url`'s host.
@@ -200,13 +247,31 @@ impl Browser {
     }
 
     async fn targets(&self) -> Result<Vec<Listed>> {
-        let listed: Targets = self.chrome.cdp.call(None, GetTargetsParams::default()).await?;
-        Ok(listed.target_infos)
+        targets(&self.chrome).await
     }
 
     fn tabs(&self) -> MutexGuard<'_, Tabs> {
         self.tabs.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+impl Tabs {
+    fn forget(&mut self, role: &'static str) -> Result<()> {
+        self.pages.remove(role);
+        match self.opened.tabs.remove(role) {
+            Some(_) => self.opened.save(&self.file),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(crate) async fn targets(chrome: &Chrome) -> Result<Vec<Listed>> {
+    let listed: Targets = chrome.cdp.call(None, GetTargetsParams::default()).await?;
+    Ok(listed.target_infos)
+}
+
+fn without_query(address: &Url) -> String {
+    address[..url::Position::AfterPath].to_owned()
 }
 
 #[derive(Deserialize)]
@@ -223,8 +288,10 @@ struct Targets {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Listed {
-    target_id: String,
+pub(crate) struct Listed {
+    pub target_id: String,
+    #[serde(rename = "type")]
+    pub kind: String,
     opener_id: Option<String>,
     url: String,
 }

@@ -12,7 +12,7 @@ use url::{Position, Url};
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Sent {
     method: String,
-    url: String,
+    pub url: String,
 }
 
 impl Sent {

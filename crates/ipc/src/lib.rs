@@ -17,5 +17,7 @@ pub use crate::listener::{Caller, Listener};
 pub use crate::message::{Call, JOB_TOOL, OwnerAct, OwnerRequest, Reply, Request, Resolution, Running};
 pub use crate::panel::{Opening, PanelAddress, PanelChoice};
 pub use crate::patience::within;
-pub use crate::status::{DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};
+pub use crate::status::{
+    ChromeConnection, DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus,
+};
 pub use crate::wire::MAX_REQUEST_BYTES;

@@ -38,9 +38,20 @@ pub struct WorkerStatus {
     pub auth_state: AuthState,
     pub restarts: u32,
     pub chrome_pid: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connection: Option<ChromeConnection>,
     /// Why it is parked, or why its profile cannot be read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ChromeConnection {
+    AwaitingConsent,
+    Consent,
+    Pipe,
+    OpenPort,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -100,10 +100,7 @@ impl Home {
 
     /// A name for this folder and this user that changes when the home is copied elsewhere.
     pub fn fingerprint(&self) -> io::Result<String> {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(self.state.canonicalize()?.as_os_str().as_encoded_bytes());
-        hasher.update(crate::process::user()?.as_bytes());
-        Ok(hasher.finalize().to_hex()[..24].to_owned())
+        fingerprint(&self.state)
     }
 
     pub fn state_dir(&self) -> &Path {
@@ -139,6 +136,13 @@ impl Home {
     pub fn daemon_pid_file(&self) -> PathBuf {
         self.state.join("daemon.pid")
     }
+}
+
+pub(crate) fn fingerprint(folder: &Path) -> io::Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(folder.canonicalize()?.as_os_str().as_encoded_bytes());
+    hasher.update(crate::process::user()?.as_bytes());
+    Ok(hasher.finalize().to_hex()[..24].to_owned())
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {

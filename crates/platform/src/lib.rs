@@ -4,6 +4,7 @@ mod clock;
 pub mod desktop;
 pub mod files;
 mod home;
+pub mod pipes;
 pub mod process;
 pub mod register;
 pub mod socket;

@@ -14,7 +14,10 @@ pub(crate) use crate::windows::user;
 /// Starts a program that is not ended with us, our terminal or our process group.
 pub fn spawn_detached(command: &mut Command, stderr: Option<File>) -> io::Result<Child> {
     command.stdin(Stdio::null()).stdout(Stdio::null());
-    command.stderr(stderr.map_or_else(Stdio::null, Stdio::from));
+    spawn_apart(command.stderr(stderr.map_or_else(Stdio::null, Stdio::from)))
+}
+
+pub(crate) fn spawn_apart(command: &mut Command) -> io::Result<Child> {
     #[cfg(unix)]
     {
         // A session, not just a group: a stopped process in our session is hung up on when we die.
@@ -110,6 +113,20 @@ impl Running {
 
     pub fn was_given(&self, argument: &str) -> bool {
         self.with_process(|process| was_given(process, argument)) == Some(true)
+    }
+
+    /// Whether it was given `name=` with any value.
+    pub fn has_option(&self, name: &str) -> bool {
+        let option = format!(" {name}=");
+        self.with_process(|process| command_line(process).contains(&option)) == Some(true)
+    }
+
+    /// Asks it to close as its user would. On SIGTERM, Chrome drops its newest cookies.
+    pub fn interrupt(&self) {
+        #[cfg(unix)]
+        self.with_process(|process| process.kill_with(sysinfo::Signal::Interrupt));
+        #[cfg(windows)]
+        self.with_process(|_| crate::windows::close_windows_of(self.pid));
     }
 
     pub fn kill(&self) {

@@ -1,19 +1,28 @@
-//! A home's local socket: a Unix socket or a named pipe, open to this user only.
+//! A folder's local socket: a Unix socket or a named pipe, open to this user only.
 
 use std::io;
+use std::path::Path;
 
 pub use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::{ListenerOptions, Name};
 
 use crate::Home;
+use crate::home::fingerprint;
+
+const DAEMON: &str = "daemon.sock";
 
 pub struct Listener(interprocess::local_socket::tokio::Listener);
 
 impl Listener {
     /// Replaces any socket that a dead daemon left, so the caller must hold the daemon lock.
     pub fn bind(home: &Home) -> io::Result<Self> {
-        let options = ListenerOptions::new().name(name(home)?).try_overwrite(true);
+        Self::bind_in(home.state_dir(), DAEMON)
+    }
+
+    /// A folder has one socket. The caller must hold a lock that keeps others from binding it.
+    pub fn bind_in(folder: &Path, file: &str) -> io::Result<Self> {
+        let options = ListenerOptions::new().name(name(folder, file)?).try_overwrite(true);
         #[cfg(windows)]
         let options = crate::windows::for_this_user_only(options)?;
         options.create_tokio().map(Self)
@@ -25,15 +34,19 @@ impl Listener {
 }
 
 pub async fn connect(home: &Home) -> io::Result<Stream> {
-    Stream::connect(name(home)?).await
+    connect_in(home.state_dir(), DAEMON).await
+}
+
+pub async fn connect_in(folder: &Path, file: &str) -> io::Result<Stream> {
+    Stream::connect(name(folder, file)?).await
 }
 
 #[cfg(unix)]
-fn name(home: &Home) -> io::Result<Name<'static>> {
+fn name(owner: &Path, file: &str) -> io::Result<Name<'static>> {
     /// macOS allows 104 bytes in a socket's path, Linux 108.
     const MAX_PATH_BYTES: usize = 100;
 
-    let mut path = home.state_dir().canonicalize()?.join("daemon.sock");
+    let mut path = owner.canonicalize()?.join(file);
     if path.as_os_str().len() > MAX_PATH_BYTES {
         // Not TMPDIR, which differs between the clients that must meet here.
         let folder =
@@ -42,13 +55,13 @@ fn name(home: &Home) -> io::Result<Name<'static>> {
             return Err(io::Error::other(format!("{} is a link", folder.display())));
         }
         crate::files::create_private_dir(&folder)?;
-        path = folder.join(home.fingerprint()?);
+        path = folder.join(fingerprint(owner)?);
     }
     path.to_fs_name::<interprocess::local_socket::GenericFilePath>()
 }
 
 #[cfg(windows)]
-fn name(home: &Home) -> io::Result<Name<'static>> {
-    let name = format!("shopsteward-{}", home.fingerprint()?);
+fn name(owner: &Path, _: &str) -> io::Result<Name<'static>> {
+    let name = format!("shopsteward-{}", fingerprint(owner)?);
     name.to_ns_name::<interprocess::local_socket::GenericNamespaced>()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
-use std::os::windows::io::AsRawHandle;
+use std::os::windows::io::{AsRawHandle, RawHandle};
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -70,12 +70,24 @@ pub fn spawn_outside_job(command: &mut Command) -> io::Result<Child> {
 
 /// A child inherits our standard streams even when it is given others. The daemon would then hold
 /// our caller's pipe open, and the caller would wait for the daemon's end instead of ours.
-#[expect(unsafe_code, reason = "`CommandExt::inherit_handles` is not stable yet")]
 pub fn withhold_standard_streams() {
     let streams =
         [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()];
     for stream in streams {
-        // SAFETY: The call touches none of our memory, and only fails on a missing handle.
-        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+        set_inherited(stream, false);
     }
+}
+
+#[expect(unsafe_code, reason = "`CommandExt::inherit_handles` is not stable yet")]
+pub fn set_inherited(handle: RawHandle, is_inherited: bool) {
+    let flags = if is_inherited { HANDLE_FLAG_INHERIT } else { 0 };
+    // SAFETY: The call touches none of our memory, and only fails on a missing handle.
+    unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, flags) };
+}
+
+/// Without `/F`, `taskkill` only asks.
+pub fn close_windows_of(pid: u32) {
+    let mut taskkill = Command::new("taskkill");
+    taskkill.args(["/PID", &pid.to_string()]).stdin(Stdio::null());
+    drop(taskkill.creation_flags(CREATE_NO_WINDOW).output());
 }

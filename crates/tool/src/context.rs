@@ -11,7 +11,7 @@ use futures::future::BoxFuture;
 use gate::WorkerGate;
 use model::Model;
 use platform::Home;
-use profiles::Profiles;
+use profiles::{AuthState, Profiles};
 use serde_json::Value;
 use vault::Vault;
 
@@ -104,7 +104,22 @@ impl<S> Context<S> {
         let operation: Operation =
             Box::new(|browser| work(browser).map(|outcome| drop(reply.send(outcome))).boxed());
         self.router.run(profile.clone(), operation).await?;
-        answer.await.map_err(Failure::internal)?
+        answer
+            .await
+            .map_err(Failure::internal)?
+            .map_err(|failure| self.with_switch(profile, failure))
+    }
+
+    /// A block can come from how the profile's Chrome is connected, which the owner can change.
+    fn with_switch(&self, profile: &ProfileId, mut failure: Failure) -> Failure {
+        if failure.action_required.is_some()
+            && self.profiles.get(profile).is_ok_and(|it| it.auth_state == AuthState::SiteBlocked)
+            && let Some(standing) = browser::keeper::standing(&self.home.profile_dir(profile))
+            && let Some(advice) = standing.advice_when_blocked(profile)
+        {
+            failure.message = format!("{} {advice}", failure.message);
+        }
+        failure
     }
 
     /// Runs `work` with the store's connection, after the operations queued before it.

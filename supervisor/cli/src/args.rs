@@ -120,6 +120,11 @@ pub enum Command {
     Demo,
     #[command(name = ipc::DAEMON_COMMAND, alias = "service", hide = true)]
     Daemon,
+    #[command(name = browser::keeper::COMMAND, hide = true)]
+    Keeper {
+        #[arg(long)]
+        keeps: PathBuf,
+    },
 }
 
 impl Command {

@@ -30,7 +30,8 @@ pub struct Stopped {
 pub async fn stop(home: &Home, browsers: bool) -> Result<Stopped> {
     let daemon_stopped = Client::new(home.clone())?.stop().await?;
     let workers = if browsers { daemon::stopped_workers(home)? } else { Vec::new() };
-    let open = workers.iter().filter(|worker| worker.chrome_pid.is_some());
+    // A keeper whose Chrome is relaunching has none for a moment.
+    let open = workers.iter().filter(|it| it.chrome_pid.is_some() || it.connection.is_some());
     let folders: Vec<_> = open.map(|worker| home.profile_dir(&worker.profile_id)).collect();
     futures::future::join_all(folders.iter().map(|folder| Chrome::close_on(folder))).await;
     if browsers {

@@ -42,7 +42,8 @@ impl Status {
 pub async fn run(home: &Home) -> Result<ExitCode> {
     let loaded = Settings::load(home);
     let browser = loaded.as_ref().map(|settings| settings.browser.clone()).unwrap_or_default();
-    let mut checks = vec![chrome(&browser), display(&browser)];
+    let mut checks =
+        vec![chrome(&browser), display(&browser), connection(&browser), path_length(home)];
     let model = loaded.as_ref().ok().map(|settings| model(home, &settings.model));
     checks.extend(settings(home, loaded));
     checks.extend(model);
@@ -97,6 +98,25 @@ fn display(settings: &browser::Settings) -> Check {
         ),
     };
     status.of("display", message)
+}
+
+fn connection(settings: &browser::Settings) -> Check {
+    let mut all = settings.profile_connections.values().chain([&settings.connection]);
+    if all.any(|connection| *connection == browser::Connection::OpenPort) {
+        let risk = "`open_port` is set, so any program of any user here can use your logins.";
+        return Status::Warning.of("connection", risk);
+    }
+    Status::Ok.of("connection", "No setting opens Chrome's debugging port.")
+}
+
+fn path_length(home: &Home) -> Check {
+    let mut ids = Profiles::new(home.clone()).ids().unwrap_or_default();
+    // The first login makes this one.
+    ids.extend("ozon".parse());
+    match ids.iter().try_for_each(|id| browser::check_folder_length(&home.profile_dir(id))) {
+        Ok(()) => Status::Ok.of("home", home.state_dir().display().to_string()),
+        Err(failure) => Status::Failed.of("home", failure.message),
+    }
 }
 
 fn settings(home: &Home, loaded: Result<Settings>) -> [Check; 2] {

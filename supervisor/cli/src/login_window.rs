@@ -38,7 +38,8 @@ async fn sign_in(folder: &Path, settings: &Settings, store: Store) -> Result<Cre
     let (page, display) = (settings.connections.login_page(store), Display::from_env());
     let label = format!("Sign in to {}", store.title());
     let launch = Launch { settings: &settings.browser, display: display.as_ref(), label: &label };
-    let window = PrivateWindow::open(folder, &launch, &page).await?;
+    let on_question = || output::tell("Press Allow in the Chrome window that has opened.");
+    let window = PrivateWindow::open(folder, &launch, &page, on_question).await?;
     output::tell(&format!("Sign in at {page}, in the window that has opened, and leave it open."));
     loop {
         output::tell(&format!(

@@ -65,6 +65,7 @@ fn main() -> ExitCode {
 }
 
 async fn run(command: Command) -> Result<ExitCode> {
+    browser::keeper::set_program(std::env::current_exe().map_err(Failure::internal)?);
     let home = Home::from_env()?;
     let done = match command {
         Command::Serve { transport, toolsets, stand_ins, panel, .. } => {
@@ -99,6 +100,7 @@ async fn run(command: Command) -> Result<ExitCode> {
         Command::Config(command) => settings::run(&home, command),
         Command::Sandbox { shops } => practice::run(&home, shops.into()).await,
         Command::Demo => demo::run().await,
+        Command::Keeper { keeps } => browser::keeper::run(&keeps).await,
         Command::Daemon => {
             logging::to_file(&home)?;
             daemon::run(home).await.inspect_err(|failure| tracing::error!(%failure, "cannot start"))

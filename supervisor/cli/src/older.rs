@@ -1,5 +1,6 @@
 //! The commands of ozon-mcp, for people and scripts that move over from it.
 
+use browser::codes::CONSENT_REQUIRED;
 use domain::{Code, Result};
 use platform::Home;
 use serde_json::json;
@@ -33,7 +34,7 @@ pub enum Command {
 
 pub async fn run(home: &Home, command: Command) -> Result<()> {
     let (method, arguments) = match command {
-        Command::Login => ("auth_open".into(), None),
+        Command::Login => return login(home).await,
         Command::AuthSave => ("auth_save".into(), None),
         Command::Search { words } if words.is_empty() => {
             return Err(Code::new("query_missing").because("Say what to search for."));
@@ -54,4 +55,17 @@ pub async fn run(home: &Home, command: Command) -> Result<()> {
         method => format!("ozon_{method}"),
     };
     call::run(home, &tool, arguments.as_deref()).await
+}
+
+/// A person at a terminal is waited for while Chrome asks its question. A script gets the failure.
+async fn login(home: &Home) -> Result<()> {
+    let open = || call::run(home, "ozon_auth_open", None);
+    match open().await {
+        Err(failure) if failure.is(&CONSENT_REQUIRED) && output::is_for_a_person() => {
+            output::tell("Press Allow in the Chrome window that has opened.");
+            browser::keeper::join_when_allowed(&home.profiles_dir().join("ozon")).await?;
+            open().await
+        }
+        opened => opened,
+    }
 }

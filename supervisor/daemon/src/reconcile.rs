@@ -106,9 +106,11 @@ pub(crate) async fn look(
     let attempt = plan.click().cloned().ok_or_else(no_click)?;
     let is_gone = context.on_profile(&plan.profile, async move |browser| {
         if tab == Tab::Close {
-            browser.close_tab(&attempt.tab).await?;
+            for tab in browser.tab_and_copies(&attempt.tab).await? {
+                browser.close_tab(&tab).await?;
+            }
         }
-        Ok(!browser.has_tab(&attempt.tab).await?)
+        Ok(browser.tab_and_copies(&attempt.tab).await?.is_empty())
     });
     if is_gone.await? {
         let token = plan.token.clone();

@@ -1,9 +1,9 @@
 //! What `status` and `steward_status` report.
 
-use browser::Chrome;
+use browser::{Chrome, Connection, keeper};
 use domain::{Currency, Failure, Major, ProfileId, Result, Token};
 use gate::{Action, Gate, Overview, Payment, Plan, Settlement, State};
-use ipc::{DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};
+use ipc::{ChromeConnection, DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};
 use platform::Home;
 use platform::process::ProcessTable;
 use profiles::{AuthState, Profiles};
@@ -23,11 +23,21 @@ pub fn stopped_workers(home: &Home) -> Result<Vec<WorkerStatus>> {
             auth_state: profile.as_ref().map_or(AuthState::Unknown, |profile| profile.auth_state),
             restarts: 0,
             chrome_pid: Chrome::running_on(&home.profile_dir(&id), &processes),
+            connection: keeper::standing(&home.profile_dir(&id)).map(connection),
             reason: profile.err().map(|failure| failure.message),
             profile_id: id,
         }
     };
     Ok(profiles.ids()?.into_iter().map(describe).collect())
+}
+
+fn connection(standing: keeper::Standing) -> ChromeConnection {
+    match standing.connection {
+        _ if standing.awaits_consent => ChromeConnection::AwaitingConsent,
+        Connection::Consent => ChromeConnection::Consent,
+        Connection::OpenPort => ChromeConnection::OpenPort,
+        Connection::Auto | Connection::Pipe => ChromeConnection::Pipe,
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -92,6 +102,7 @@ enum Need {
     CancelDuplicates,
     FinishPayment,
     OpenWindow,
+    AllowConnection,
     RestartWorker,
 }
 
@@ -119,7 +130,7 @@ impl Daemon {
             live.filter(|plan| is_wanted(plan.state)).map(PlanSummary::from).collect()
         };
         let mut waiting_for_owner = gate_tasks(&gate);
-        waiting_for_owner.extend(workers.iter().filter_map(worker_task));
+        waiting_for_owner.extend(workers.iter().filter_map(|it| worker_task(&self.home, it)));
         Ok(Report {
             daemon,
             workers,
@@ -205,11 +216,14 @@ fn order_tasks(plan: &Plan) -> Vec<OwnerTask> {
     tasks
 }
 
-fn worker_task(worker: &WorkerStatus) -> Option<OwnerTask> {
+fn worker_task(home: &Home, worker: &WorkerStatus) -> Option<OwnerTask> {
     let id = &worker.profile_id;
     let (kind, instruction) = match worker.auth_state {
         _ if worker.state == WorkerState::Parked => {
             (Need::RestartWorker, format!("Run `shopsteward restart {id}`."))
+        }
+        _ if worker.connection == Some(ChromeConnection::AwaitingConsent) => {
+            (Need::AllowConnection, format!("Press Allow, in the window of profile {id}."))
         }
         AuthState::Unknown | AuthState::Authenticated => return None,
         AuthState::LoginRequired => {
@@ -221,6 +235,12 @@ fn worker_task(worker: &WorkerStatus) -> Option<OwnerTask> {
         AuthState::VerificationRequired | AuthState::SiteBlocked => {
             (Need::OpenWindow, format!("Pass the site's check, in the window of profile {id}."))
         }
+    };
+    let blocked = keeper::standing(&home.profile_dir(id))
+        .filter(|_| worker.auth_state == AuthState::SiteBlocked);
+    let instruction = match blocked.and_then(|it| it.advice_when_blocked(id)) {
+        Some(advice) => format!("{instruction} {advice}"),
+        None => instruction,
     };
     Some(OwnerTask { kind, instruction, plan: None })
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use browser::{Browser, Chrome, Launch, Pacer};
+use browser::{Browser, Chrome, Launch, Pacer, keeper};
 use config::{Closing, Settings};
 use domain::{Code, ProfileId, Result, Site};
 use gate::GateHandle;
@@ -104,7 +104,7 @@ impl Actor for ProfileActor {
     ) -> Result<(), ActorProcessingErr> {
         match message {
             Message::Do(task) => worker.perform(*task).await,
-            Message::Inherit => worker.inherit(),
+            Message::Inherit => worker.inherit().await,
             Message::GiveUpSeat => worker.close_browser().await,
             Message::CloseIfIdle => {
                 let is_overdue =
@@ -179,9 +179,8 @@ impl Worker {
             };
         }
         let label = format!("{} ({id})", profile.name);
-        let browser = self
-            .open_browser(&Launch { settings: &settings.browser, display, label: &label })
-            .await?;
+        let settings = &settings.browser.for_window(Some(id), profile.site.can_buy());
+        let browser = self.open_browser(&Launch { settings, display, label: &label }).await?;
         let outcome = tokio::select! {
             biased;
             () = reply.closed() => Err(Code::CANCELLED.because("The call was cancelled.")),
@@ -197,6 +196,12 @@ impl Worker {
     }
 
     async fn open_browser(&mut self, launch: &Launch<'_>) -> Result<Browser> {
+        if keeper::standing(&self.folder())
+            .is_some_and(|it| it.chosen != launch.settings.connection)
+        {
+            self.browser = None;
+            Chrome::close_on(&self.folder()).await;
+        }
         if let Some(browser) = self.browser.as_ref().filter(|browser| browser.is_connected()) {
             return Ok(browser.clone());
         }
@@ -212,7 +217,11 @@ impl Worker {
         Ok(self.browser.insert(browser).clone())
     }
 
-    fn inherit(&mut self) {
+    async fn inherit(&mut self) {
+        if Chrome::is_left_open(&self.folder()) {
+            tracing::info!(profile = %self.assignment.id, "closing a Chrome whose port is open");
+            self.close_browser().await;
+        }
         let Assignment { home, site, seats, .. } = &self.assignment;
         self.closing = Settings::load(home).unwrap_or_default().policy(*site).closing;
         if self.closing.is_some()

@@ -104,7 +104,7 @@ export const field = (caption, control, hint = "") =>
 const TONES = {
   good: "native connected provider approved succeeded authenticated ready idle busy all_found",
   warn: `snapshot simulated prepared attempting unknown handed_off login_required needs_key
-    needs_auth verification_required restarting partly_checked awaiting not_read`,
+    needs_auth verification_required restarting partly_checked awaiting not_read awaits_consent`,
   bad: "site_blocked shop_mismatch parked landmarks_missing unavailable duplicated",
 };
 

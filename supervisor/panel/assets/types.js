@@ -6,7 +6,7 @@
  * @typedef {{ perOrder: Amount, perDay: Amount, spent: Amount, remaining: Amount }} Limit
  * @typedef {{ name: string, value: string }} Term
  * @typedef {{ hasOwner: boolean, isPractice: boolean, waiting: number }} Door
- * @typedef {{ id: string, name: string, site: string, authState: string }} Profile
+ * @typedef {{ id: string, name: string, site: string, authState: string, awaitsConsent: boolean, canSwitch: boolean }} Profile
  * @typedef {{ at: string, caption: string, orders: string[] }} Halt
  * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean, halt: Halt | null, orders: Card[] }} Waiting
  */

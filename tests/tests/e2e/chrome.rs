@@ -68,42 +68,9 @@ async fn a_missing_chrome_or_a_foreign_one_gets_an_error_that_says_what_to_do() 
 mod linux {
     use std::os::unix::fs::PermissionsExt;
 
-    use shopsteward_tests::{Agent, Options};
-    use tokio::io::{AsyncBufReadExt, BufReader};
+    use shopsteward_tests::{Agent, Options, Xvfb};
 
     use super::*;
-
-    /// A virtual screen.
-    struct Xvfb {
-        process: tokio::process::Child,
-        display: String,
-    }
-
-    impl Xvfb {
-        async fn start() -> Self {
-            let mut command = Command::new("Xvfb");
-            command.args("-displayfd 1 -nolisten tcp -noreset -screen 0 1600x1200x24".split(' '));
-            let started = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-            let mut process = started.expect("Xvfb is not installed: run scripts/test");
-            let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
-            let number = lines.next_line().await.unwrap().expect("Xvfb did not start");
-            Self { process, display: format!(":{number}") }
-        }
-
-        async fn shows_window(&self, title: &str) -> bool {
-            let mut xwininfo = Command::new("xwininfo");
-            let report = xwininfo.args(["-display", &self.display, "-name", title]).output().await;
-            let report = report.expect("xwininfo is not installed: run scripts/test");
-            String::from_utf8_lossy(&report.stdout).contains("Map State: IsViewable")
-        }
-    }
-
-    impl Drop for Xvfb {
-        fn drop(&mut self) {
-            // Asked, not killed, so that it removes its socket.
-            self.process.id().map(|pid| signal(pid.into(), Signal::Term));
-        }
-    }
 
     #[tokio::test]
     async fn a_daemon_without_a_display_opens_a_window_on_that_of_a_later_client() {
@@ -126,7 +93,8 @@ mod linux {
 
         assert_eq!(found.unwrap()["products"].as_array().unwrap().len(), 2);
         assert_eq!(world.daemon_pid().await, daemon);
-        let user_agent = world.ask_chrome("ozon", "/json/version").await["User-Agent"].to_string();
+        let version = world.devtools("ozon").await.call("Browser.getVersion", json!({})).await;
+        let user_agent = version["userAgent"].to_string();
         assert!(user_agent.contains(" Chrome/"), "{user_agent} is headless");
         eventually("the window shows", async || {
             screen.shows_window("Ozon (ozon)").await.then_some(())

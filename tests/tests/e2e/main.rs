@@ -9,6 +9,8 @@ mod homes;
 mod installing;
 mod isolation;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod keeper;
 mod levers;
 mod model;
 mod owner;

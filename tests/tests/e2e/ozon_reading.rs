@@ -162,7 +162,9 @@ async fn a_challenge_is_waited_out_and_a_block_goes_to_the_owner() {
         let expected =
             json!({ "/code": "site_blocked", "/actionRequired/type": "manual_verification" });
         assert_holds(&failure, &expected, block);
-        assert!(failure["message"].as_str().unwrap().contains("VPN"), "{failure}");
+        for advice in ["VPN", r#"profile_connections = { ozon = "consent" }"#] {
+            assert!(failure["message"].as_str().unwrap().contains(advice), "{failure}");
+        }
         assert_eq!(world.get("/ozon/requests").await["search"], before + 1, "it was retried");
     }
     assert_eq!(world.worker("ozon").await["authState"], "site_blocked");

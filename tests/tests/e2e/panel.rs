@@ -32,6 +32,17 @@ async fn the_owner_approves_settles_and_is_locked_out_in_a_real_browser() {
     locking_out(&world, &api, &tab).await;
 }
 
+/// For the test of consent mode, which has the waiting Chromes.
+#[cfg(target_os = "linux")]
+pub async fn check_shows_consent(world: &World, profiles: &[&str]) {
+    let (api, tab) = (Api::of(world).await, Tab::start(world).await);
+    tab.open(&format!("{}needs-you", api.url)).await;
+    tab.sign_in(PASSPHRASE).await;
+    for profile in profiles {
+        tab.sees(&format!("[data-profile={profile}]"), "Press Allow").await;
+    }
+}
+
 fn card(plan: &Plan) -> String {
     format!("[data-token='{}']", plan.token)
 }

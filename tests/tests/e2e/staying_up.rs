@@ -25,12 +25,17 @@ async fn a_hung_page_ends_at_its_deadline_and_the_profile_goes_on() {
 #[tokio::test]
 async fn a_stranger_on_our_port_or_with_our_pid_is_left_alone() {
     let world = World::start(0).await;
+    world.set("browser", "connection", "open_port");
     world.call("ozon_auth_status", json!({})).await.unwrap();
-    let (address, chrome) = (world.chrome_address("ozon"), world.chromes_on("ozon")[0]);
+    let said = std::fs::read_to_string(world.home().join("profiles/ozon/chrome.stderr")).unwrap();
+    let address = said.split("ws://").nth(1).and_then(|rest| rest.split('/').next()).unwrap();
+    let chrome = world.chromes_on("ozon")[0];
     world.kill_daemon().await;
     signal(chrome, Signal::Kill);
+    eventually("its keeper has left", async || world.keeper_of("ozon").is_none().then_some(()))
+        .await;
     let stranger =
-        eventually("the port is free", async || TcpListener::bind(&address).await.ok()).await;
+        eventually("the port is free", async || TcpListener::bind(address).await.ok()).await;
     // Its arguments end as a daemon's do, and the pid file names it.
     let mut namesake = tokio::process::Command::new("sh");
     let namesake = namesake.args(["-c", "read line", "daemon"]).stdin(std::process::Stdio::piped());

@@ -69,6 +69,7 @@ impl Tab {
             AttachToTargetParams { target_id: tab_id.to_owned().into(), flatten: Some(true) };
         let attached: Attached = cdp.call(None, attach).await?;
         let tab = Self { cdp, session: attached.session_id, frame: tab_id.to_owned() };
+        tab.drive();
         tab.send(EnableParams::default()).await?;
         // Otherwise a covered or background tab stops drawing and takes seconds over each click.
         tab.send(SetFocusEmulationEnabledParams::new(true)).await?;
@@ -82,6 +83,11 @@ impl Tab {
                 .send(None, DetachFromTargetParams { session_id: Some(self.session.clone()) })
                 .await,
         );
+    }
+
+    /// False when a dialog there waits for the owner.
+    pub fn drive(&self) -> bool {
+        self.cdp.drive(&self.session)
     }
 
     /// Answered by the browser process, so a busy page does not hold it up.
@@ -105,7 +111,7 @@ impl Tab {
         &self,
         holds: impl Fn(&Url) -> bool + Send + Sync + 'static,
     ) -> Result<Arc<Bounds>> {
-        let bounds = self.cdp.bound_tabs.bind(self.session.clone(), self.frame.clone(), holds);
+        let bounds = self.cdp.bound_tabs().bind(self.session.clone(), self.frame.clone(), holds);
         let pages = RequestPattern::builder().resource_type(ResourceType::Document).build();
         self.send(fetch::EnableParams::builder().pattern(pages).build()).await?;
         Ok(bounds)

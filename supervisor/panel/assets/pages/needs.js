@@ -99,7 +99,8 @@ function afterwards({ token, attempt }, frame) {
  * @param {Profile} profile
  * @param {Frame} frame
  */
-function profileRow({ id, name, site, authState }, frame) {
+function profileRow({ id, name, site, authState, awaitsConsent, canSwitch }, frame) {
+  const state = awaitsConsent ? "awaits_consent" : authState;
   const told = outlet();
   const raise = task(told, async () => {
     await ask("window", { profile: id, raise: true });
@@ -113,8 +114,10 @@ function profileRow({ id, name, site, authState }, frame) {
   return h(
     "article",
     { class: "card padded", "data-profile": id },
-    h("div", "row", heading, badge("auth", authState)),
-    h("p", "muted", named("chore", authState)),
+    h("div", "row", heading, badge("auth", state)),
+    h("p", "muted", named("chore", state)),
+    state === "site_blocked" && canSwitch &&
+      h("p", "muted", t("window.switch"), " ", h("code", {}, `profile_connections = { ${id} = "consent" }`)),
     h("div", "row", button(t("window.raise"), raise, "primary"), button(t("window.check"), check)),
     told,
   );

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
+use browser::{Connection, keeper};
 use domain::{Code, ProfileId, Result, Site};
 use profiles::{AuthState, Profile, Profiles};
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,16 @@ pub struct ProfileRow {
     name: String,
     site: Site,
     auth_state: AuthState,
+    /// Its Chrome is asking whether we may connect.
+    awaits_consent: bool,
+    /// Its Chrome is on the pipe by the settings' choice, which a site can tell.
+    can_switch: bool,
+}
+
+impl ProfileRow {
+    pub fn needs_owner(&self) -> bool {
+        self.awaits_consent || self.auth_state.needs_owner()
+    }
 }
 
 #[derive(Deserialize)]
@@ -36,11 +47,16 @@ pub struct OneProfile {
 /// One that cannot be read is named among the workers, with its cause.
 pub fn rows(panel: &Panel, is_wanted: fn(&Profile) -> bool) -> Result<Vec<ProfileRow>> {
     let profiles = Profiles::new(panel.home.clone());
-    let row = |profile: Profile| ProfileRow {
-        id: profile.id,
-        name: profile.name,
-        site: profile.site,
-        auth_state: profile.auth_state,
+    let row = |profile: Profile| {
+        let standing = keeper::standing(&panel.home.profile_dir(&profile.id));
+        ProfileRow {
+            id: profile.id,
+            name: profile.name,
+            site: profile.site,
+            auth_state: profile.auth_state,
+            awaits_consent: standing.is_some_and(|it| it.awaits_consent),
+            can_switch: standing.is_some_and(|it| it.chosen == Connection::Pipe),
+        }
     };
     let readable = profiles.ids()?.into_iter().filter_map(|id| profiles.get(&id).ok());
     Ok(readable.filter(is_wanted).map(row).collect())

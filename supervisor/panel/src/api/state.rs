@@ -42,9 +42,11 @@ pub async fn state(State(panel): Shared, headers: HeaderMap) -> Answer<Waiting> 
     lock(&panel.tab).note_sign(Instant::now());
     let read = |gate: &mut Gate| Ok((gate.live_views()?, gate.overview()?));
     let (plans, overview) = panel.gate.call(read).await?;
+    let mut profiles = profile::rows(&panel, |_| true)?;
+    profiles.retain(ProfileRow::needs_owner);
     Ok(Json(Waiting {
         plans: plans.into_iter().map(Card::from).collect(),
-        profiles: profile::rows(&panel, |profile| profile.auth_state.needs_owner())?,
+        profiles,
         is_shut: overview.hold.is_some(),
         halt: overview.halt,
         orders: overview

@@ -1,9 +1,6 @@
 //! The owner's browser, and the panel's port as a program sees it.
 
 use browser::{Control, Selector, Waited};
-use chromiumoxide::Connection;
-use chromiumoxide::types::CdpJsonEventMessage;
-use futures::StreamExt;
 use serde_json::{Value, json};
 use shopsteward_tests::{Outcome, PASSPHRASE, PATIENCE, SpareChrome, World};
 
@@ -54,10 +51,7 @@ impl Tab {
     pub async fn type_secret(&self, field: &str, text: &str) {
         let (control, page) = self.find("form", field, ".*").await;
         self.0.page.click(control.find(page.root()).unwrap()).await.unwrap();
-        let mut keyboard =
-            Connection::<CdpJsonEventMessage>::connect(&self.0.devtools).await.unwrap();
-        keyboard.submit_command("Input.insertText".into(), None, json!({ "text": text })).unwrap();
-        keyboard.next().await.unwrap().unwrap();
+        self.0.devtools().await.call("Input.insertText", json!({ "text": text })).await;
     }
 
     async fn find(

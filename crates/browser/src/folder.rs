@@ -1,0 +1,187 @@
+//! A profile's folder as Chrome uses it, and the Chrome that runs on it.
+//!
+//! A Chrome is known by its folder argument, so a reused process id cannot pass for it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use domain::{Code, Result};
+use platform::files;
+use platform::process::{ProcessTable, Running};
+use serde_json::{Value, json};
+
+use crate::codes;
+
+/// Chrome ignores it. It tells our Chrome from one that the owner started on the same folder.
+pub(crate) const OUR_MARK: &str = "--shopsteward";
+pub(crate) const PIPE_FLAG: &str = "--remote-debugging-pipe";
+pub(crate) const PORT_OPTION: &str = "--remote-debugging-port";
+pub(crate) const CLOSE_PATIENCE: Duration = Duration::from_secs(15);
+/// SQLite takes paths of 512 bytes, and Chrome adds `/Default/Network/Cookies-journal`.
+const MAX_DATA_DIR_BYTES: usize = 480;
+
+/// Fails for a profile folder in which Chrome would run, but silently store no cookie.
+pub fn check_folder_length(folder: &Path) -> Result<()> {
+    let bytes = real_data_dir(folder).as_os_str().len();
+    if bytes <= MAX_DATA_DIR_BYTES {
+        return Ok(());
+    }
+    Err(Code::INVALID_CONFIG.because(format!(
+        "The home's path is too long for Chrome to keep a login in it. Move the home to a path \
+         that is at least {} bytes shorter, and set SHOPSTEWARD_HOME to that.",
+        bytes - MAX_DATA_DIR_BYTES
+    )))
+}
+
+pub(crate) fn data_dir(folder: &Path) -> PathBuf {
+    folder.join("chrome")
+}
+
+/// Links are resolved in as much of the path as exists.
+fn real_data_dir(folder: &Path) -> PathBuf {
+    let resolve =
+        |known: &Path| Some(files::real_path(known).ok()?.join(folder.strip_prefix(known).ok()?));
+    data_dir(&folder.ancestors().find_map(resolve).unwrap_or_else(|| folder.to_owned()))
+}
+
+pub(crate) fn argument(folder: &Path) -> String {
+    format!("--user-data-dir={}", real_data_dir(folder).display())
+}
+
+pub(crate) fn any_chrome(folder: &Path) -> Option<Running> {
+    ProcessTable::now().find(&argument(folder))
+}
+
+pub(crate) fn our_chrome(folder: &Path) -> Option<Running> {
+    any_chrome(folder).filter(|chrome| chrome.was_given(OUR_MARK))
+}
+
+pub(crate) fn check_free(folder: &Path) -> Result<()> {
+    match any_chrome(folder) {
+        Some(chrome) => Err(codes::PROFILE_IN_USE.because(format!(
+            "Another Chrome (process {}) has this profile open. Close it, then call again.",
+            chrome.pid
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Ends our Chrome on this folder, to which nobody is connected any more.
+pub(crate) async fn end_chrome(folder: &Path) {
+    let Some(chrome) = our_chrome(folder) else { return };
+    // One whose pipe has closed is closing already, and a signal could cut that short.
+    if !chrome.was_given(PIPE_FLAG) {
+        chrome.interrupt();
+    }
+    see_out(&chrome).await;
+}
+
+/// It is killed only if it will not close, since a killed Chrome can lose its logins.
+pub(crate) async fn see_out(chrome: &Running) {
+    if !chrome.ends_within(CLOSE_PATIENCE).await {
+        chrome.kill();
+        chrome.ends_within(CLOSE_PATIENCE).await;
+    }
+}
+
+/// Where Chrome lists the tabs that it would restore, plain or encrypted.
+pub(crate) fn session_dirs(folder: &Path) -> Vec<PathBuf> {
+    let inside = |dir: PathBuf| dir.read_dir().into_iter().flatten().flatten();
+    let entries = inside(data_dir(folder)).flat_map(|profile| inside(profile.path()));
+    let sessions = entries.filter(|it| it.file_name().to_string_lossy().starts_with("Sessions"));
+    sessions.map(|entry| entry.path()).filter(|path| path.is_dir()).collect()
+}
+
+/// Leaves the next Chrome no tab to restore: a restored checkout has a new id and a live button.
+pub(crate) fn forget_tabs(folder: &Path) -> Result<()> {
+    for sessions in session_dirs(folder) {
+        files::or_absent(std::fs::remove_dir_all(&sessions))
+            .map_err(|error| files::failure("delete", &sessions, &error))?;
+    }
+    Ok(())
+}
+
+/// Whether the last Chrome ended in order to start again, as it does after an update.
+pub(crate) fn wants_relaunch(folder: &Path) -> bool {
+    local_state(folder).is_ok_and(|state| state["was"]["restarted"] == true)
+}
+
+/// Sets the next Chrome's consent mode, and forgets any wish to be relaunched.
+pub(crate) fn set_consent_mode(folder: &Path, is_on: bool) -> Result<()> {
+    let before = local_state(folder)?;
+    let mut state = before.clone();
+    for (path, value) in [
+        (&["devtools", "remote_debugging", "user-enabled"][..], is_on),
+        (&["was", "restarted"], false),
+    ] {
+        if (path.iter().fold(&before, |at, key| &at[key]) == true) != value {
+            *path.iter().copied().fold(&mut state, member) = value.into();
+        }
+    }
+    let write = |file: PathBuf, text: String| {
+        files::write_private(&file, text.as_bytes())
+            .map_err(|error| files::failure("write", &file, &error))
+    };
+    if state != before {
+        write(local_state_file(folder), state.to_string())?;
+    }
+    // Chrome takes the port that this file names. Without one it would take 9222 from others.
+    if is_on { write(port_file(folder), "0".to_owned()) } else { Ok(()) }
+}
+
+/// Where a Chrome in consent mode listens, once it does.
+pub(crate) fn consent_address(folder: &Path) -> Option<String> {
+    let text = std::fs::read_to_string(port_file(folder)).ok()?;
+    let (port, path) = text.split_once('\n')?;
+    let port = port.trim().parse::<u16>().ok().filter(|_| path.starts_with("/devtools/"))?;
+    Some(format!("ws://127.0.0.1:{port}{}", path.trim()))
+}
+
+fn member<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
+    if !parent.is_object() {
+        *parent = json!({});
+    }
+    &mut parent[key]
+}
+
+/// Chrome starts afresh from a damaged one, too.
+fn local_state(folder: &Path) -> Result<Value> {
+    let file = local_state_file(folder);
+    match std::fs::read(&file) {
+        Ok(bytes) => Ok(serde_json::from_slice(&bytes).unwrap_or_default()),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Value::Null),
+        Err(error) => Err(files::failure("read", &file, &error)),
+    }
+}
+
+fn local_state_file(folder: &Path) -> PathBuf {
+    data_dir(folder).join("Local State")
+}
+
+fn port_file(folder: &Path) -> PathBuf {
+    data_dir(folder).join("DevToolsActivePort")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn consent_mode_is_set_beside_what_chrome_stored() {
+        let home = tempfile::tempdir().unwrap();
+        let folder = home.path();
+        std::fs::create_dir(data_dir(folder)).unwrap();
+        let stored =
+            json!({ "os_crypt": { "key": "k" }, "devtools": 7, "was": { "restarted": true } });
+        std::fs::write(local_state_file(folder), stored.to_string()).unwrap();
+        assert!(wants_relaunch(folder));
+
+        set_consent_mode(folder, true).unwrap();
+
+        let state = local_state(folder).unwrap();
+        assert_eq!(state["os_crypt"], stored["os_crypt"]);
+        assert_eq!(state["devtools"]["remote_debugging"]["user-enabled"], true);
+        assert!(!wants_relaunch(folder));
+        assert_eq!(consent_address(folder), None);
+    }
+}

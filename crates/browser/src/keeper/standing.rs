@@ -1,0 +1,95 @@
+//! A keeper's place in its folder, and what it says there of its Chrome.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use domain::ProfileId;
+use platform::stored::Stored;
+use platform::{files, socket};
+use serde::{Deserialize, Serialize};
+
+use crate::Connection;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    /// What the settings asked for when Chrome started.
+    pub chosen: Connection,
+    /// The pipe, where consent was chosen and cannot be had.
+    pub connection: Connection,
+    pub awaits_consent: bool,
+}
+
+impl Stored for Standing {
+    const VERSION: u32 = 1;
+}
+
+impl Standing {
+    /// What to try when a site blocks this profile, if its connection may be the cause.
+    pub fn advice_when_blocked(&self, profile: &ProfileId) -> Option<String> {
+        let remedy = if self.chosen == Connection::Consent {
+            "Consent mode avoids that, but needs a window and Chrome 144 or later.".to_owned()
+        } else {
+            format!(
+                "If the block stays, the owner can switch it to consent mode: set \
+                 `profile_connections = {{ {profile} = \"consent\" }}` under [browser] in the settings."
+            )
+        };
+        (self.connection == Connection::Pipe).then(|| {
+            format!("This profile's Chrome is on the pipe, so sites see that a program drives it. {remedy}")
+        })
+    }
+}
+
+/// `None` unless a keeper runs on this folder and has started its Chrome.
+pub fn standing(folder: &Path) -> Option<Standing> {
+    let standing = Standing::load(&standing_file(folder)).ok()??;
+    File::open(lock_file(folder)).ok()?.try_lock_shared().err().map(|_| standing)
+}
+
+/// Being the folder's one keeper. The system releases the lock however the process ends.
+pub(super) struct Place {
+    folder: PathBuf,
+    // Declared before the lock, so that the socket is removed while the lock is still held.
+    pub socket: socket::Listener,
+    _lock: File,
+}
+
+impl Place {
+    /// `None` when another keeper has it.
+    pub fn claim(folder: &Path) -> io::Result<Option<Self>> {
+        let mut options = files::private_options();
+        let lock = options.write(true).create(true).truncate(false).open(lock_file(folder))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            locked => locked?,
+        }
+        files::or_absent(std::fs::remove_file(standing_file(folder)))?;
+        let socket = socket::Listener::bind_in(folder, super::SOCKET)?;
+        Ok(Some(Self { folder: folder.to_owned(), socket, _lock: lock }))
+    }
+
+    /// A full disk must not cost the connection, so a failure is let pass.
+    pub fn publish(&self, standing: Standing) {
+        drop(standing.save(&standing_file(&self.folder)));
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        lock_file(&self.folder).try_exists().is_ok_and(|exists| !exists)
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        drop(std::fs::remove_file(standing_file(&self.folder)));
+    }
+}
+
+fn standing_file(folder: &Path) -> PathBuf {
+    folder.join("keeper.json")
+}
+
+fn lock_file(folder: &Path) -> PathBuf {
+    folder.join("keeper.lock")
+}

@@ -1,0 +1,255 @@
+//! Starting Chrome on a profile's folder, up to the point where it can be connected to.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use domain::{Failure, Result};
+use futures::{SinkExt, StreamExt};
+use platform::desktop::{self, Display};
+use platform::{files, pipes, process};
+use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
+
+use crate::folder::{self, OUR_MARK, PIPE_FLAG, PORT_OPTION};
+use crate::{Connection, Link, Settings, codes};
+
+/// Chrome's errors would fill its log for as long as it runs, and can quote addresses.
+const LOG_NOTHING: &str = "--log-level=3";
+const LOG_ERRORS: &str = "--log-level=2";
+const START_PATIENCE: Duration = Duration::from_mins(1);
+const LOOK_GAP: Duration = Duration::from_millis(25);
+/// Chrome opens its consent port before its first window, and lists that window's tabs seconds
+/// later. Looks are counted instead of time, which also passes while the machine stalls.
+const LOOKS_AFTER_FIRST_WINDOW: u32 = 120;
+
+const FLAGS: [&str; 11] = [
+    OUR_MARK,
+    "--no-first-run",
+    "--no-default-browser-check",
+    // Keeps session cookies in Chrome's own store. The tabs to restore are deleted beforehand.
+    "--restore-last-session",
+    "--hide-crash-restore-bubble",
+    "--disable-quic",
+    // A covered window must keep drawing, or lists never load.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    // On Windows, Chrome and Edge would otherwise hand over to a copy that lacks our pipe.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
+];
+
+/// What Chrome is started with.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub settings: Settings,
+    pub display: Option<Display>,
+    pub label: String,
+}
+
+pub(crate) struct Started {
+    pub way: Way,
+    /// Resolves when the process has ended.
+    pub exit: oneshot::Receiver<()>,
+}
+
+pub(crate) enum Way {
+    Pipe(Link),
+    Consent(String),
+    OpenPort(String),
+}
+
+enum Missed {
+    Ended,
+    NoConsentMode,
+}
+
+/// First ends any Chrome of ours on the folder, whose tabs and port we could not vouch for.
+pub(crate) async fn start(folder: &Path, order: &Order) -> Result<Started> {
+    let (mut connection, mut logging) = (order.settings.possible_connection(), LOG_NOTHING);
+    loop {
+        folder::end_chrome(folder).await;
+        folder::check_free(folder)?;
+        match spawn(folder, order, connection, logging).await? {
+            Ok(started) => return Ok(started),
+            Err(Missed::NoConsentMode) => connection = Connection::Pipe,
+            // A quiet Chrome does not say why it ended, so it is asked once more.
+            Err(Missed::Ended) if logging == LOG_NOTHING => logging = LOG_ERRORS,
+            Err(Missed::Ended) => return Err(why_it_ended(&read_stderr(folder))),
+        }
+    }
+}
+
+async fn spawn(
+    folder: &Path,
+    order: &Order,
+    connection: Connection,
+    logging: &str,
+) -> Result<Result<Started, Missed>> {
+    let mut command = command(folder, order, connection)?;
+    command.arg(logging);
+    let (data, log) = (folder::data_dir(folder), stderr_file(folder));
+    files::create_private_dir(&data).map_err(|error| files::failure("create", &data, &error))?;
+    folder::forget_tabs(folder)?;
+    folder::set_consent_mode(folder, connection == Connection::Consent)?;
+    let stderr = files::private_options().write(true).create(true).truncate(true).open(&log);
+    let stderr = stderr.map_err(|error| files::failure("write", &log, &error))?;
+    let spawned = if connection == Connection::Pipe {
+        pipes::spawn(&mut command, stderr).map(|(child, pipes)| (child, Some(pipes)))
+    } else {
+        process::spawn_detached(&mut command, Some(stderr)).map(|child| (child, None))
+    };
+    let (mut child, pipes) =
+        spawned.map_err(|error| cannot_start(Path::new(command.get_program()), &error))?;
+    let (ended, mut exit) = oneshot::channel();
+    std::thread::spawn(move || {
+        drop(child.wait());
+        ended.send(())
+    });
+    let opening = async {
+        match pipes {
+            Some(pipes) => answering(Link::over_bytes(pipes.from_child, pipes.to_child)).await,
+            None if connection == Connection::Consent => consent_port(folder).await,
+            None => Ok(open_port(folder).await),
+        }
+    };
+    let way = tokio::select! {
+        way = opening => way,
+        _ = &mut exit => Err(Missed::Ended),
+        () = tokio::time::sleep(START_PATIENCE) => return Err(unavailable(
+            "Chrome started but takes no connection. A company policy can forbid remote debugging.",
+        )),
+    };
+    Ok(way.map(|way| Started { way, exit }))
+}
+
+async fn answering(mut pipe: Link) -> Result<Way, Missed> {
+    let question = r#"{"id":0,"method":"Browser.getVersion"}"#.to_owned();
+    pipe.to.send(question).await.map_err(|_| Missed::Ended)?;
+    pipe.from.next().await.ok_or(Missed::Ended)?;
+    Ok(Way::Pipe(pipe))
+}
+
+/// No version number says whether a browser has consent mode, so it is tried.
+async fn consent_port(folder: &Path) -> Result<Way, Missed> {
+    let has_files = |dir: &PathBuf| dir.read_dir().is_ok_and(|mut files| files.next().is_some());
+    let mut looks = 0;
+    while looks < LOOKS_AFTER_FIRST_WINDOW {
+        if let Some(address) = folder::consent_address(folder) {
+            return Ok(Way::Consent(address));
+        }
+        looks += u32::from(folder::session_dirs(folder).iter().any(has_files));
+        tokio::time::sleep(LOOK_GAP).await;
+    }
+    Err(Missed::NoConsentMode)
+}
+
+/// The address is from Chrome's own standard error, so a stranger on the port is never contacted.
+async fn open_port(folder: &Path) -> Way {
+    loop {
+        let stderr = read_stderr(folder);
+        let mut whole_lines = stderr.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        if let Some(address) =
+            whole_lines.find_map(|line| line.strip_prefix("DevTools listening on "))
+        {
+            return Way::OpenPort(address.trim().to_owned());
+        }
+        tokio::time::sleep(LOOK_GAP).await;
+    }
+}
+
+fn command(folder: &Path, order: &Order, connection: Connection) -> Result<Command> {
+    let Order { settings, display, label } = order;
+    folder::check_folder_length(folder)?;
+    let mut command = Command::new(executable(settings)?);
+    match display {
+        _ if settings.headless => {
+            command.arg("--headless").args(settings.flags_without_toolbar());
+        }
+        Some(display) => display.pass_to(&mut command),
+        None => {
+            return Err(unavailable(
+                "There is no display for Chrome's window. Start the MCP client from a desktop, or \
+                 pass it DISPLAY (or WAYLAND_DISPLAY and XDG_RUNTIME_DIR); on a server, use Xvfb.",
+            ));
+        }
+    }
+    if settings.no_sandbox || process::is_root() {
+        command.arg("--no-sandbox");
+    }
+    command.args(FLAGS).args(&settings.extra_args).arg(folder::argument(folder));
+    if connection == Connection::Pipe {
+        command.arg(PIPE_FLAG);
+    } else if connection == Connection::OpenPort {
+        // Port 0 would set `navigator.webdriver`, which an ordinary Chrome does not have.
+        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|it| it.local_addr());
+        command.arg(format!("{PORT_OPTION}={}", free.map_err(Failure::internal)?.port()));
+    }
+    command
+        .arg(format!("--window-size={},{}", settings.window_width, settings.window_height))
+        .arg(format!("--window-name={}", label.replace(" --", " ")))
+        .arg("about:blank");
+    Ok(command)
+}
+
+fn executable(settings: &Settings) -> Result<PathBuf> {
+    match settings.executable.as_deref().map(files::expand_tilde) {
+        Some(named) => desktop::find_program(&named)
+            .ok_or_else(|| cannot_start(&named, &"there is no such program")),
+        None => desktop::find_chrome().ok_or_else(|| {
+            unavailable(
+                "Chrome was not found. Install Google Chrome or Chromium, or set `executable` under \
+                 [browser] in the settings (`shopsteward config init` writes the file).",
+            )
+        }),
+    }
+}
+
+fn cannot_start(program: &Path, cause: &dyn std::fmt::Display) -> Failure {
+    unavailable(&format!(
+        "Cannot start {}: {cause}. Set `executable` under [browser] in the settings to Chrome's path.",
+        program.display()
+    ))
+}
+
+fn why_it_ended(stderr: &str) -> Failure {
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| stderr.contains(phrase));
+    if mentions(&[
+        "No usable sandbox",
+        "Failed to move to new namespace",
+        "SUID sandbox",
+        "--no-sandbox",
+    ]) {
+        unavailable(
+            "This system denies Chrome its sandbox, as many containers do. Allow user namespaces, or \
+             accept the risk and set `no_sandbox = true` under [browser] in the settings. For \
+             `sandbox`, `demo` and `inspect`, which reach no real site, set SHOPSTEWARD_NO_SANDBOX=1.",
+        )
+    } else if mentions(&["Missing X server", "cannot open display", "Failed to connect to Wayland"])
+    {
+        unavailable(
+            "Chrome cannot open the display. Check DISPLAY and XAUTHORITY in the MCP client's environment.",
+        )
+    } else if mentions(&["in use by another", "SingletonLock"]) {
+        codes::PROFILE_IN_USE
+            .because("Another Chrome has this profile open. Close it, then call again.")
+    } else {
+        let last_words =
+            stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
+        unavailable(&format!("Chrome ended as it started: {}", domain::text::cut(last_words, 300)))
+    }
+}
+
+fn stderr_file(folder: &Path) -> PathBuf {
+    folder.join("chrome.stderr")
+}
+
+fn read_stderr(folder: &Path) -> String {
+    String::from_utf8_lossy(&std::fs::read(stderr_file(folder)).unwrap_or_default()).into_owned()
+}
+
+pub(crate) fn unavailable(message: &str) -> Failure {
+    codes::BROWSER_UNAVAILABLE.because(message)
+}
