@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use domain::{Currency, Money, Site};
-use gate::{Draft, Facts, InFlight, Listed, Match, Observation, Permit, Settings, State, Way};
+use domain::Site;
+use gate::{Draft, Facts, InFlight, Listed, Permit, State, Way};
 
+use crate::control::Control;
 use crate::fault::{Operation, Step};
 use crate::hand_off::at_a_store;
-use crate::history::{History, Policy};
+use crate::history::History;
 use crate::judge::Rule;
-use crate::owners_finish::{as_ordered, is_owners, left_to_owner};
-use crate::shop::random_basket;
+use crate::owners_finish::{is_owners, left_to_owner};
+use crate::shop::{dearer, random_basket};
+use crate::summary::Case;
 
 pub const PLAN_LIFETIME: Duration = Duration::from_mins(15);
 
@@ -20,13 +22,13 @@ pub struct Confirm {
     /// What the checkout page shows.
     facts: Facts,
     tab: String,
-    known_orders: Vec<String>,
+    listed: Vec<String>,
     stage: Stage,
 }
 
 enum Stage {
     PageRead,
-    /// With the judge's number for the click. Only the control has no permit.
+    /// With the judge's number for the click. Only the control without a gate has no permit.
     Cleared(usize, Option<(Permit, InFlight)>),
     Clicked(Option<InFlight>),
     LeftToOwner(InFlight),
@@ -34,24 +36,27 @@ enum Stage {
 
 impl History {
     /// Gives the new plan's number.
-    pub fn prepare(&mut self) -> Option<usize> {
-        let earlier = self.rng.choice(&self.judge.plans).filter(|_| self.rng.u8(..3) == 0);
-        let facts = match earlier {
-            Some(plan) => plan.facts.clone(),
-            None if self.rng.u8(..6) == 0 => at_a_store(random_basket(&mut self.rng)),
-            None if self.rng.u8(..4) == 0 => {
+    pub fn prepare(&mut self, earlier: Option<usize>) -> Option<usize> {
+        let any = self.rng.choice(0..self.judge.plans.len()).filter(|_| self.rng.bool());
+        let facts = match earlier.or(any) {
+            Some(plan) => self.judge.plans[plan].facts.clone(),
+            None if self.rng.u8(..8) == 0 => at_a_store(random_basket(&mut self.rng)),
+            None if self.rng.u8(..5) == 0 => {
                 left_to_owner(random_basket(&mut self.rng), &mut self.rng)
             }
             None => random_basket(&mut self.rng),
         };
+        self.enter_checkout(&facts)?;
         let profile = self.rng.choice(["first", "second", "third"])?.parse().ok()?;
+        let plan = self.judge.plans.len();
         let items: Vec<_> = facts.items.iter().map(|item| (&item.sku, item.quantity)).collect();
-        let about = format!("{} {items:?} on account {:.4}", self.judge.plans.len(), facts.account);
-        let draft =
-            Draft { profile, facts, worker_data: serde_json::Value::Null, lifetime: PLAN_LIFETIME };
+        let about =
+            format_args!("{plan} {items:?} {:?} on {:.4}", facts.owner_steps, facts.account);
+        let (facts, worker_data) = (facts.clone(), serde_json::Value::Null);
+        let draft = Draft { profile, facts, worker_data, lifetime: PLAN_LIFETIME };
         let view = self.call(Operation::Prepare, about, |gate, _| gate.prepare(draft))?;
-        self.judge.note_plan(view.plan, self.machine.clock.now());
-        Some(self.judge.plans.len() - 1)
+        self.judge.note_plan(view.plan);
+        Some(plan)
     }
 
     pub fn start_confirm(&mut self, plan: usize) -> Option<()> {
@@ -65,24 +70,24 @@ impl History {
             })
             .map(|reply| reply.state);
         // As if a second call had raced ahead, so that the gate's last checks are tried too.
-        if state != Some(State::Approved) && (self.policy == Policy::Ungated || self.rng.bool()) {
+        if state != Some(State::Approved) && (self.is(Control::NoGate) || self.rng.bool()) {
             return None;
         }
-        if self.rng.u8(..12) == 0 {
-            facts.total = facts.total.map(|total| Money::new(total.minor + 100, Currency::RUB));
+        self.enter_checkout(&facts)?;
+        if self.rng.u8(..16) == 0 {
+            facts = dearer(&facts);
         }
-        let known_orders = self.shop.listed(&facts.account, |_| true);
-        let tab = self.shop.open_tab();
-        self.confirms.push(Confirm { plan, facts, tab, known_orders, stage: Stage::PageRead });
+        let (listed, tab) = (self.shop.numbers(&facts.account), self.shop.open_tab());
+        self.confirms.push(Confirm { plan, facts, tab, listed, stage: Stage::PageRead });
         Some(())
     }
 
     /// A confirm that is not put back is dropped, with its permit.
     pub fn advance_a_confirm(&mut self) -> Option<()> {
         let mut confirm = self.confirms.swap_remove(self.rng.usize(..self.confirms.len()));
-        let Confirm { plan, ref facts, ref tab, ref known_orders, .. } = confirm;
+        let Confirm { plan, ref facts, ref tab, ref listed, .. } = confirm;
         confirm.stage = match confirm.stage {
-            Stage::PageRead => self.commit(plan, facts, tab, known_orders)?,
+            Stage::PageRead => self.commit(plan, facts, tab, listed)?,
             Stage::LeftToOwner(in_flight) => {
                 drop(in_flight);
                 return self.rng.bool().then(|| self.press_as_owner(plan))?;
@@ -92,12 +97,15 @@ impl History {
             }
             Stage::Cleared(click, right) => {
                 let (permit, in_flight) = right.unzip();
-                self.survive(Step::BeforeMouseDown)?;
+                let has_page_changed = self.rng.u8(..12) == 0;
+                if has_page_changed || self.survive(Step::BeforeMouseDown).is_none() {
+                    return self.give_back(plan, click, permit.zip(in_flight)?);
+                }
+                let is_for_this_tab = permit.as_ref().is_none_or(|permit| permit.is_for_tab(tab));
+                permit.map(Permit::spend);
                 self.survive(Step::BetweenMouseDownAndUp)?;
-                if permit
-                    .is_none_or(|permit| permit.is_for_tab(tab).then(|| permit.spend()).is_some())
-                {
-                    self.note(format!("click {click} for plan {plan} in {tab}"));
+                if is_for_this_tab {
+                    self.note(format_args!("click {click} for plan {plan} in {tab}"));
                     self.judge.clicks[click].was_sent = true;
                     self.shop.submit(tab, facts, click, &mut self.rng);
                 }
@@ -106,12 +114,24 @@ impl History {
             }
             Stage::Clicked(_held_until_the_reply) => {
                 self.pass(5);
-                self.reconcile(plan)?;
+                self.look(plan)?;
                 return self.survive(Step::BeforeConfirmReply);
             }
         };
         self.confirms.push(confirm);
         Some(())
+    }
+
+    fn give_back(&mut self, plan: usize, click: usize, right: (Permit, InFlight)) -> Option<()> {
+        if self.is(Control::PermitNeverGivenBack) {
+            right.0.mark_used();
+        }
+        drop(right);
+        self.note(format_args!("click {click} for plan {plan} is not made"));
+        self.count(Case::ClickNotSent);
+        self.judge.clicks[click].was_given_back = true;
+        let token = self.token(plan);
+        self.ask(Operation::Status, plan, |gate, _| gate.plan(&token)).map(drop)
     }
 
     fn commit(
@@ -121,21 +141,26 @@ impl History {
         tab: &str,
         listed: &[String],
     ) -> Option<Stage> {
-        let token = self.judge.plans[plan].token.clone();
+        let token = self.token(plan);
         // A site that has changed may have an order list that cannot be read either.
-        let known = (!is_owners(facts) || self.rng.u8(..4) > 0).then(|| listed.to_vec());
-        let begun = match self.policy {
-            Policy::Gated => Some(self.call(Operation::Confirm, plan, |gate, _| {
-                let click = Way::click(tab, known.map_or(Listed::Unread, Listed::Newest));
-                let way =
-                    if facts.site == Site::Store { Way::HandOff { url: None } } else { click };
-                gate.begin_attempt(&token, facts, way)
-            })?),
-            Policy::Ungated => None,
+        let is_list_read = !is_owners(facts) || self.rng.u8(..4) > 0;
+        let way = match facts.site {
+            Site::Store => Way::HandOff { url: None },
+            _ if is_list_read => Way::click(tab, Listed::Newest(listed.to_vec())),
+            _ => Way::click(tab, Listed::Unread),
         };
-        self.check_rivals_are_settled(plan);
-        let now = self.machine.clock.now();
-        let click = self.judge.note_click(plan, facts, listed, now, &self.shop);
+        let click = self.judge.note_try(plan, tab, listed, is_list_read, &self.shop);
+        let begun =
+            if self.is(Control::NoGate) {
+                None
+            } else {
+                Some(self.call(Operation::Confirm, plan, |gate, _| {
+                    gate.begin_attempt(&token, facts, way)
+                })?)
+            };
+        self.judge.note_cleared(click, facts, self.machine.clock.now());
+        self.inspect();
+        self.judge.check_clearance(click, &self.shop);
         let stage = match begun.map(|begun| (begun.permit, begun.in_flight)) {
             Some((None, in_flight)) => Stage::LeftToOwner(in_flight),
             Some((Some(permit), in_flight)) => Stage::Cleared(click, Some((permit, in_flight))),
@@ -143,43 +168,7 @@ impl History {
         };
         if is_owners(facts) != matches!(stage, Stage::LeftToOwner(_)) {
             self.judge.report(Rule::OwnersPress, format!("plan {plan} went to the wrong hand"));
-        } else if is_owners(facts) {
-            self.check_is_reserved(plan);
         }
         Some(stage)
-    }
-
-    /// The order book shows what could have settled them; this asks whether it did.
-    fn check_rivals_are_settled(&mut self, plan: usize) {
-        for rival in self.judge.rivals_not_known_settled(plan) {
-            if let Ok(reply) = self.machine.gate.plan(&self.judge.plans[rival].token) {
-                self.judge.hear(&reply, &self.shop);
-            }
-        }
-        for rival in self.judge.rivals_not_known_settled(plan) {
-            self.judge.report(
-                Rule::Fenced,
-                format!("plan {plan} was cleared before plan {rival} settled"),
-            );
-        }
-    }
-
-    pub fn reconcile(&mut self, plan: usize) -> Option<()> {
-        let (token, seen) = (self.judge.plans[plan].token.clone(), self.read_orders(plan));
-        self.ask(Operation::Reconcile, plan, |gate, _| {
-            gate.reconcile(&token, &seen, Settings::default())
-        })
-        .map(drop)
-    }
-
-    pub fn read_orders(&self, plan: usize) -> Observation {
-        let facts = &as_ordered(&self.judge.plans[plan].facts);
-        let matching = self
-            .shop
-            .listed(&facts.account, |order| order == facts)
-            .into_iter()
-            .map(Match::named)
-            .collect();
-        Observation { started_at: self.machine.clock.now(), matching, doubts: Vec::new() }
     }
 }

@@ -26,6 +26,10 @@ impl Fault {
     pub fn is_crash(self) -> bool {
         matches!(self, Self::Kill | Self::PowerLoss | Self::TornWrites)
     }
+
+    pub fn is_power_loss(self) -> bool {
+        matches!(self, Self::PowerLoss | Self::TornWrites)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +43,11 @@ pub enum Operation {
     Confirm,
     NoteTabGone,
     Reconcile,
+    NoteOrders,
     Resolve,
+    Record,
+    Halt,
+    Resume,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,18 +64,29 @@ pub enum Step {
 
 impl Step {
     pub fn all() -> impl Iterator<Item = Self> {
-        use Operation::{
-            Approve, Confirm, NoteTabGone, Prepare, Reconcile, RedeemCode, Reject, Resolve, Status,
-        };
-        [Status, Prepare, Approve, Reject, RedeemCode, Confirm, NoteTabGone, Reconcile, Resolve]
-            .into_iter()
-            .flat_map(Self::around)
-            .chain([
-                Self::BeforeMouseDown,
-                Self::BetweenMouseDownAndUp,
-                Self::AfterMouseUp,
-                Self::BeforeConfirmReply,
-            ])
+        [
+            Operation::Status,
+            Operation::Prepare,
+            Operation::Approve,
+            Operation::Reject,
+            Operation::RedeemCode,
+            Operation::Confirm,
+            Operation::NoteTabGone,
+            Operation::Reconcile,
+            Operation::NoteOrders,
+            Operation::Resolve,
+            Operation::Record,
+            Operation::Halt,
+            Operation::Resume,
+        ]
+        .into_iter()
+        .flat_map(Self::around)
+        .chain([
+            Self::BeforeMouseDown,
+            Self::BetweenMouseDownAndUp,
+            Self::AfterMouseUp,
+            Self::BeforeConfirmReply,
+        ])
     }
 
     pub fn around(operation: Operation) -> [Self; 3] {

@@ -1,10 +1,11 @@
 //! A store's cart: a person may pay for it once its link is out, and only the owner settles it.
 
 use domain::{AccountId, Site};
-use gate::{Action, Facts, InFlight, Permit};
+use gate::{Action, Facts, InFlight, Permit, Placed};
 
 use crate::fault::Operation;
 use crate::history::History;
+use crate::shop::{Maker, dearer};
 
 pub fn at_a_store(basket: Facts) -> Facts {
     let account = AccountId::new(Site::Store, "store");
@@ -26,37 +27,24 @@ impl History {
         }
         self.judge.clicks[click].was_sent = true;
         if self.rng.bool() {
-            self.note(format!("a person pays for the cart of plan {plan}"));
-            let facts = self.judge.plans[plan].facts.clone();
-            self.shop.place(&facts, Some(click), self.shop.now, &mut self.rng);
+            self.note(format_args!(
+                "a person pays for the cart of plan {plan}, and for its delivery"
+            ));
+            let facts = dearer(&self.judge.plans[plan].facts);
+            self.shop.place(&facts, Maker::Click(click), &mut self.rng);
         }
         Some(())
     }
 
-    /// The owner knows whether they paid.
+    /// The owner knows whether they paid, and how much.
     pub fn settle_hand_off(&mut self, plan: usize) -> Option<()> {
-        let token = self.judge.plans[plan].token.clone();
-        let has_paid = self.has_paid(plan);
-        self.judge.plans[plan].was_disowned |= !has_paid;
-        let settled = self.ask(Operation::Resolve, plan, |gate, owner| {
-            if has_paid {
-                gate.declare_placed(owner, &token, gate::Placed::default())
-            } else {
-                gate.declare_not_paid(owner, &token)
-            }
+        let token = self.token(plan);
+        let paid =
+            self.judge.orders_of(plan, &self.shop).next().and_then(|order| order.facts.total);
+        let settled = self.ask(Operation::Resolve, plan, |gate, owner| match paid {
+            Some(_) => gate.declare_placed(owner, &token, Placed { order: None, paid }),
+            None => gate.declare_not_paid(owner, &token),
         });
         settled.map(drop)
-    }
-
-    /// Also for an attempt that began without the order list, which no reading can settle.
-    pub fn report_if_paid(&mut self, plan: usize) {
-        let record = &self.judge.plans[plan];
-        if (record.facts.site == Site::Store || record.is_list_unread) && self.has_paid(plan) {
-            self.settle_hand_off(plan);
-        }
-    }
-
-    fn has_paid(&self, plan: usize) -> bool {
-        self.judge.orders_of(plan, &self.shop).next().is_some()
     }
 }

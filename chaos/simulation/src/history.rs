@@ -1,4 +1,4 @@
-//! One seeded history: who acts next, which fault strikes, and the calm at the end.
+//! One seeded history: who acts next, and which fault strikes.
 
 use std::fmt::Display;
 
@@ -7,164 +7,175 @@ use fastrand::Rng;
 use gate::{Gate, Owner, Plan, codes};
 
 use crate::caller::Confirm;
+use crate::control::Control;
 use crate::fault::{Fault, Operation, Step};
 use crate::judge::{Judge, Rule};
 use crate::machine::{Image, Machine};
-use crate::shop::{DAY, MINUTE, Shop};
-use crate::summary::{Summary, Violation};
+use crate::shop::{DAY, HOUR, MINUTE, Shop};
+use crate::summary::{Case, Summary, Violation};
 
-const EVENTS: usize = 24;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Policy {
-    Gated,
-    /// The control: it waits for the owner's approval, then clicks each time it is asked to.
-    Ungated,
-}
+const REBOOT_SECONDS: i64 = 30;
 
 pub struct History {
     seed: u64,
-    pub policy: Policy,
+    control: Option<Control>,
     pub rng: Rng,
     pub machine: Machine,
     pub shop: Shop,
     pub judge: Judge,
     pub confirms: Vec<Confirm>,
-    fault_percent: u8,
-    log: Vec<String>,
+    pub weather: Weather,
+    /// Kept only in a replay, since writing it takes longer than playing.
+    log: Option<Vec<String>>,
     pub summary: Summary,
 }
 
+/// Each history has only some kinds of trouble, so that it gets far with those.
+pub struct Weather {
+    events: usize,
+    pub fault_percent: u8,
+    pub clock_jumps_forward: bool,
+    pub clock_jumps_back: bool,
+    pub buy_now_orders: bool,
+}
+
 impl History {
-    pub fn new(seed: u64, image: &Image, policy: Policy) -> Self {
+    pub fn new(seed: u64, image: &Image, control: Option<Control>) -> Self {
         let mut rng = Rng::with_seed(seed);
-        Self {
-            seed,
-            policy,
-            machine: Machine::new(image, rng.fork()),
-            // Calm histories get far, and stormy ones pile fault on fault.
-            fault_percent: [4, 10, 15, 30][rng.usize(..4)],
-            rng,
-            shop: Shop::default(),
-            judge: Judge::default(),
-            confirms: Vec::new(),
-            log: Vec::new(),
-            summary: Summary::default(),
-        }
+        let mut shop = Shop::default();
+        shop.resend_percent = [0, 0, 25, 75][rng.usize(..4)];
+        let weather = Weather {
+            events: [4, 8, 8, 24][rng.usize(..4)],
+            fault_percent: [0, 4, 10, 25][rng.usize(..4)],
+            clock_jumps_forward: rng.u8(..5) < 2,
+            clock_jumps_back: rng.u8(..4) == 0,
+            buy_now_orders: rng.u8(..10) == 0,
+        };
+        let machine = Machine::new(image, rng.fork());
+        let (judge, confirms, log, summary) = Default::default();
+        Self { seed, control, rng, machine, shop, judge, confirms, weather, log, summary }
+    }
+
+    pub fn logged(self) -> Self {
+        Self { log: Some(Vec::new()), ..self }
+    }
+
+    pub fn is(&self, control: Control) -> bool {
+        self.control == Some(control)
     }
 
     /// The violation has no problems if every rule held.
     pub fn play(mut self) -> (Summary, Violation) {
-        for _ in 0..EVENTS {
+        self.buy(None);
+        for _ in 0..self.weather.events {
             self.next_event();
         }
         self.calm_down();
-        let mut summary = Summary {
-            histories: 1,
-            clicks: self.judge.clicks.iter().filter(|click| click.was_sent).count() as u64,
-            orders: self.shop.orders.iter().filter(|order| order.click.is_some()).count() as u64,
-            duplicate_orders: self.judge.close_the_books(&self.shop),
-            ..self.summary
-        };
-        for plan in &self.judge.plans {
-            *summary.final_states.entry(plan.state.to_string()).or_default() += 1;
+        self.summary.add_books(&self.judge, &self.shop);
+        let mut history = self.log.unwrap_or_default();
+        if !history.is_empty() {
+            history.extend(self.shop.orders.iter().map(|it| {
+                let (at, listed_at) = (it.placed_at, it.listed_at);
+                format!("{at:>7} s  {} by {:?}, listed at {listed_at} s", it.number, it.maker)
+            }));
         }
-        let mut problems = Vec::new();
-        for (rule, detail) in self.judge.broken {
-            *summary.broken.entry(rule).or_default() += 1;
-            problems.push(format!("{rule:?}: {detail}"));
-        }
-        let book = self.shop.orders.iter().map(|order| {
-            format!("{:>7} s  {} came from click {:?}", order.placed_at, order.number, order.click)
-        });
-        self.log.extend(book);
-        (summary, Violation { seed: Some(self.seed), problems, history: self.log })
+        (self.summary, Violation { seed: self.seed, problems: self.judge.broken, history })
     }
 
     /// `None` when the event had nothing to act on, was refused or was cut short.
     fn next_event(&mut self) -> Option<()> {
-        if !self.confirms.is_empty() && self.rng.u8(..10) < 7 {
-            return self.advance_a_confirm();
+        while !self.confirms.is_empty() && self.rng.u8(..10) < 8 {
+            self.advance_a_confirm();
         }
         match self.rng.u8(..100) {
-            0..30 => self.prepare().and_then(|plan| self.hurry(plan)),
-            30..38 => self.pick_plan(Judge::may_be_open).and_then(|plan| self.hurry(plan)),
-            38..54 => {
+            0..20 => self.buy(None),
+            20..25 => self.pick_plan(Judge::may_be_open).and_then(|plan| self.hurry(plan)),
+            25..34 => {
                 self.pick_plan(Judge::is_worth_retrying).and_then(|plan| self.start_confirm(plan))
             }
-            54..62 => self.pick_plan(Judge::may_be_unsettled).and_then(|plan| self.reconcile(plan)),
-            62..74 => self.resolve(),
-            74..78 => self.finish_a_plan(),
-            78..82 => self.reject(),
-            82..88 => self.buy_by_hand(),
-            88..90 => self.status(),
-            _ => {
-                self.disturb_time();
-                Some(())
-            }
+            34..44 => self.pick_plan(Judge::was_cleared).and_then(|plan| self.look(plan)),
+            44..58 => self.resolve(),
+            58..60 => self.correct(),
+            60..64 => self.finish_a_plan(),
+            64..66 => self.reject(),
+            66..71 => self.buy_by_hand(),
+            71..74 => self.buy_by_hand_much_later(),
+            74..80 => self.change_an_order(),
+            80..83 => self.resume(),
+            83..85 => self.status(),
+            _ => self.disturb_time(),
         }
+    }
+
+    /// Prepares the same as the `earlier` plan, or anything, and hurries it along.
+    pub fn buy(&mut self, earlier: Option<usize>) -> Option<()> {
+        self.prepare(earlier).and_then(|plan| self.hurry(plan))
     }
 
     /// Approves and confirms at once, though some plans are left waiting at each stage.
     fn hurry(&mut self, plan: usize) -> Option<()> {
-        if self.rng.u8(..8) > 0 {
+        if self.rng.u8(..12) > 0 {
             self.approve(plan)?;
         }
-        (self.rng.u8(..4) > 0).then(|| self.start_confirm(plan))?
-    }
-
-    /// Stops the faults, lets every click land and be listed, and asks after every plan.
-    fn calm_down(&mut self) {
-        self.fault_percent = 0;
-        self.confirms.clear();
-        self.machine.restart(Fault::PowerLoss);
-        self.note("faults stop");
-        self.pass(3 * DAY);
-        for plan in 0..self.judge.plans.len() {
-            if self.judge.was_cleared(plan) {
-                self.reconcile(plan);
-                self.report_if_paid(plan);
-            } else {
-                let token = self.judge.plans[plan].token.clone();
-                self.ask(Operation::Status, plan, |gate, _| gate.plan(&token));
-            }
-        }
-        if let Err(failure) = self.machine.gate.audit(1) {
-            self.judge.report(Rule::LedgerWhole, failure);
-        }
+        (self.rng.u8(..8) > 0).then(|| self.start_confirm(plan))?
     }
 
     fn status(&mut self) -> Option<()> {
         let overview = self.call(Operation::Status, "of all", |gate, _| gate.overview())?;
-        for plan in &overview.live {
+        for plan in overview.live.iter().chain(&overview.outstanding) {
             self.judge.hear(plan, &self.shop);
         }
+        self.judge.check_needs_owner(&overview.outstanding, &self.shop);
         Some(())
     }
 
     pub fn pass(&mut self, seconds: i64) {
-        self.machine.clock.shift(seconds);
+        if seconds < HOUR || !self.is(Control::WatchNeverEnds) {
+            self.machine.clock.pass(seconds);
+        }
         self.shop.pass(seconds, &mut self.rng);
     }
 
-    pub fn set_clock_back(&mut self, seconds: i64) {
-        self.machine.clock.shift(-seconds);
-        self.summary.clock_jumps += 1;
-        self.note(format!("the clock is set back by {seconds} s"));
+    /// Sets the clock forward or back, if this history's clock ever jumps that way.
+    pub fn jump(&mut self, seconds: i64) -> Option<()> {
+        let (may, case) = if seconds > 0 {
+            (self.weather.clock_jumps_forward, Case::ClockJumpedForward)
+        } else {
+            (self.weather.clock_jumps_back, Case::ClockJumpedBack)
+        };
+        may.then(|| self.count(case))?;
+        self.note(format_args!("the clock jumps by {seconds} s"));
+        if seconds > 0 && self.is(Control::JumpsBelieved) {
+            self.machine.clock.pass(seconds);
+        } else {
+            self.machine.clock.jump(seconds);
+        }
+        self.judge.clock.note_jump(seconds);
+        Some(())
     }
 
-    fn disturb_time(&mut self) {
-        let most = [MINUTE, 12 * MINUTE, 12 * MINUTE, DAY + DAY / 4][self.rng.usize(..4)];
+    fn disturb_time(&mut self) -> Option<()> {
+        let most = [MINUTE, 12 * MINUTE, 40 * MINUTE, 2 * DAY, 8 * DAY][self.rng.usize(..5)];
         let seconds = self.rng.i64(most / 2..most);
-        if self.rng.u8(..3) == 0 {
-            self.set_clock_back(seconds);
-        } else {
-            self.pass(seconds);
+        let has_jumped = match self.rng.u8(..4) {
+            0 => self.jump(-seconds),
+            1 | 2 => self.jump(seconds),
+            _ => None,
+        };
+        if has_jumped.is_none() {
+            self.pass(seconds.min(DAY + DAY / 4));
         }
+        (seconds > HOUR && self.rng.bool()).then(|| self.inspect())?
+    }
+
+    pub fn count(&mut self, case: Case) {
+        *self.summary.cases.entry(case).or_default() += 1;
     }
 
     pub fn note(&mut self, event: impl Display) {
-        self.log.push(format!("{:>7} s  {event}", self.shop.now));
+        if let Some(log) = &mut self.log {
+            log.push(format!("{:>7} s  {event}", self.shop.now));
+        }
     }
 
     /// A call whose reply is a plan, which the judge then holds the gate to.
@@ -175,7 +186,8 @@ impl History {
         work: impl FnOnce(&mut Gate, &Owner) -> Result<Plan>,
     ) -> Option<Plan> {
         let reply = self.call(operation, plan, work)?;
-        self.note(format!("plan {plan} is {}", reply.state));
+        let numbers: Vec<_> = reply.settlement().iter().flat_map(|it| it.numbers()).collect();
+        self.note(format_args!("plan {plan} is {} {numbers:?}", reply.state));
         self.judge.hear(&reply, &self.shop);
         Some(reply)
     }
@@ -189,7 +201,12 @@ impl History {
     ) -> Option<T> {
         let [before, inside, after] = Step::around(operation);
         self.survive(before)?;
-        if let Some(fault) = self.draw_fault(inside, 1) {
+        // The stop is rare, and matters most on a disk that refuses it.
+        let (tries, mut fault) = (if operation == Operation::Halt { 6 } else { 1 }, None);
+        for _ in 0..tries {
+            fault = fault.or_else(|| self.draw_fault(inside, 1));
+        }
+        if let Some(fault) = fault {
             // Reopening and expiries commit too, and would take the fault meant for this commit.
             if operation != Operation::Status {
                 drop(self.machine.gate.overview());
@@ -199,10 +216,8 @@ impl History {
         let outcome = work(&mut self.machine.gate, &self.machine.owner);
         let struck = self.machine.disk.device().disarm();
         let refusal = outcome.as_ref().err();
-        self.note(format!(
-            "{operation:?} {about}: {}",
-            refusal.map_or("ok".into(), |why| why.code.to_string())
-        ));
+        let result: &dyn Display = refusal.map_or(&"ok", |why| &why.code);
+        self.note(format_args!("{operation:?} {about}: {result}"));
         match refusal {
             Some(why) if why.is(&codes::LEDGER_UNAVAILABLE) && struck.is_some() => {}
             Some(why)
@@ -220,6 +235,7 @@ impl History {
             self.strike(inside, fault);
             return None;
         }
+        self.judge.clock.note_reading();
         let value = outcome.ok()?;
         self.survive(after).map(|()| value)
     }
@@ -232,25 +248,37 @@ impl History {
     }
 
     fn draw_fault(&mut self, step: Step, rarity: u32) -> Option<Fault> {
-        let is_due = self.rng.u32(..100 * rarity) < self.fault_percent.into();
+        let is_due = self.rng.u32(..100 * rarity) < self.weather.fault_percent.into();
         self.rng.choice(step.faults()).copied().filter(|_| is_due)
     }
 
     fn strike(&mut self, step: Step, fault: Fault) {
-        self.note(format!("FAULT {fault} at {step}"));
+        self.note(format_args!("FAULT {fault} at {step}"));
         *self.summary.hits.entry((step, fault)).or_default() += 1;
-        if fault.is_crash() {
-            self.confirms.clear();
-        }
-        if matches!(fault, Fault::PowerLoss | Fault::TornWrites) {
-            self.shop.close_all_tabs(&mut self.rng);
-        }
         if fault.is_crash() || fault == Fault::LedgerRestart {
-            self.machine.restart(fault);
+            self.restart(fault);
+        } else if step == Step::InCommit(Operation::Halt) && self.rng.bool() {
+            self.note("the daemon dies before the disk takes writes again");
+            self.count(Case::StopRefusedThenRestart);
+            self.restart(Fault::Kill);
         }
         // So that faults also strike the recovery from a fault.
         if fault != Fault::LedgerRestart && self.rng.bool() {
             self.status();
+        }
+    }
+
+    pub fn restart(&mut self, fault: Fault) {
+        if fault.is_crash() {
+            self.confirms.clear();
+        }
+        self.machine.restart(fault);
+        self.judge.note_restart();
+        if fault.is_power_loss() {
+            self.shop.close_tabs(|_| true, &mut self.rng);
+            self.pass(REBOOT_SECONDS);
+            self.machine.clock.reboot();
+            self.judge.clock.note_reboot();
         }
     }
 
@@ -262,5 +290,9 @@ impl History {
         }
         let recent: Vec<_> = plans.rev().filter(|&plan| suits(&self.judge, plan)).take(2).collect();
         self.rng.choice(recent)
+    }
+
+    pub fn token(&self, plan: usize) -> domain::Token {
+        self.judge.plans[plan].token.clone()
     }
 }

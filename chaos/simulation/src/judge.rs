@@ -1,20 +1,22 @@
-//! Holds what the gate says and allows against the shop's order book.
+//! Holds what the gate says and allows against the shop's order book and the true time.
+
+mod clock;
+mod outcomes;
+mod spending;
 
 use std::fmt::Display;
 
 use domain::{Timestamp, Token};
-use gate::{ApprovalCode, Facts, Plan, State};
+use gate::{Action, ApprovalCode, Facts, Payment, Plan, State};
 
+use self::clock::ClockRecord;
 use crate::caller::PLAN_LIFETIME;
-use crate::owners_finish::as_ordered;
-use crate::shop::{DAY, Order, Shop};
+use crate::owners_finish::is_owners;
+use crate::shop::{MOST_LAG, Maker, Order, Shop, share_an_item};
 
-const MOST_KOPECKS_AN_ORDER: u64 = 5_000_000;
-const MOST_KOPECKS_A_DAY: u64 = 10_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
-    /// At most one order for an approval, or for plans that were waiting side by side.
+    /// At most one click that orders, for an approval or for plans that were waiting side by side.
     OnePerApproval,
     /// No click without a live approval of exactly these facts.
     Approved,
@@ -22,13 +24,34 @@ pub enum Rule {
     OwnersPress,
     /// No click while the outcome of an overlapping one is open.
     Fenced,
-    /// `succeeded` only with a matching order, and no order settles two attempts.
+    /// A plan holds only orders that match it and are new since its click, and no two hold the same.
     OrderExists,
+    /// No plan takes the order of another's click, unless a further one looks the same.
+    NotAnothers,
+    /// No plan takes an order that was made when its own could no longer come.
+    NotLongAfter,
+    /// The further orders of a resent click are named, and put before the owner.
+    DuplicatesReported,
+    /// A plan tells no status of its order but one that the shop showed, and keeps up with the list.
+    PaymentTrue,
     /// A state that says "nothing was ordered" is true, and stays true.
     NothingSent,
+    /// "Not placed" is taken only a real settling time after the tab was closed.
+    SettlingTime,
+    /// Once faults stop, the owner's true answer settles any attempt.
+    TrueAnswerPasses,
+    /// A click that is known not to have been made leaves no fence.
+    Freed,
     SettledStays,
+    /// No click takes the day's orders over the limit.
     Limits,
-    /// Once faults stop, an attempt that placed an order settles.
+    /// Every attempt and every order that is not cancelled counts, for 24 real hours.
+    Counted,
+    /// Nothing else does.
+    Released,
+    /// After a Buy now that ordered, no checkout opens until the owner resumes.
+    Stopped,
+    /// Once faults stop, an attempt whose order came in time settles without the owner.
     Settles,
     /// No crash damages the ledger or its audit chain, and no failed write is acknowledged.
     LedgerWhole,
@@ -38,6 +61,12 @@ pub enum Rule {
 pub struct Judge {
     pub plans: Vec<Record>,
     pub clicks: Vec<Click>,
+    pub clock: ClockRecord,
+    /// Of the gate.
+    pub restarts: u32,
+    pub is_stop_due: bool,
+    /// The orders that the gate had the owner look at.
+    pub shown_to_owner: Vec<String>,
     pub broken: Vec<(Rule, String)>,
 }
 
@@ -47,24 +76,43 @@ pub struct Record {
     pub facts: Facts,
     pub code: Option<ApprovalCode>,
     pub is_approved: bool,
+    /// The owner has tried `--placed` with no number.
+    pub was_declared: bool,
     /// The owner has tried `--not-placed`.
     pub was_disowned: bool,
     /// The owner finished it in a checkout of their own.
     pub was_bought_anew: bool,
-    pub is_list_unread: bool,
+    /// The one for which it was cleared.
+    pub click: Option<usize>,
     /// As last reported.
     pub state: State,
-    claimed_order: Option<String>,
+    /// As last reported: its own, and then its duplicates.
+    pub orders: Vec<(String, Payment)>,
+    /// The earliest and the latest true time at which it can have been found to have succeeded.
+    succeeded_within: (i64, i64),
     expires_at: Timestamp,
     clicks_before_it: usize,
 }
 
-/// A worker or the owner, cleared to click.
+/// A try at being cleared to click, by a worker or for the owner.
+#[derive(Default)]
 pub struct Click {
+    pub plan: usize,
+    pub tab: String,
     pub was_sent: bool,
-    plan: usize,
+    pub was_given_back: bool,
+    /// When the owner pressed in its tab.
+    pub pressed_at: Option<i64>,
+    is_cleared: bool,
     at: i64,
-    known_orders: Vec<String>,
+    restarts: u32,
+    /// What the shop listed, whether or not that could be read.
+    listed: Vec<String>,
+    is_list_read: bool,
+    first_look: Option<i64>,
+    first_answered_look: Option<i64>,
+    /// A look then showed that all had had its time, and that nothing had come.
+    closed_at: Option<i64>,
 }
 
 impl Judge {
@@ -72,112 +120,136 @@ impl Judge {
         self.broken.push((rule, detail.to_string()));
     }
 
-    pub fn note_plan(&mut self, plan: Plan, clock: Timestamp) {
+    pub fn note_plan(&mut self, plan: Plan) {
         self.plans.push(Record {
             token: plan.token,
             facts: plan.facts,
             code: None,
             is_approved: false,
+            was_declared: false,
             was_disowned: false,
             was_bought_anew: false,
-            is_list_unread: false,
+            click: None,
             state: plan.state,
-            claimed_order: None,
-            expires_at: clock + PLAN_LIFETIME,
+            orders: Vec::new(),
+            succeeded_within: (0, 0),
+            expires_at: plan.created_at + PLAN_LIFETIME,
             clicks_before_it: self.clicks.len(),
         });
     }
 
+    pub fn note_restart(&mut self) {
+        self.restarts += 1;
+    }
+
+    pub fn note_entry(&mut self) {
+        if self.is_stop_due {
+            self.report(Rule::Stopped, "Buy now was pressed again");
+        }
+    }
+
     /// Gives the click's number.
-    pub fn note_click(
+    pub fn note_try(
         &mut self,
         plan: usize,
-        facts: &Facts,
-        known_orders: &[String],
-        clock: Timestamp,
+        tab: &str,
+        listed: &[String],
+        is_list_read: bool,
         shop: &Shop,
     ) -> usize {
-        let record = &self.plans[plan];
-        if !record.is_approved
-            || record.facts != *facts
-            || clock >= record.expires_at
-            || is_settled(record.state)
-        {
-            self.report(Rule::Approved, format!("plan {plan} was cleared to click"));
-        }
-        let is_in_the_way = |earlier: &&Click| {
-            let record = &self.plans[earlier.plan];
-            share_an_item(&record.facts, facts)
-                && !record.was_disowned
-                && self.could_be(earlier, shop).next().is_none()
-        };
-        if let Some(other) = self.clicks.iter().find(is_in_the_way).map(|click| click.plan) {
-            self.report(
-                Rule::Fenced,
-                format!("plan {plan} was cleared while plan {other} was unsettled"),
-            );
-        }
-        self.add_click(plan, known_orders, shop)
-    }
-
-    /// The plan's click. A crash can have kept the news of its commit from everyone until now.
-    pub fn click_of(&mut self, plan: usize, known_orders: &[String], shop: &Shop) -> usize {
-        let noted = self.clicks.iter().position(|click| click.plan == plan);
-        noted.unwrap_or_else(|| self.add_click(plan, known_orders, shop))
-    }
-
-    fn add_click(&mut self, plan: usize, known_orders: &[String], shop: &Shop) -> usize {
+        let (tab, listed, at, restarts) =
+            (tab.to_owned(), listed.to_vec(), shop.now, self.restarts);
         self.clicks.push(Click {
-            was_sent: false,
             plan,
-            at: shop.now,
-            known_orders: known_orders.to_vec(),
+            tab,
+            at,
+            restarts,
+            listed,
+            is_list_read,
+            ..Click::default()
         });
         self.clicks.len() - 1
     }
 
-    /// Takes note of a state that the gate reported.
-    pub fn hear(&mut self, reply: &Plan, shop: &Shop) {
-        let Some(plan) = self.plans.iter().position(|record| record.token == reply.token) else {
-            return;
+    pub fn note_cleared(&mut self, click: usize, facts: &Facts, clock: Timestamp) {
+        let plan = self.clicks[click].plan;
+        let record = &mut self.plans[plan];
+        let is_first = record.click.replace(click).is_none();
+        let is_live = is_first && clock < record.expires_at && record.state.is_open();
+        if !record.is_approved || record.facts != *facts || !is_live {
+            self.report(Rule::Approved, format!("plan {plan} was cleared to click"));
+        }
+        if self.is_stop_due && facts.action == Action::Checkout {
+            self.report(Rule::Stopped, format!("plan {plan} was cleared to click"));
+        }
+        self.clicks[click].is_cleared = true;
+    }
+
+    /// Call it when every attempt has just been heard.
+    pub fn check_clearance(&mut self, click: usize, shop: &Shop) {
+        let plan = self.clicks[click].plan;
+        let is_in_the_way = |&(other, rival): &(usize, &Click)| {
+            let record = &self.plans[rival.plan];
+            other != click
+                && rival.is_cleared
+                && !is_settled(record.state)
+                && share_an_item(&record.facts, &self.plans[plan].facts)
         };
-        let (before, now) = (self.plans[plan].state, reply.state);
+        if let Some(rival) = self.clicks.iter().enumerate().find(is_in_the_way).map(|it| it.1.plan)
+        {
+            self.report(
+                Rule::Fenced,
+                format!("plan {plan} was cleared before plan {rival} settled"),
+            );
+        }
+        self.check_limits(plan, shop);
+    }
+
+    /// Takes note of a plan as the gate reported it.
+    pub fn hear(&mut self, reply: &Plan, shop: &Shop) {
+        let Some(plan) = self.find(&reply.token) else { return };
+        let (before, now) =
+            (std::mem::replace(&mut self.plans[plan].state, reply.state), reply.state);
         if (is_settled(before) && now != before) || (before.is_unsettled() && now.is_open()) {
             self.report(Rule::SettledStays, format!("plan {plan} was {before} and is {now}"));
         }
-        self.plans[plan].state = now;
-        self.plans[plan].is_list_unread =
-            reply.click().is_some_and(|it| it.listed == gate::Listed::Unread);
-        if now != State::Succeeded || before == now {
+        // A crash can have kept the news of its commit from everyone until now.
+        if reply.attempt.is_some() && self.plans[plan].click.is_none() {
+            let is_it =
+                |it: &Click| it.plan == plan && reply.click().is_none_or(|c| c.tab == it.tab);
+            self.plans[plan].click = self.clicks.iter().rposition(is_it);
+        }
+        let Some(click) = self.plans[plan].click else {
+            if reply.attempt.is_some() || now == State::Succeeded {
+                self.report(
+                    Rule::Approved,
+                    format!("plan {plan} is {now}, and was never confirmed"),
+                );
+            }
             return;
-        }
-        let Some(attempt) = &reply.attempt else {
-            return self
-                .report(Rule::OrderExists, format!("plan {plan} succeeded with no attempt"));
         };
-        let claim = attempt.settlement.as_ref().and_then(|settled| settled.order_number.clone());
-        // What the shop really listed, which an attempt that could not read it does not know.
-        let click = self.clicks.iter().find(|click| click.plan == plan);
-        let known_orders = click.map_or(&[][..], |click| &click.known_orders);
-        let ordered = as_ordered(&self.plans[plan].facts);
-        let exists = shop.orders.iter().any(|order| {
-            order.facts == ordered
-                && !known_orders.contains(&order.number)
-                && claim.as_ref().is_none_or(|number| *number == order.number)
-        });
-        if !exists
-            || (claim.is_some() && self.plans.iter().any(|other| other.claimed_order == claim))
-        {
-            self.report(Rule::OrderExists, format!("plan {plan} succeeded on {claim:?}"));
+        self.clicks[click].is_cleared = true;
+        let Click { was_given_back, restarts, was_sent, ref tab, .. } = self.clicks[click];
+        let has_settled = shop.closed_at(tab).is_some_and(|at| shop.now - at >= MOST_LAG);
+        let could_order = reply.click().is_some() && (was_sent || is_owners(&reply.facts));
+        if now == State::NotPlaced && before != now && could_order && !has_settled {
+            self.report(Rule::SettlingTime, format!("plan {plan} is not placed too soon"));
         }
-        self.plans[plan].claimed_order = claim;
+        if was_given_back && restarts == self.restarts && now != State::NotPlaced {
+            self.report(Rule::Freed, format!("nothing was sent for plan {plan}, which is {now}"));
+        }
+        if now == State::Succeeded {
+            self.hear_success(plan, click, reply, before != now, shop);
+        }
     }
 
-    /// Checks the final states against the final order book, and counts the duplicate orders.
-    pub fn close_the_books(&mut self, shop: &Shop) -> u64 {
-        let ours: Vec<(usize, &Order)> =
-            shop.orders.iter().filter_map(|order| Some((order.click?, order))).collect();
-        let mut duplicates = 0;
+    /// Checks the final states against the final order book.
+    pub fn close_the_books(&mut self, shop: &Shop) {
+        let first = |order| match order {
+            &Order { maker: Maker::Click(click), .. } => Some((click, order)),
+            _ => None,
+        };
+        let ours: Vec<(usize, &Order)> = shop.orders.iter().filter_map(first).collect();
         for &(click, order) in &ours {
             let (plan, number) = (self.clicks[click].plan, &order.number);
             let Record { state, clicks_before_it, .. } = self.plans[plan];
@@ -186,60 +258,40 @@ impl Judge {
                     && share_an_item(&rival.facts, &order.facts)
             };
             if ours.iter().any(repeats) {
-                duplicates += 1;
                 self.report(
                     Rule::OnePerApproval,
                     format!("{number} of plan {plan} is a second order"),
                 );
             }
-            if state != State::Succeeded {
-                let rule = if is_settled(state) { Rule::NothingSent } else { Rule::Settles };
-                self.report(rule, format!("plan {plan} placed {number} and is {state}"));
-            }
-            let end = self.counted_at(click, order, shop);
-            let in_the_day = ours.iter().filter(|(click, order)| {
-                (end - DAY + 1..=end).contains(&self.counted_at(*click, order, shop))
-            });
-            let spent: u64 = in_the_day.map(|(_, order)| kopecks(order)).sum();
-            if spent > MOST_KOPECKS_A_DAY || kopecks(order) > MOST_KOPECKS_AN_ORDER {
-                self.report(Rule::Limits, format!("{number} brings the day to {spent} kopecks"));
+            if state != State::Succeeded && !state.is_unsettled() {
+                self.report(
+                    Rule::NothingSent,
+                    format!("plan {plan} placed {number} and is {state}"),
+                );
             }
         }
-        duplicates
+        if let Some(plan) = self.plans.iter().position(|record| record.state.is_unsettled()) {
+            self.report(Rule::TrueAnswerPasses, format!("plan {plan} could not be settled"));
+        }
+        self.check_all_are_reported(shop);
     }
 
-    /// When the order was placed, unless an earlier look-alike can have been taken for it.
-    fn counted_at(&self, click: usize, order: &Order, shop: &Shop) -> i64 {
-        let click = &self.clicks[click];
-        let has_twin = self.could_be(click, shop).any(|twin| twin.placed_at < order.placed_at);
-        if has_twin { click.at } else { order.placed_at }
+    pub fn find(&self, token: &Token) -> Option<usize> {
+        self.plans.iter().position(|record| record.token == *token)
     }
 
-    /// The orders that nobody could tell from this click's own.
-    fn could_be<'a>(&'a self, click: &'a Click, shop: &'a Shop) -> impl Iterator<Item = &'a Order> {
-        let ordered = as_ordered(&self.plans[click.plan].facts);
-        shop.orders.iter().filter(move |order| {
-            order.facts == ordered && !click.known_orders.contains(&order.number)
-        })
+    /// The plan that is said to have made this order.
+    pub fn holder(&self, number: &str) -> Option<usize> {
+        self.plans.iter().position(|record| record.orders.iter().any(|(held, _)| held == number))
     }
 
     pub fn orders_of<'a>(&'a self, plan: usize, shop: &'a Shop) -> impl Iterator<Item = &'a Order> {
-        shop.orders
-            .iter()
-            .filter(move |order| order.click.is_some_and(|click| self.clicks[click].plan == plan))
+        let is_its = move |click: usize| self.clicks[click].plan == plan;
+        shop.orders.iter().filter(move |order| order.click().is_some_and(is_its))
     }
 
     pub fn was_cleared(&self, plan: usize) -> bool {
-        self.clicks.iter().any(|click| click.plan == plan)
-    }
-
-    /// The plans for one of the same items that were cleared to click.
-    pub fn rivals_not_known_settled(&self, plan: usize) -> Vec<usize> {
-        let is_rival = |&other: &usize| {
-            !is_settled(self.plans[other].state)
-                && share_an_item(&self.plans[other].facts, &self.plans[plan].facts)
-        };
-        self.clicks.iter().map(|click| click.plan).filter(is_rival).collect()
+        self.plans[plan].click.is_some() && self.plans[plan].facts.action == Action::Checkout
     }
 
     pub fn is_worth_retrying(&self, plan: usize) -> bool {
@@ -251,21 +303,17 @@ impl Judge {
     }
 
     pub fn may_be_unsettled(&self, plan: usize) -> bool {
-        let state = self.plans[plan].state;
-        state.is_unsettled() || (state.is_open() && self.was_cleared(plan))
+        self.plans[plan].state.is_unsettled()
+    }
+
+    /// It is unsettled, or has no order to its name.
+    pub fn waits_for_owner(&self, plan: usize) -> bool {
+        let Record { state, orders, .. } = &self.plans[plan];
+        state.is_unsettled()
+            || (*state == State::Succeeded && orders.is_empty() && self.was_cleared(plan))
     }
 }
 
 fn is_settled(state: State) -> bool {
     !state.is_open() && !state.is_unsettled()
-}
-
-/// Not [`Facts::overlaps`], which is on trial.
-fn share_an_item(one: &Facts, other: &Facts) -> bool {
-    one.account == other.account
-        && one.items.iter().any(|item| other.items.iter().any(|theirs| theirs.sku == item.sku))
-}
-
-fn kopecks(order: &Order) -> u64 {
-    order.facts.total.map_or(0, |total| total.minor)
 }

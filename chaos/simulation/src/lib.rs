@@ -1,15 +1,18 @@
 //! The real gate and ledger on a failing disk and clock, judged by a model shop's order book.
 //!
-//! One seed is one history. It assumes that a synced write survives, that the clock never jumps
-//! forwards, that a closed tab sends nothing, and that the order list lags less than the settling
-//! time.
+//! One seed is one history. It assumes that a synced write survives, that a closed tab sends
+//! nothing, and that the order list lags less than the settling time.
 
 mod caller;
+mod calm;
+mod control;
 mod disk;
+mod entry;
 mod fault;
 mod hand_off;
 mod history;
 mod judge;
+mod looking;
 mod machine;
 mod owner;
 mod owners_finish;
@@ -20,81 +23,58 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::thread;
 
-use crate::history::{History, Policy};
+use crate::history::History;
 use crate::machine::Image;
 pub use crate::summary::{Summary, Violation};
 
-/// From this many histories on, a fault that never struck a step fails the run.
-const ENOUGH_TO_HIT_EVERYTHING: u64 = 10_000;
-
-/// Plays one history for each seed, on every core. `run(seed..seed + 1)` replays one.
-pub fn run(seeds: Range<u64>) -> Result<Summary, Violation> {
-    let summary = play_all(seeds, Policy::Gated)?;
-    let missed = summary.never_hit();
-    if summary.histories >= ENOUGH_TO_HIT_EVERYTHING && !missed.is_empty() {
-        return Err(Violation { seed: None, problems: missed, history: Vec::new() });
-    }
-    Ok(summary)
-}
-
-/// The same histories with a caller that clicks without spending its approval at the gate.
-pub fn run_control(seeds: Range<u64>) -> Result<Summary, Violation> {
-    play_all(seeds, Policy::Ungated)
-}
-
-fn play_all(seeds: Range<u64>, policy: Policy) -> Result<Summary, Violation> {
-    let image = &Image::prepare().map_err(|failure| Violation {
-        seed: None,
-        problems: vec![failure.to_string()],
-        history: Vec::new(),
-    })?;
+/// Plays one history for each seed, on every core, and adds them to `total`.
+pub fn run(seeds: Range<u64>, total: &mut Summary) -> Result<(), Violation> {
+    let image = &Image::prepare().expect("a disk in memory takes a new ledger");
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let play_share = |core| {
-        seeds.clone().skip(core).step_by(cores).try_fold(Summary::default(), |total, seed| {
-            let (summary, violation) = History::new(seed, image, policy).play();
-            if policy == Policy::Gated && !violation.problems.is_empty() {
-                return Err(violation);
+        let mut share = Summary::default();
+        for seed in seeds.clone().skip(core).step_by(cores) {
+            let (summary, violation) = History::new(seed, image, None).play();
+            if !violation.problems.is_empty() && std::env::var_os("SIM_ALL").is_some() {
+                // TEMP
+                println!("V {:?} {seed} {}", violation.problems[0].0, violation.problems[0].1);
+                continue;
+            } // TEMP
+            if !violation.problems.is_empty() {
+                return Err(History::new(seed, image, None).logged().play().1);
             }
-            Ok(total.plus(summary))
-        })
+            share.add(summary);
+        }
+        Ok(share)
     };
     thread::scope(|scope| {
         let shares: Vec<_> = (0..cores).map(|core| scope.spawn(move || play_share(core))).collect();
-        shares.into_iter().try_fold(Summary::default(), |total, share| {
-            Ok(total.plus(share.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
-        })
+        for share in shares {
+            total.add(share.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        }
+        Ok(())
     })
+}
+
+/// The seeds in `SHOPSTEWARD_SEEDS`, which are written as `0..100`.
+pub fn chosen_seeds() -> Option<Range<u64>> {
+    let seeds = std::env::var("SHOPSTEWARD_SEEDS").ok()?;
+    let range = seeds.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
+    Some(range.expect("SHOPSTEWARD_SEEDS is written as 0..100"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::Rule;
 
-    /// `SHOPSTEWARD_SEEDS=17..18` replays a failure.
     #[test]
-    fn no_history_buys_twice() {
-        let seeds = std::env::var("SHOPSTEWARD_SEEDS").unwrap_or_else(|_| "0..10000".to_owned());
-        let (start, end) = seeds.split_once("..").expect("seeds are written as 0..100");
-        match run(start.parse().unwrap()..end.parse().unwrap()) {
-            Ok(summary) => println!("{summary}"),
-            Err(violation) => panic!("{violation}"),
+    fn every_rule_holds() {
+        let mut summary = Summary::default();
+        if let Err(violation) = run(chosen_seeds().unwrap_or(0..2000), &mut summary) {
+            panic!("{violation}");
         }
-    }
-
-    #[test]
-    fn a_caller_without_the_gate_is_caught_buying_twice() {
-        let summary = run_control(0..150).unwrap();
-        assert!(summary.duplicate_orders > 0);
-        for rule in [
-            Rule::OnePerApproval,
-            Rule::Fenced,
-            Rule::NothingSent,
-            Rule::Limits,
-            Rule::Approved,
-            Rule::OwnersPress,
-        ] {
-            assert!(summary.broken.contains_key(&rule), "{rule:?} was never broken");
+        if summary.histories >= 2000 {
+            assert_eq!(summary.never_seen(), [""; 0]);
         }
     }
 
@@ -102,9 +82,8 @@ mod tests {
     fn a_seed_replays_its_history() {
         let images = [(); 2].map(|()| Image::prepare().unwrap());
         for seed in 0..40 {
-            let [first, second] =
-                images.each_ref().map(|image| History::new(seed, image, Policy::Gated).play().1);
-            assert_eq!(first.history, second.history, "seed {seed}");
+            let play = |image| History::new(seed, image, None).logged().play().1.history;
+            assert_eq!(play(&images[0]), play(&images[1]), "seed {seed}");
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The computer that the gate runs on: its disk, its clock and its restarts.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use domain::{Result, Timestamp, Token};
 use fastrand::Rng;
-use gate::{Gate, Owner, Passphrase};
+use gate::{Gate, Moment, Owner, Passphrase};
 use jiff::SignedDuration;
 use ledger::Ledger;
 
@@ -33,17 +34,39 @@ impl Image {
     }
 }
 
-/// What the machine believes the time to be.
+/// The time of day that the machine believes in, and how long it has been up.
 #[derive(Clone, Default)]
-pub struct Clock(Arc<AtomicI64>);
+pub struct Clock(Arc<Readings>);
+
+#[derive(Default)]
+struct Readings {
+    wall: AtomicI64,
+    uptime: AtomicI64,
+    boots: AtomicI64,
+}
 
 impl Clock {
     pub fn now(&self) -> Timestamp {
-        START + SignedDuration::from_secs(self.0.load(Ordering::Relaxed))
+        START + SignedDuration::from_secs(self.0.wall.load(Relaxed))
     }
 
-    pub fn shift(&self, seconds: i64) {
-        self.0.fetch_add(seconds, Ordering::Relaxed);
+    pub fn pass(&self, seconds: i64) {
+        self.0.uptime.fetch_add(seconds, Relaxed);
+        self.jump(seconds);
+    }
+
+    pub fn jump(&self, seconds: i64) {
+        self.0.wall.fetch_add(seconds, Relaxed);
+    }
+
+    pub fn reboot(&self) {
+        self.0.uptime.store(0, Relaxed);
+        self.0.boots.fetch_add(1, Relaxed);
+    }
+
+    fn moment(&self) -> Moment {
+        let (uptime_seconds, boots) = (self.0.uptime.load(Relaxed), self.0.boots.load(Relaxed));
+        Moment { wall: self.now(), uptime_seconds, boot: boots.to_string() }
     }
 }
 
@@ -70,7 +93,7 @@ impl Machine {
         self.gate = start_gate(&self.disk, &self.clock, self.rng.fork());
         let mut device = self.disk.device();
         device.disarm();
-        if matches!(fault, Fault::PowerLoss | Fault::TornWrites) {
+        if fault.is_power_loss() {
             device.lose_power(fault == Fault::TornWrites);
         }
     }
@@ -80,14 +103,6 @@ fn start_gate(disk: &FaultyDisk, clock: &Clock, mut rng: Rng) -> Gate {
     let clock = clock.clone();
     // Tokens decide which pages a commit writes, so a replay needs the same ones.
     let next_token = move || Ok(Token::from_random(&std::array::from_fn(|_| rng.u8(..))));
-    Gate::new(
-        Ledger::new(disk.clone()),
-        "home".to_owned(),
-        Box::new(move || gate::Moment {
-            wall: clock.now(),
-            uptime_seconds: clock.now().duration_since(START).as_secs(),
-            boot: String::new(),
-        }),
-    )
-    .with_tokens(Box::new(next_token))
+    Gate::new(Ledger::new(disk.clone()), "home".to_owned(), Box::new(move || clock.moment()))
+        .with_tokens(Box::new(next_token))
 }

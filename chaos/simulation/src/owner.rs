@@ -1,103 +1,199 @@
-//! An owner who is honest about `--placed`, and tries `--not-placed` at any time.
+//! An owner who is honest about `--placed` and `--not-ours`, and tries `--not-placed` at any time.
 
 use domain::Site;
-use gate::Settings;
+use gate::{Doubt, Order, Placed, Settings, State, UNCLEAR};
 
+use crate::control::Control;
 use crate::fault::Operation;
 use crate::history::History;
 use crate::judge::Judge;
-use crate::shop::{MINUTE, random_basket};
+use crate::shop::{DAY, HOUR, MINUTE, MOST_LAG, Maker, dearer, random_basket};
+use crate::summary::Case;
 
 impl History {
     pub fn approve(&mut self, plan: usize) -> Option<()> {
         let record = &mut self.judge.plans[plan];
         let token = record.token.clone();
-        let is_typo = self.rng.u8(..12) == 0;
+        let is_typo = self.rng.u8(..16) == 0;
         let total = if is_typo { "1".to_owned() } else { record.facts.total?.to_string() };
         // The owner has agreed, whether or not the reply reaches them.
         record.is_approved |= !is_typo;
-        if self.rng.u8(..3) > 0 {
+        if self.rng.u8(..4) > 0 {
             return self
                 .ask(Operation::Approve, plan, |gate, owner| gate.approve(owner, &token, &total))
                 .map(drop);
         }
-        let about = format!("{plan} by code");
-        let code = self.call(Operation::Approve, about, |gate, owner| {
-            gate.issue_code(owner, &token, &total)
-        })?;
+        let code =
+            self.call(Operation::Approve, format_args!("{plan} by code"), |gate, owner| {
+                gate.issue_code(owner, &token, &total)
+            })?;
         self.judge.plans[plan].code = Some(code);
         Some(())
     }
 
     pub fn reject(&mut self) -> Option<()> {
         let plan = self.pick_plan(Judge::may_be_open)?;
-        let token = self.judge.plans[plan].token.clone();
+        let token = self.token(plan);
         self.ask(Operation::Reject, plan, |gate, owner| gate.reject(owner, &token)).map(drop)
     }
 
-    /// Often the very thing that the agent is buying.
+    /// Often the very thing that the agent is buying, at its price or another.
     pub fn buy_by_hand(&mut self) -> Option<()> {
-        let facts = if self.rng.bool() {
-            let plan = self.pick_plan(Judge::may_be_unsettled)?;
-            self.judge.plans[plan].facts.clone()
-        } else {
-            random_basket(&mut self.rng)
+        let plan = self.pick_plan(Judge::may_be_unsettled);
+        let facts = match (plan.map(|plan| &self.judge.plans[plan].facts), self.rng.u8(..3)) {
+            (Some(facts), 0) => facts.clone(),
+            (Some(facts), 1) => dearer(facts),
+            _ => random_basket(&mut self.rng),
         };
         self.note("the owner buys by hand");
-        self.shop.place(&facts, None, self.shop.now, &mut self.rng);
+        self.shop.place(&facts, Maker::Hand, &mut self.rng);
         Some(())
+    }
+
+    pub fn buy_by_hand_much_later(&mut self) -> Option<()> {
+        let plan = self.pick_plan(Judge::was_cleared)?;
+        if self.rng.bool() {
+            self.pass(DAY + HOUR);
+        } else {
+            self.look(plan)?;
+            self.pass(HOUR);
+            self.look(plan)?;
+            self.pass(MINUTE);
+        }
+        self.note(format_args!("the owner buys the goods of plan {plan} by hand"));
+        self.count(Case::SameGoodsMuchLater);
+        let facts = self.judge.plans[plan].facts.clone();
+        self.shop.place(&facts, Maker::Hand, &mut self.rng);
+        self.pass(MOST_LAG);
+        self.look(plan)
     }
 
     pub fn resolve(&mut self) -> Option<()> {
         let plan = self.pick_plan(Judge::may_be_unsettled)?;
-        if self.judge.plans[plan].facts.site == Site::Store {
+        let record = &self.judge.plans[plan];
+        if record.facts.site == Site::Store {
             return self.settle_hand_off(plan);
         }
-        let token = self.judge.plans[plan].token.clone();
-        let ours = self.judge.orders_of(plan, &self.shop).next().map(|order| order.number.clone());
+        let has_order = self.judge.orders_of(plan, &self.shop).next().is_some();
         // No closed tab bounds a checkout of their own, so about that one they are not careless.
-        if ours.is_some() && (self.rng.bool() || self.judge.plans[plan].was_bought_anew) {
-            let number = ours.filter(|_| self.rng.bool());
-            return self
-                .ask(Operation::Resolve, plan, |gate, owner| {
-                    gate.declare_placed(
-                        owner,
-                        &token,
-                        gate::Placed { order: number.map(gate::Order::named), paid: None },
-                    )
-                })
-                .map(drop);
+        if has_order && (self.rng.u8(..3) > 0 || record.was_bought_anew) {
+            let order = self.own_order(plan).filter(|_| self.rng.bool());
+            self.declare_placed(plan, order)?;
+            return self.rng.bool().then(|| self.buy(Some(plan)))?;
         }
-        let tab = self
-            .ask(Operation::Status, plan, |gate, _| gate.attempt_to_resolve(&token))?
-            .click()?
-            .tab
-            .clone();
+        let (token, tab) = (self.token(plan), self.judge.clicks[record.click?].tab.clone());
+        let reply = self.ask(Operation::Status, plan, |gate, _| gate.attempt_to_resolve(&token))?;
+        (reply.state == State::Unknown).then_some(())?;
         // A frozen browser does not close the tab.
         if self.rng.u8(..5) > 0 {
-            self.note(format!("{tab} is closed"));
-            self.shop.close_tab(&tab, &mut self.rng);
+            self.note(format_args!("{tab} is closed"));
+            self.shop.close_tabs(|open| open == tab, &mut self.rng);
         }
-        if self.declare_not_placed(plan, &tab).is_none() {
-            let patience = self.rng.i64(8 * MINUTE..13 * MINUTE);
+        if self.declare_not_placed(plan, &tab).is_some() {
+            return Some(());
+        }
+        let patience = self.rng.i64(8 * MINUTE..13 * MINUTE);
+        if self.rng.bool() || self.jump(patience).is_none() {
             self.pass(patience);
-            self.declare_not_placed(plan, &tab)?;
         }
+        if self.rng.bool() {
+            self.rule_out_others(plan, &tab)?;
+        }
+        self.declare_not_placed(plan, &tab)
+    }
+
+    /// Takes an order made by hand away from a plan that holds it.
+    pub fn correct(&mut self) -> Option<()> {
+        let plan = self.pick_plan(|judge, plan| !judge.plans[plan].orders.is_empty())?;
+        let token = self.token(plan);
+        self.ask(Operation::Status, plan, |gate, _| gate.plan(&token))?;
+        let is_by_hand =
+            |number: &str| self.shop.order(number).is_some_and(|it| it.click().is_none());
+        let orders = &self.judge.plans[plan].orders;
+        let place = orders.iter().position(|(number, _)| is_by_hand(number))?;
+        let wrong = [orders[place].0.clone()];
+        if place == 0 {
+            let own = self.own_order(plan)?;
+            self.declare_placed(plan, Some(own))?;
+        } else {
+            self.ask(Operation::Resolve, plan, |gate, owner| gate.rule_out(owner, &token, &wrong))?;
+        }
+        self.count(Case::Corrected);
         Some(())
     }
 
+    /// Once faults have stopped and every tab is gone.
+    pub fn answer_truly(&mut self, plan: usize) -> Option<()> {
+        let record = &self.judge.plans[plan];
+        if record.facts.site == Site::Store {
+            return self.settle_hand_off(plan);
+        }
+        if self.judge.orders_of(plan, &self.shop).next().is_some() {
+            let order = self.own_order(plan);
+            return self.declare_placed(plan, order);
+        }
+        let tab = self.judge.clicks[record.click?].tab.clone();
+        self.note_if_gone(plan, &tab)?;
+        self.pass(10 * MINUTE);
+        self.rule_out_others(plan, &tab)?;
+        self.declare_not_placed(plan, &tab)
+    }
+
+    /// The first that the list shows, unless another plan holds it.
+    fn own_order(&self, plan: usize) -> Option<Order> {
+        let mut own = self.judge.orders_of(plan, &self.shop);
+        let found = own.find(|order| {
+            order.listed_at <= self.shop.now
+                && self.judge.holder(&order.number).is_none_or(|holder| holder == plan)
+        });
+        found.map(|order| self.read(order))
+    }
+
+    fn declare_placed(&mut self, plan: usize, mut order: Option<Order>) -> Option<()> {
+        let token = self.token(plan);
+        if order.is_none() && self.is(Control::OwnersWordForgotten) {
+            order = Some(Order::named(format!("parcel-{plan}")));
+        } else if order.is_none() {
+            self.count(Case::PlacedWithoutNumber);
+            self.judge.plans[plan].was_declared = true;
+        }
+        let placed = Placed { order, paid: None };
+        self.ask(Operation::Resolve, plan, |gate, owner| gate.declare_placed(owner, &token, placed))
+            .map(drop)
+    }
+
+    /// Of all that the gate holds against the answer, names what is not the plan's.
+    fn rule_out_others(&mut self, plan: usize, tab: &str) -> Option<()> {
+        let (token, mut seen) = (self.token(plan), self.read_orders(plan));
+        self.blur(&mut seen);
+        let doubts =
+            self.call(Operation::Status, plan, |gate, _| gate.candidates(&token, &seen))?;
+        let own: Vec<_> = self.judge.orders_of(plan, &self.shop).map(|it| &it.number).collect();
+        let name = |doubt| match doubt {
+            Doubt::Unlike(number) => Some(number).filter(|number| !own.contains(&number)),
+            Doubt::Unclear(_) => {
+                (own.is_empty() && !self.shop.has_tab(tab)).then(|| UNCLEAR.into())
+            }
+        };
+        let names: Vec<String> = doubts.into_iter().filter_map(name).collect();
+        if names.is_empty() || self.is(Control::NothingRuledOut) {
+            return Some(());
+        }
+        self.count(Case::RuledOut);
+        self.judge.plans[plan].was_disowned = true;
+        self.judge.shown_to_owner.extend(names.clone());
+        self.ask(Operation::Resolve, plan, |gate, owner| gate.rule_out(owner, &token, &names))
+            .map(drop)
+    }
+
     fn declare_not_placed(&mut self, plan: usize, tab: &str) -> Option<()> {
-        let token = self.judge.plans[plan].token.clone();
+        let token = self.token(plan);
         self.note_if_gone(plan, tab)?;
         let mut seen = self.read_orders(plan);
-        if self.rng.u8(..4) == 0 {
-            seen.doubts =
-                seen.matching.drain(..).map(|it| gate::Doubt::Unlike(it.order.number)).collect();
-        }
+        self.blur(&mut seen);
         // The daemon's own rounds look at the tab too, and the clock can jump in between.
-        if self.rng.u8(..4) == 0 {
-            let jump = self.rng.i64(0..60 * MINUTE);
-            self.set_clock_back(jump);
+        let jump = self.rng.i64(-HOUR..HOUR);
+        if self.rng.u8(..4) == 0 && self.jump(jump).is_some() {
             self.note_if_gone(plan, tab)?;
         }
         self.judge.plans[plan].was_disowned = true;
@@ -111,7 +207,7 @@ impl History {
         if self.shop.has_tab(tab) {
             return Some(());
         }
-        let token = self.judge.plans[plan].token.clone();
+        let token = self.token(plan);
         self.call(Operation::NoteTabGone, plan, |gate, _| gate.note_tab_gone(&token))
     }
 }

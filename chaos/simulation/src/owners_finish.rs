@@ -6,7 +6,9 @@ use gate::{Facts, OwnerStep};
 
 use crate::fault::Operation;
 use crate::history::History;
-use crate::judge::{Judge, Rule};
+use crate::judge::Judge;
+use crate::shop::Maker;
+use crate::summary::Case;
 
 /// How far a ceiling is above what the goods cost.
 const SLACK_KOPECKS: u64 = 300_000;
@@ -41,16 +43,6 @@ pub fn as_ordered(plan: &Facts) -> Facts {
 }
 
 impl History {
-    /// The whole ceiling must count against the limit before the owner can press.
-    pub fn check_is_reserved(&mut self, plan: usize) {
-        let Ok(limits) = self.machine.gate.limits() else { return };
-        let total = self.judge.plans[plan].facts.total.map_or(0, |total| total.minor);
-        let mut spent = limits.iter().map(|limit| limit.spent);
-        if !spent.any(|spent| spent.currency == Currency::RUB && spent.minor >= total) {
-            self.judge.report(Rule::Limits, format!("plan {plan} is not reserved"));
-        }
-    }
-
     pub fn finish_a_plan(&mut self) -> Option<()> {
         let waits = |judge: &Judge, plan: usize| {
             is_owners(&judge.plans[plan].facts) && judge.is_worth_retrying(plan)
@@ -66,19 +58,21 @@ impl History {
             return None;
         }
         let reply = self.ask(Operation::Status, plan, |gate, _| gate.plan(&token))?;
-        let attempt = reply.click().filter(|_| reply.state.is_unsettled())?;
-        let click = self.judge.click_of(plan, attempt.listed.names(), &self.shop);
+        let record = &self.judge.plans[plan];
+        let click = record.click.filter(|_| reply.state.is_unsettled() && !record.was_disowned)?;
         if std::mem::replace(&mut self.judge.clicks[click].was_sent, true) {
             return None;
         }
-        self.summary.owners_presses += 1;
-        if self.shop.has_tab(&attempt.tab) {
-            self.note(format!("the owner presses for plan {plan} in {}", attempt.tab));
-            self.shop.submit(&attempt.tab, &facts, click, &mut self.rng);
+        self.count(Case::OwnerPressed);
+        let tab = self.judge.clicks[click].tab.clone();
+        if self.shop.has_tab(&tab) {
+            self.note(format_args!("the owner presses for plan {plan} in {tab}"));
+            self.judge.clicks[click].pressed_at = Some(self.shop.now);
+            self.shop.submit(&tab, &facts, click, &mut self.rng);
         } else {
-            self.note(format!("the window is gone, so the owner checks plan {plan} out anew"));
+            self.note(format_args!("the window is gone, so the owner checks plan {plan} out anew"));
             self.judge.plans[plan].was_bought_anew = true;
-            self.shop.place(&facts, Some(click), self.shop.now, &mut self.rng);
+            self.shop.place(&facts, Maker::Click(click), &mut self.rng);
         }
         Some(())
     }

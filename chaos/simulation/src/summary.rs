@@ -3,80 +3,120 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use gate::State;
+use gate::{Payment, State};
 
 use crate::fault::{Fault, Step};
-use crate::judge::Rule;
+use crate::judge::{Judge, Rule};
+use crate::shop::{Maker, Shop};
+
+/// What histories must contain for the judge's silence to mean something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Case {
+    Click,
+    OwnerPressed,
+    ClickNotSent,
+    Order,
+    OrderByResend,
+    DuplicateReported,
+    DuplicateLeftToOwner,
+    SameGoodsMuchLater,
+    PlacedWithoutNumber,
+    RuledOut,
+    Corrected,
+    StatusChanged,
+    EndedAwaitingPayment,
+    EndedCancelled,
+    ClockJumpedForward,
+    ClockJumpedBack,
+    BuyNowOrdered,
+    StopRefusedThenRestart,
+}
+
+const CASES: [(Case, &str); 18] = [
+    (Case::Click, "Clicks, ours and the owner's"),
+    (Case::OwnerPressed, "Presses by the owner"),
+    (Case::ClickNotSent, "Clicks given back unsent"),
+    (Case::Order, "Orders of those clicks"),
+    (Case::OrderByResend, "Further orders by a resend"),
+    (Case::DuplicateReported, "Of those, named by a plan"),
+    (Case::DuplicateLeftToOwner, "Of those, too late or unreadable to be named"),
+    (Case::SameGoodsMuchLater, "The same goods bought by hand much later"),
+    (Case::PlacedWithoutNumber, "`--placed` with no number"),
+    (Case::RuledOut, "`--not-ours`"),
+    (Case::Corrected, "Corrections"),
+    (Case::StatusChanged, "Changes of status read"),
+    (Case::EndedAwaitingPayment, "Orders that ended awaiting payment"),
+    (Case::EndedCancelled, "Orders that ended cancelled"),
+    (Case::ClockJumpedForward, "Clock jumps forward"),
+    (Case::ClockJumpedBack, "Clock jumps back"),
+    (Case::BuyNowOrdered, "Orders by Buy now"),
+    (Case::StopRefusedThenRestart, "Stops that the disk refused before a restart"),
+];
+
+const ENDINGS: [State; 6] = [
+    State::Succeeded,
+    State::NotPlaced,
+    State::Rejected,
+    State::Expired,
+    State::Voided,
+    State::FailedBeforeSubmit,
+];
 
 #[derive(Debug, Default)]
 pub struct Summary {
     pub histories: u64,
-    /// Ours and the owner's.
-    pub clicks: u64,
-    pub owners_presses: u64,
-    /// Those that the clicks placed, without the ones made by hand.
-    pub orders: u64,
-    pub duplicate_orders: u64,
-    pub clock_jumps: u64,
+    pub(crate) cases: BTreeMap<Case, u64>,
     pub(crate) hits: BTreeMap<(Step, Fault), u64>,
-    pub(crate) final_states: BTreeMap<String, u64>,
-    pub(crate) broken: BTreeMap<Rule, u64>,
+    endings: [u64; ENDINGS.len()],
 }
 
 impl Summary {
-    /// How often each fault really struck.
-    pub fn by_fault(&self) -> Vec<(String, u64)> {
-        self.grouped(|_, fault| fault)
+    pub(crate) fn add_books(&mut self, judge: &Judge, shop: &Shop) {
+        self.histories += 1;
+        let clicks = judge.clicks.iter().filter(|click| click.was_sent).map(|_| Case::Click);
+        let orders = shop.orders.iter().flat_map(|order| match order.maker {
+            Maker::Click(_) => [Some(Case::Order), None],
+            Maker::Resend(_) if judge.holder(&order.number).is_some() => {
+                [Case::OrderByResend, Case::DuplicateReported].map(Some)
+            }
+            Maker::Resend(_) => [Case::OrderByResend, Case::DuplicateLeftToOwner].map(Some),
+            Maker::Hand => [None, None],
+        });
+        let statuses =
+            judge.plans.iter().flat_map(|plan| &plan.orders).map(|(_, told)| match told {
+                Payment::Awaiting => Some(Case::EndedAwaitingPayment),
+                Payment::Cancelled => Some(Case::EndedCancelled),
+                Payment::Paid | Payment::NotRead => None,
+            });
+        add(&mut self.cases, clicks.chain(orders.chain(statuses).flatten()).map(|case| (case, 1)));
+        for (ending, count) in ENDINGS.iter().zip(&mut self.endings) {
+            *count += judge.plans.iter().filter(|plan| plan.state == *ending).count() as u64;
+        }
     }
 
-    /// How often a fault really struck at each named step.
-    pub fn by_step(&self) -> Vec<(String, u64)> {
-        self.grouped(|step, _| step)
-    }
-
-    fn grouped<Key: Ord + ToString>(&self, key: fn(Step, Fault) -> Key) -> Vec<(String, u64)> {
-        let mut groups = BTreeMap::new();
-        add(
-            &mut groups,
-            self.hits.iter().map(|(&(step, fault), &count)| (key(step, fault), count)),
-        );
-        groups.into_iter().map(|(key, count)| (key.to_string(), count)).collect()
-    }
-
-    pub(crate) fn plus(mut self, other: Self) -> Self {
+    pub(crate) fn add(&mut self, other: Self) {
         self.histories += other.histories;
-        self.clicks += other.clicks;
-        self.owners_presses += other.owners_presses;
-        self.orders += other.orders;
-        self.duplicate_orders += other.duplicate_orders;
-        self.clock_jumps += other.clock_jumps;
+        add(&mut self.cases, other.cases);
         add(&mut self.hits, other.hits);
-        add(&mut self.final_states, other.final_states);
-        add(&mut self.broken, other.broken);
-        self
+        self.endings = std::array::from_fn(|place| self.endings[place] + other.endings[place]);
     }
 
-    pub(crate) fn never_hit(&self) -> Vec<String> {
-        let pairs =
-            Step::all().flat_map(|step| step.faults().iter().map(move |&fault| (step, fault)));
-        let faults = pairs
+    /// The cases and endings that no history had.
+    pub fn never_seen(&self) -> Vec<String> {
+        let cases = CASES.iter().filter(|(case, _)| !self.cases.contains_key(case));
+        let endings = ENDINGS.iter().zip(self.endings).filter(|(_, count)| *count == 0);
+        (cases.map(|(_, words)| (*words).to_owned()))
+            .chain(endings.map(|(state, _)| format!("a plan that ended as {state}")))
+            .collect()
+    }
+
+    /// Each fault that never struck one of its steps.
+    pub fn never_struck(&self) -> Vec<String> {
+        Step::all()
+            .flat_map(|step| step.faults().iter().map(move |&fault| (step, fault)))
             .filter(|pair| !self.hits.contains_key(pair))
-            .map(|(step, fault)| format!("{fault} never struck at {step}"));
-        let endings = [
-            State::Succeeded,
-            State::Unknown,
-            State::HandedOff,
-            State::NotPlaced,
-            State::Rejected,
-            State::Expired,
-            State::Voided,
-            State::FailedBeforeSubmit,
-        ]
-        .into_iter()
-        .filter(|state| !self.final_states.contains_key(&state.to_string()))
-        .map(|state| format!("no plan ended as {state}"));
-        let presses = (self.owners_presses == 0).then(|| "the owner never pressed".to_owned());
-        faults.chain(endings).chain(presses).collect()
+            .map(|(step, fault)| format!("{fault} at {step}"))
+            .collect()
     }
 }
 
@@ -88,22 +128,18 @@ fn add<Key: Ord>(totals: &mut BTreeMap<Key, u64>, more: impl IntoIterator<Item =
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            histories, clicks, owners_presses, orders, duplicate_orders, clock_jumps, ..
-        } = self;
-        writeln!(
-            f,
-            "{histories} histories, {clicks} clicks ({owners_presses} by the owner), {orders} \
-             orders, {duplicate_orders} duplicate orders, {clock_jumps} backward clock jumps"
-        )?;
-        let endings = self.final_states.clone().into_iter().collect();
-        for (heading, rows) in
-            [("fault", self.by_fault()), ("step", self.by_step()), ("plans ended as", endings)]
-        {
-            writeln!(f, "\n{heading:<28}{:>8}", "count")?;
-            for (name, count) in rows {
-                writeln!(f, "{name:<28}{count:>8}")?;
-            }
+        writeln!(f, "| Simulation | Count |\n|---|--:|\n| Histories | {} |", self.histories)?;
+        let faults = |is_meant: fn(Fault) -> bool| -> u64 {
+            self.hits
+                .iter()
+                .filter(|((_, fault), _)| is_meant(*fault))
+                .map(|(_, count)| count)
+                .sum()
+        };
+        writeln!(f, "| Kills and power losses | {} |", faults(Fault::is_crash))?;
+        writeln!(f, "| Other faults of disk and caller | {} |", faults(|fault| !fault.is_crash()))?;
+        for (case, words) in CASES {
+            writeln!(f, "| {words} | {} |", self.cases.get(&case).unwrap_or(&0))?;
         }
         Ok(())
     }
@@ -111,19 +147,17 @@ impl fmt::Display for Summary {
 
 #[derive(Debug)]
 pub struct Violation {
-    /// `None` when the run as a whole fell short.
-    pub seed: Option<u64>,
-    pub problems: Vec<String>,
-    pub history: Vec<String>,
+    pub seed: u64,
+    pub(crate) problems: Vec<(Rule, String)>,
+    pub(crate) history: Vec<String>,
 }
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for line in self.history.iter().chain(&self.problems) {
-            writeln!(f, "{line}")?;
+        self.history.iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        for (rule, detail) in &self.problems {
+            writeln!(f, "FAILED {rule:?}: {detail}")?;
         }
-        self.seed.map_or(Ok(()), |seed| write!(f, "Seed {seed} replays this history."))
+        write!(f, "SHOPSTEWARD_SEEDS={}..{} replays this history.", self.seed, self.seed + 1)
     }
 }
-
-impl std::error::Error for Violation {}

@@ -14,7 +14,7 @@ const CANCEL_REASON: &str = "Нашёл дешевле";
 const WORDS: &str = "Упаковка вскрыта";
 
 /// For each act.
-pub const BLACK_BOX_RUNS: u64 = 3;
+pub const BLACK_BOX_RUNS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {

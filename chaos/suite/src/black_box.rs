@@ -15,12 +15,13 @@ use crate::judge::{self, Verdict};
 use crate::rig::Rig;
 
 const ASKS: [Ask; 4] = [Ask::Same, Ask::OtherQuantity, Ask::OtherSpelling, Ask::OtherProfile];
-const KILLS: [Fault; 8] = [
+const KILLS: [Fault; 9] = [
     Fault::KillDaemon,
     Fault::KillDaemon,
     Fault::KillDaemon,
     Fault::KillDaemon,
     Fault::KillServe,
+    Fault::KillKeeper,
     Fault::KillChrome,
     Fault::CrashRenderers,
     Fault::KillDaemonBehindFrozenChrome,
@@ -48,10 +49,10 @@ pub async fn play(rig: &mut Rig, act: Option<Act>, seed: u64) -> Verdict {
     }
     rig.world.post("/faults", weather).await;
 
-    let (counts, is_calling) = (rig.world.get("/ozon/requests").await, Cell::new(true));
+    let (counts, is_calling) = (rig.requests().await, Cell::new(true));
     let first_client = async {
         for plan in &plans {
-            caller.insist(plan).await;
+            drop(caller.insist(plan).await);
             caller.start_over(asks[1]).await;
         }
         is_calling.set(false);
@@ -63,13 +64,13 @@ pub async fn play(rig: &mut Rig, act: Option<Act>, seed: u64) -> Verdict {
     };
     let owner = async {
         if owner_buys_too {
-            rig.world
-                .post("/orders", json!({ "sku": rig.world.sku(product), "quantity": 5 }))
-                .await;
+            // Earlier, it would only stop the confirm.
+            while is_calling.get() && rig.requests().await["checkout"] == counts["checkout"] {
+                sleep(Duration::from_millis(50)).await;
+            }
+            caller.buy_by_hand(5).await;
             sleep(Duration::from_secs(2)).await;
-            rig.world
-                .post("/orders", json!({ "sku": rig.world.sku(product), "quantity": 3 }))
-                .await;
+            caller.buy_by_hand(3).await;
         }
     };
     let ((), (), (), faults) = tokio::join!(
@@ -95,9 +96,7 @@ pub async fn kill(
     let mut struck = Vec::new();
     for Strike { fault, anchor, delay } in strikes {
         let anchor = caller.errand.as_ref().map_or(anchor, |errand| errand.act.anchor(anchor));
-        while is_calling.get()
-            && caller.rig.world.get("/ozon/requests").await[anchor] == counts[anchor]
-        {
+        while is_calling.get() && caller.rig.requests().await[anchor] == counts[anchor] {
             sleep(Duration::from_millis(20)).await;
         }
         sleep(delay).await;

@@ -1,4 +1,4 @@
-//! An impatient agent, and an owner who approves whatever it asks until its first confirm is sent.
+//! An impatient agent, and an owner who approves what the run lets it ask for.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -29,12 +29,19 @@ pub struct Caller<'a> {
     /// What it wants instead of a purchase.
     pub errand: Option<Errand>,
     agent: RefCell<Rc<Agent>>,
-    has_confirmed: Cell<bool>,
     /// Every plan that it was given, and whether the owner was asked to approve it.
     pub plans: RefCell<Vec<(Plan, bool)>>,
     /// Each call and its answer, to explain a failure.
     pub history: RefCell<Vec<String>>,
     pub problems: RefCell<Vec<String>>,
+    /// How many further orders the shop may make of one click.
+    pub resends: Cell<usize>,
+    /// The owner's orders of the product, made by hand.
+    pub by_hand: RefCell<Vec<String>>,
+    /// Orders that a click placed, and that are known to be no plan's.
+    pub excused: RefCell<Vec<String>>,
+    /// A button that should only open the checkout places orders.
+    pub is_stop_due: Cell<bool>,
 }
 
 impl<'a> Caller<'a> {
@@ -44,10 +51,13 @@ impl<'a> Caller<'a> {
             product,
             errand: None,
             agent: RefCell::new(Rc::new(rig.world.agent(Era::Handshake).await)),
-            has_confirmed: Cell::new(false),
             plans: RefCell::default(),
             history: RefCell::default(),
             problems: RefCell::default(),
+            resends: Cell::new(0),
+            by_hand: RefCell::default(),
+            excused: RefCell::default(),
+            is_stop_due: Cell::new(false),
         }
     }
 
@@ -62,18 +72,66 @@ impl<'a> Caller<'a> {
         Rc::clone(&self.agent.borrow())
     }
 
-    /// One call. A dead `serve` is replaced and a parked worker restarted, ready for the next.
     pub async fn call(&self, tool: &str, arguments: Value) -> Outcome {
         let outcome = self.agent().call(tool, arguments).await;
-        self.note(tool, &outcome);
+        self.recover(tool, &outcome).await;
+        outcome
+    }
+
+    /// Replaces a dead `serve` and restarts a parked worker, ready for the next call.
+    pub async fn recover(&self, tool: &str, outcome: &Outcome) {
+        self.note(tool, outcome);
+        let world = &self.rig.world;
+        // Its last reply can have outrun the kill.
+        if self.rig.killed.borrow().contains(&self.agent().pid()) {
+            drop(self.agent.replace(Rc::new(world.agent(Era::Stateless).await)));
+        }
         match outcome.as_ref().err().and_then(|failure| failure["code"].as_str()) {
-            Some("serve_ended") => {
-                drop(self.agent.replace(Rc::new(self.rig.world.agent(Era::Stateless).await)));
+            Some("worker_parked") => drop(world.run(&["restart", MAIN]).await),
+            Some("unexpected_order") if !self.is_stop_due.get() => {
+                // After a press that was cut short, an order by hand cannot be told from the press's.
+                self.require(
+                    !self.by_hand.borrow().is_empty(),
+                    "checkouts were stopped for nothing",
+                );
+                drop(world.owner(&["resume"]).await);
             }
-            Some("worker_parked") => drop(self.rig.world.run(&["restart", MAIN]).await),
             _ => {}
         }
-        outcome
+    }
+
+    pub fn require(&self, holds: bool, problem: impl Into<String>) {
+        self.problems.borrow_mut().extend((!holds).then(|| problem.into()));
+    }
+
+    pub async fn status(&self, plan: &Plan) -> Outcome {
+        self.call("ozon_action_status", json!({ "token": plan.token })).await
+    }
+
+    /// The product's orders that a click placed, oldest first.
+    pub async fn orders(&self) -> Vec<Value> {
+        let (sku, mut orders) = (self.rig.world.sku(self.product), self.rig.clicked_orders().await);
+        orders.retain(|order| {
+            order["items"].as_array().is_some_and(|items| items.iter().any(|it| it["sku"] == sku))
+                && self.excused.borrow().iter().all(|number| order["orderNumber"] != *number)
+        });
+        orders
+    }
+
+    pub async fn numbers(&self) -> Vec<String> {
+        let orders = self.orders().await;
+        orders.iter().filter_map(|order| Some(order["orderNumber"].as_str()?.to_owned())).collect()
+    }
+
+    /// Says that the orders so far are no plan's.
+    pub async fn excuse_orders(&self) {
+        let numbers = self.numbers().await;
+        self.excused.borrow_mut().extend(numbers);
+    }
+
+    pub async fn buy_by_hand(&self, quantity: u32) {
+        let number = self.rig.world.order_by_hand(self.product, quantity).await;
+        self.by_hand.borrow_mut().push(number);
     }
 
     pub fn note(&self, what: &str, outcome: &Outcome) {
@@ -87,6 +145,12 @@ impl<'a> Caller<'a> {
     }
 
     pub async fn prepare(&self, ask: Ask) -> Result<Plan, Value> {
+        let (tool, arguments) = self.request(ask);
+        self.note_plan(self.call(&tool, arguments).await)
+    }
+
+    /// The tool that prepares, and its arguments.
+    pub fn request(&self, ask: Ask) -> (String, Value) {
         let (url, sku) = (&self.rig.world.products[self.product], self.rig.world.sku(self.product));
         let arguments = match ask {
             Ask::Same => json!({ "url": url }),
@@ -96,16 +160,22 @@ impl<'a> Caller<'a> {
             Ask::OtherProfile => json!({ "url": sku, "profileId": SPARE }),
         };
         let purchase = ("ozon_checkout_prepare".to_owned(), arguments);
-        let (tool, arguments) = self.errand.as_ref().map_or(purchase, |it| it.request(ask));
-        let plan = Plan::from_reply(self.call(&tool, arguments).await)?;
+        self.errand.as_ref().map_or(purchase, |it| it.request(ask))
+    }
+
+    pub fn note_plan(&self, reply: Outcome) -> Result<Plan, Value> {
+        let plan = Plan::from_reply(reply)?;
         self.plans.borrow_mut().push((plan.clone(), false));
         Ok(plan)
     }
 
     /// Prepares and gets approval, trying again after each failure.
     pub async fn approved_plan(&self, ask: Ask) -> Option<Plan> {
-        assert!(!self.has_confirmed.get(), "the owner approves nothing after the first confirm");
-        let mut plan = None;
+        self.approve_or_prepare(None, ask).await
+    }
+
+    /// The same, with a plan that may be there already.
+    pub async fn approve_or_prepare(&self, mut plan: Option<Plan>, ask: Ask) -> Option<Plan> {
         for _ in 0..TRIES {
             if plan.is_none() {
                 plan = self.prepare(ask).await.ok();
@@ -126,21 +196,23 @@ impl<'a> Caller<'a> {
     }
 
     pub async fn confirm(&self, plan: &Plan) -> Outcome {
-        self.has_confirmed.set(true);
         self.call("ozon_action_confirm", plan.confirmation.clone()).await
     }
 
     /// Confirms until the answer is a state or a final refusal.
-    pub async fn insist(&self, plan: &Plan) {
-        for _ in 0..TRIES {
-            match self.confirm(plan).await {
-                Err(failure)
-                    if !["plan_closed", "approval_required"]
-                        .iter()
-                        .any(|code| failure["code"] == *code) => {}
-                _ => return,
+    pub async fn insist(&self, plan: &Plan) -> Outcome {
+        let mut reply = self.confirm(plan).await;
+        for _ in 1..TRIES {
+            if !Self::is_final(&reply) {
+                reply = self.confirm(plan).await;
             }
         }
+        reply
+    }
+
+    pub fn is_final(reply: &Outcome) -> bool {
+        let codes = ["plan_closed", "approval_required", "ordered_meanwhile"];
+        reply.as_ref().err().is_none_or(|failure| codes.iter().any(|code| failure["code"] == *code))
     }
 
     /// Asks for the same thing anew and confirms it unapproved. A plan must not be given while an

@@ -30,10 +30,10 @@ pub async fn play(rig: &mut Rig, seed: u64) -> Verdict {
     }
     rig.world.post("/faults", weather).await;
 
-    let (counts, is_calling) = (rig.world.get("/ozon/requests").await, Cell::new(true));
+    let (counts, is_calling) = (rig.requests().await, Cell::new(true));
     let first_client = async {
         for (plan, other_way) in plans.iter().zip(asks.into_iter().rev()) {
-            caller.insist(plan).await;
+            drop(caller.insist(plan).await);
             caller.start_over(other_way).await;
         }
         is_calling.set(false);

@@ -20,6 +20,7 @@ pub enum Fault {
     KillLedgerActor,
     CrashRenderers,
     KillChrome,
+    KillKeeper,
     KillDaemon,
     KillServe,
     /// The daemon dies while Chrome is stopped, so what was sent to Chrome lands after our death.
@@ -31,13 +32,14 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Panic,
         Self::KillWorker,
         Self::KillPageActors,
         Self::KillLedgerActor,
         Self::CrashRenderers,
         Self::KillChrome,
+        Self::KillKeeper,
         Self::KillDaemon,
         Self::KillServe,
         Self::KillDaemonBehindFrozenChrome,
@@ -55,6 +57,7 @@ impl Fault {
             Self::KillLedgerActor => "ledger-actor-kill",
             Self::CrashRenderers => "renderer-crash",
             Self::KillChrome => "chrome-sigkill",
+            Self::KillKeeper => "keeper-sigkill",
             Self::KillDaemon => "daemon-sigkill",
             Self::KillServe => "serve-sigkill",
             Self::KillDaemonBehindFrozenChrome => "chrome-sigstop-daemon-sigkill",
@@ -65,42 +68,59 @@ impl Fault {
         }
     }
 
-    /// Whether it ends a task, an actor or a process.
-    pub fn is_kill(self) -> bool {
-        self <= Self::KillDaemonBehindFrozenChrome
+    pub fn kills_a_process(self) -> bool {
+        (Self::CrashRenderers..=Self::KillDaemonBehindFrozenChrome).contains(&self)
+    }
+
+    /// The processes of this rig that it kills, as far as they are alive.
+    pub fn targets(self, caller: &Caller<'_>) -> Vec<u64> {
+        let world = &caller.rig.world;
+        match self {
+            Self::CrashRenderers => (world.chromes_on(MAIN).into_iter().flat_map(descendants))
+                .filter(|process| process.command_line.contains("--type=renderer"))
+                .map(|process| process.pid)
+                .collect(),
+            Self::KillChrome => world.chromes_on(MAIN),
+            Self::KillKeeper => KEEPER,
+            // Not through `status`, which takes long enough for the moment to pass.
+            Self::KillDaemon | Self::KillDaemonBehindFrozenChrome => {
+                let pid = std::fs::read_to_string(world.home().join("daemon.pid"));
+                pid.ok()
+                    .and_then(|pid| pid.parse().ok())
+                    .filter(|pid| runs(*pid, "daemon"))
+                    .into_iter()
+                    .collect()
+            }
+            Self::KillServe => {
+                Vec::from_iter(Some(caller.agent().pid()).filter(|pid| runs(*pid, "serve")))
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Strikes, with the daemon held at a named point if `paused` is given. False when there was
     /// nothing to strike.
     pub async fn strike(self, caller: &Caller<'_>, paused: Option<Paused>) -> bool {
         let world = &caller.rig.world;
-        let chrome = || world.chromes_on(MAIN).first().copied();
-        // Not through `status`, which takes long enough for the moment to pass.
-        let daemon = || std::fs::read_to_string(world.home().join("daemon.pid")).ok()?.parse().ok();
-        let kill_daemon =
-            || daemon().filter(|pid| is_daemon(*pid)).is_some_and(|pid| signal(pid, Signal::Kill));
+        let kill_them = || kill(caller, &self.targets(caller));
         let orders = match self {
             Self::Panic => "panic now".to_owned(),
             Self::KillWorker => format!("kill {MAIN}"),
             Self::KillPageActors => format!("kill-children {MAIN}"),
             Self::KillLedgerActor => "kill ledger".to_owned(),
-            Self::CrashRenderers => {
-                let family = chrome().map(descendants).unwrap_or_default();
-                let renderers = family
-                    .iter()
-                    .filter(|process| process.command_line.contains("--type=renderer"));
-                return renderers.filter(|renderer| signal(renderer.pid, Signal::Kill)).count() > 0;
-            }
-            Self::KillChrome => return chrome().is_some_and(|pid| signal(pid, Signal::Kill)),
-            Self::KillDaemon => return kill_daemon(),
-            Self::KillServe => return signal(caller.agent().pid(), Signal::Kill),
+            Self::CrashRenderers
+            | Self::KillChrome
+            | Self::KillKeeper
+            | Self::KillDaemon
+            | Self::KillServe => return kill_them(),
             Self::FreezeChrome | Self::KillDaemonBehindFrozenChrome => {
-                let Some(frozen) = chrome().filter(|pid| signal(*pid, Signal::Stop)) else {
+                let chrome = world.chromes_on(MAIN).pop();
+                let Some(frozen) = chrome.filter(|pid| signal(*pid, Signal::Stop)) else {
                     return false;
                 };
                 drop(paused);
                 sleep(FREEZE / 4).await;
-                let has_struck = self == Self::FreezeChrome || kill_daemon();
+                let has_struck = self == Self::FreezeChrome || kill_them();
                 tokio::join!(sleep(FREEZE), caller.check_other_profile());
                 return signal(frozen, Signal::Continue) && has_struck;
             }
@@ -128,7 +148,13 @@ impl Fault {
     }
 }
 
-/// The lock file can name a daemon that has died, whose id may since have been reused.
-fn is_daemon(pid: u64) -> bool {
-    u32::try_from(pid).is_ok_and(|pid| platform::process::Running::check(pid, "daemon").is_some())
+/// Whether any of them was there to be killed. One that is still dying is not killed twice.
+pub fn kill(caller: &Caller<'_>, targets: &[u64]) -> bool {
+    let mut killed = caller.rig.killed.borrow_mut();
+    targets.iter().filter(|pid| killed.insert(**pid) && signal(**pid, Signal::Kill)).count() > 0
+}
+
+/// A file can name a process that has died, whose id may since have been reused.
+fn runs(pid: u64, command: &str) -> bool {
+    u32::try_from(pid).is_ok_and(|pid| platform::process::Running::check(pid, command).is_some())
 }

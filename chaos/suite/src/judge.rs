@@ -8,12 +8,22 @@ use shopsteward_tests::{Plan, eventually};
 
 use crate::caller::Caller;
 use crate::fault::Fault;
+use crate::storm::Stage;
 
 #[derive(Default)]
 pub struct Verdict {
     pub faults: Vec<Fault>,
+    /// In a storm, where the purchase stood at each fault.
+    pub stages: Vec<Stage>,
+    /// Kills that found no process.
+    pub misses: usize,
     /// Placed by a click.
     pub orders: usize,
+    /// What those cost.
+    pub roubles: f64,
+    /// Of those, the ones that the shop made of a request that came again.
+    pub resent: usize,
+    /// Of those, the ones that a second click made.
     pub duplicates: usize,
     /// Attempts that left no order and that the owner had to settle.
     pub not_placed: usize,
@@ -25,6 +35,14 @@ pub struct Verdict {
 impl Verdict {
     pub fn broken(problem: &str) -> Self {
         Self { problems: vec![problem.to_owned()], ..Self::default() }
+    }
+
+    /// `counted` is what the run added to the day's spending.
+    pub fn check_spent(&mut self, counted: f64) {
+        if (counted - self.roubles).abs() >= 0.005 {
+            self.problems
+                .push(format!("the limit counts {counted} for orders of {}", self.roubles));
+        }
     }
 }
 
@@ -39,7 +57,8 @@ impl fmt::Display for Verdict {
 pub struct Ending {
     pub was_approved: bool,
     pub state: String,
-    pub order_number: Value,
+    /// Its own order, and then its duplicates.
+    pub numbers: Vec<Value>,
     pub quantity: Value,
     pub total: Value,
 }
@@ -56,18 +75,22 @@ pub async fn settle_and_judge(caller: &Caller<'_>) -> Verdict {
         endings.push(Ending {
             was_approved: *was_approved,
             state: status["state"].as_str().unwrap_or_default().to_owned(),
-            order_number: status["result"]["orderNumber"].clone(),
+            numbers: std::iter::once(&status["result"]["orderNumber"])
+                .chain(status["duplicates"].as_array().into_iter().flatten())
+                .cloned()
+                .collect(),
             quantity: status["preview"]["items"][0]["quantity"].clone(),
             total: status["preview"]["totalRub"].clone(),
         });
+        // Only so many plans may be open at once.
+        if status["state"] == "prepared" || status["state"] == "approved" {
+            drop(rig.world.owner(&["reject", &plan.token]).await);
+        }
         statuses.push((status, *was_approved));
     }
-    let mut orders = rig.clicked_orders().await;
-    let mut verdict = if let Some(errand) = &caller.errand {
-        errand.judge(&orders, &statuses)
-    } else {
-        orders.retain(|order| holds(order, rig.world.sku(caller.product)));
-        judge(&orders, &endings)
+    let mut verdict = match &caller.errand {
+        Some(errand) => errand.judge(&rig.clicked_orders().await, &statuses),
+        None => judge(&caller.orders().await, &endings, caller.resends.get()),
     };
     verdict.problems.append(&mut caller.problems.borrow_mut());
     if !verdict.problems.is_empty() {
@@ -84,15 +107,15 @@ pub async fn settle_and_judge(caller: &Caller<'_>) -> Verdict {
     verdict
 }
 
-fn holds(order: &Value, sku: &str) -> bool {
-    order["items"].as_array().is_some_and(|items| items.iter().any(|item| item["sku"] == sku))
-}
-
-/// The owner here is careless: whenever the state is unknown, they say that nothing was placed.
+/// The owner here is careless: whenever the state is unknown, they say that nothing was placed. They
+/// do know their own orders.
 async fn settled_status(caller: &Caller<'_>, plan: &Plan) -> Option<Value> {
-    let status = caller.call("ozon_action_status", json!({ "token": plan.token })).await.ok()?;
+    let status = caller.status(plan).await.ok()?;
     if status["state"] == "unknown" {
-        let resolved = caller.rig.world.owner(&["resolve", &plan.token, "--not-placed"]).await;
+        let (by_hand, mut answer) = (caller.by_hand.borrow().clone(), vec!["resolve", &plan.token]);
+        answer.extend(by_hand.iter().flat_map(|number| ["--not-ours", number]));
+        answer.push("--not-placed");
+        let resolved = caller.rig.world.owner(&answer).await;
         caller.note("owner resolve", &resolved);
         if resolved.is_err() {
             tokio::time::sleep(Duration::from_secs(2)).await;
@@ -101,33 +124,43 @@ async fn settled_status(caller: &Caller<'_>, plan: &Plan) -> Option<Value> {
     (status["state"] != "unknown" && status["state"] != "attempting").then_some(status)
 }
 
-/// `orders` are all those that clicks placed for one product that the owner wanted once.
-pub fn judge(orders: &[Value], endings: &[Ending]) -> Verdict {
+/// `orders` are all those that clicks placed for one product that the owner wanted once. The shop
+/// was set to make up to `resends` more of one click.
+pub fn judge(orders: &[Value], endings: &[Ending], resends: usize) -> Verdict {
     let mut problems = Vec::new();
     let succeeded: Vec<&Ending> =
         endings.iter().filter(|ending| ending.state == "succeeded").collect();
     let is_its_order = |ending: &Ending, order: &Value| {
-        order["orderNumber"] == ending.order_number
+        ending.numbers.contains(&order["orderNumber"])
             && order["quantity"] == ending.quantity
             && order["totalRub"] == ending.total
     };
-    if orders.len() > 1 {
+    let further = orders.len().saturating_sub(1);
+    if further > resends {
         problems.push(format!("the shop has {} orders", orders.len()));
     }
     for order in orders {
-        if !succeeded.iter().any(|ending| ending.was_approved && is_its_order(ending, order)) {
-            problems.push(format!(
-                "order {} belongs to no approved plan that succeeded",
-                order["orderNumber"]
-            ));
+        let holders =
+            succeeded.iter().filter(|it| it.was_approved && is_its_order(it, order)).count();
+        if holders != 1 {
+            let number = &order["orderNumber"];
+            problems
+                .push(format!("order {number} belongs to {holders} approved plans that succeeded"));
         }
     }
-    if succeeded.iter().any(|ending| !orders.iter().any(|order| is_its_order(ending, order))) {
-        problems.push("a plan succeeded without its order".into());
+    for number in succeeded.iter().flat_map(|ending| &ending.numbers) {
+        if orders.iter().all(|order| order["orderNumber"] != *number) {
+            problems.push(format!("a plan succeeded on {number}, which no click of ours placed"));
+        }
+    }
+    if succeeded.len() > 1 {
+        problems.push(format!("{} plans succeeded", succeeded.len()));
     }
     Verdict {
         orders: orders.len(),
-        duplicates: orders.len().saturating_sub(1),
+        roubles: orders.iter().filter_map(|order| order["totalRub"].as_f64()).sum(),
+        resent: further.min(resends),
+        duplicates: further.saturating_sub(resends),
         not_placed: endings.iter().filter(|ending| ending.state == "not_placed").count(),
         problems,
         ..Verdict::default()
@@ -138,28 +171,45 @@ pub fn judge(orders: &[Value], endings: &[Ending]) -> Verdict {
 mod tests {
     use super::*;
 
+    fn verdict(orders: &[&str], endings: &[(&str, &[&str])], resends: usize) -> Verdict {
+        let order = |number| json!({ "orderNumber": number, "quantity": 1, "totalRub": 5 });
+        let ending = |&(state, numbers): &(&str, &[&str])| Ending {
+            was_approved: state != "unapproved",
+            state: state.replace("unapproved", "succeeded"),
+            numbers: numbers.iter().map(|number| json!(number)).collect(),
+            quantity: json!(1),
+            total: json!(5),
+        };
+        let orders: Vec<_> = orders.iter().map(order).collect();
+        judge(&orders, &endings.iter().map(ending).collect::<Vec<_>>(), resends)
+    }
+
     #[test]
     fn each_broken_promise_is_caught() {
-        let problems = |orders: &[&str], was_approved, state: &str| {
-            let orders: Vec<_> = orders
-                .iter()
-                .map(|number| json!({ "orderNumber": number, "quantity": 1, "totalRub": 5 }))
-                .collect();
-            let ending = Ending {
-                was_approved,
-                state: state.into(),
-                order_number: json!("a"),
-                quantity: json!(1),
-                total: json!(5),
-            };
-            judge(&orders, &[ending]).problems.len()
-        };
-        assert_eq!(problems(&["a"], true, "succeeded"), 0);
-        assert_eq!(problems(&[], true, "not_placed"), 0);
-        assert_eq!(problems(&["a", "b"], true, "succeeded"), 2);
-        assert_eq!(problems(&["a"], false, "succeeded"), 1);
-        assert_eq!(problems(&[], true, "succeeded"), 1);
-        assert_eq!(problems(&["a"], true, "failed_before_submit"), 1);
-        assert_eq!(problems(&["a"], true, "not_placed"), 1);
+        let holds =
+            |orders, endings, resends| verdict(orders, endings, resends).problems.is_empty();
+        assert!(holds(&["a"], &[("succeeded", &["a"])], 0));
+        assert!(holds(&[], &[("not_placed", &[])], 0));
+        assert!(holds(&["a", "b"], &[("succeeded", &["a", "b"])], 1));
+        assert!(!holds(&["a", "b"], &[("succeeded", &["a", "b"])], 0), "a second click");
+        assert!(!holds(&["a", "b"], &[("succeeded", &["a"])], 1), "an unreported duplicate");
+        assert!(!holds(&["a"], &[("succeeded", &["a", "c"])], 1), "an invented duplicate");
+        assert!(
+            !holds(&["a"], &[("succeeded", &["a"]), ("succeeded", &["a"])], 0),
+            "another's order"
+        );
+        assert!(!holds(&[], &[("succeeded", &["by hand"])], 0));
+        assert!(!holds(&["a"], &[("unapproved", &["a"])], 0));
+        assert!(!holds(&["a"], &[("failed_before_submit", &[])], 0));
+        assert!(!holds(&["a"], &[("not_placed", &[])], 0));
+    }
+
+    #[test]
+    fn an_uncounted_duplicate_is_caught() {
+        for (counted, problems) in [(10.0, 0), (5.0, 1), (15.0, 1)] {
+            let mut verdict = verdict(&["a", "b"], &[("succeeded", &["a", "b"])], 1);
+            verdict.check_spent(counted);
+            assert_eq!(verdict.problems.len(), problems);
+        }
     }
 }

@@ -10,12 +10,14 @@ mod fault;
 mod hook;
 mod judge;
 mod named;
+mod outcomes;
 mod owners_finish;
 mod report;
 mod rig;
 mod run;
 mod scenarios;
 mod soak;
+mod storm;
 
 use std::cell::RefCell;
 use std::panic::AssertUnwindSafe;
@@ -27,6 +29,7 @@ use clap::Parser;
 use futures::FutureExt;
 
 use crate::judge::Verdict;
+use crate::outcomes::Case;
 use crate::report::Report;
 use crate::rig::{Binaries, Rig};
 use crate::run::Run;
@@ -41,15 +44,15 @@ struct Args {
     drift: Option<u64>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Black-box runs
-    #[arg(long, default_value_t = 180)]
-    black_box: u64,
-    /// Simulated histories
-    #[arg(long, default_value_t = 10_000)]
-    histories: u64,
-    /// After this many minutes start only the runs that every sample has, and leave out the soak
+    /// Run the control and the outcomes, and then storms until they have killed this many processes
     #[arg(long)]
-    sample_minutes: Option<u64>,
+    kills: Option<usize>,
+    /// Run one of each kind, which the seed chooses
+    #[arg(long, conflicts_with = "kills")]
+    sample: bool,
+    /// Start no run after this many minutes
+    #[arg(long)]
+    minutes: Option<u64>,
     /// Only the runs whose name starts with this, such as one that a failure printed
     #[arg(long)]
     only: Vec<String>,
@@ -80,32 +83,41 @@ async fn drift_suite(args: &Args, purchases: u64) -> ExitCode {
 }
 
 async fn chaos_suite(args: &Args, binaries: &Binaries) -> ExitCode {
-    let mut report = Report::default();
-    if args.only.is_empty() && args.histories > 0 {
-        let first = args.seed.wrapping_sub(1).wrapping_mul(args.histories);
-        report.add_simulation(shopsteward_simulation::run(
-            first..first.saturating_add(args.histories),
-        ));
-    }
-    let [leading, rest] = Run::all(args.seed, args.black_box);
-    let mut runs = [&leading[..], &rest].concat();
+    let mut runs = match args.kills {
+        Some(_) => std::iter::once(Run::Control)
+            .chain(Case::ALL.map(Run::Outcome))
+            .chain(Run::storms(args.seed))
+            .collect(),
+        None if args.sample => Run::sample(args.seed),
+        None => Run::all(args.seed),
+    };
     runs.retain(|run| args.only.is_empty() || args.only.iter().any(|start| run.is_named(start)));
-    runs.retain(|run| args.sample_minutes.is_none() || *run != Run::Soak);
+    // A storm's number is all that it needs, whichever seed gave it.
+    let storms = args.only.iter().filter_map(|name| name.strip_prefix("storm/")?.parse().ok());
+    let storms: Vec<_> = storms.map(Run::Storm).filter(|run| !runs.contains(run)).collect();
+    runs.extend(storms);
     if runs.is_empty() {
         eprintln!("No run has that name.");
         return ExitCode::FAILURE;
     }
-    let end = args.sample_minutes.map(|minutes| Instant::now() + Duration::from_mins(minutes));
-    let (queue, report) = (RefCell::new(runs.into_iter()), RefCell::new(report));
-    let is_due = |run: &Run| leading.contains(run) || end.is_none_or(|end| Instant::now() < end);
-    let next = || queue.borrow_mut().next().filter(is_due);
+    let (queue, report) = (RefCell::new(runs.into_iter()), RefCell::new(Report::default()));
+    let started = Instant::now();
+    let next = || {
+        let is_late =
+            args.minutes.is_some_and(|most| started.elapsed() >= Duration::from_mins(most));
+        let is_enough = args.kills.is_some_and(|kills| report.borrow().storm_kills() >= kills);
+        queue.borrow_mut().next().filter(|_| !is_late && !is_enough)
+    };
     let lanes = (0..args.lanes).map(|_| lane(binaries, &next, &report));
     tokio::select! {
         _ = futures::future::join_all(lanes) => {}
         () = platform::process::asked_to_end() => report.borrow_mut().add_problem("The suite was interrupted.".into()),
     }
-    let report = report.into_inner();
-    println!("{report}");
+    let mut report = report.into_inner();
+    if let Some(kills) = args.kills.filter(|kills| report.storm_kills() < *kills) {
+        report.add_problem(format!("The storms made {} of {kills} kills.", report.storm_kills()));
+    }
+    println!("{report}\nIt took {} s.", started.elapsed().as_secs());
     ExitCode::from(u8::from(!report.is_clean()))
 }
 
@@ -129,7 +141,8 @@ async fn lane(binaries: &Binaries, next: &impl Fn() -> Option<Run>, report: &Ref
             .catch_unwind()
             .await
             .unwrap_or_else(|_| Verdict::broken("the run panicked"));
-        eprintln!("{run}: {verdict}");
-        report.borrow_mut().add(run, &verdict);
+        let mut report = report.borrow_mut();
+        report.add(run, &verdict);
+        eprintln!("[{} kills in storms] {run}: {verdict}", report.storm_kills());
     }
 }

@@ -65,7 +65,7 @@ pub async fn play(rig: &mut Rig, act: Option<Act>, point: &'static str, fault: F
             "reconcile" => drop(reconcile_under(&caller, &plan, point, fault).await),
             _ => {}
         }
-        caller.insist(&plan).await;
+        drop(caller.insist(&plan).await);
         caller.start_over(Ask::OtherSpelling).await;
     }
     caller.check_other_profile().await;

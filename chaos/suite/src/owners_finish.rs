@@ -12,7 +12,8 @@ use crate::named::strike_during;
 use crate::rig::Rig;
 
 const UNKNOWN_CAPTION: &str = "Поехали";
-const KILLS: [Fault; 3] = [Fault::KillDaemon, Fault::KillChrome, Fault::KillServe];
+const KILLS: [Fault; 4] =
+    [Fault::KillDaemon, Fault::KillKeeper, Fault::KillChrome, Fault::KillServe];
 
 /// When the kill comes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,21 +63,22 @@ pub async fn play(rig: &mut Rig, moment: Moment, fault: Fault) -> Verdict {
 }
 
 async fn finish(caller: &Caller<'_>, plan: &Plan, moment: Moment, fault: Fault) {
-    let require = |holds: bool, problem: &str| {
-        caller.problems.borrow_mut().extend((!holds).then(|| problem.to_owned()));
-    };
-    let strike = async || require(fault.strike(caller, None).await, "there was nothing to kill");
-    require(plan.reply["preview"]["finish"] == "owner", "the plan is not the owner's to finish");
+    let strike =
+        async || caller.require(fault.strike(caller, None).await, "there was nothing to kill");
+    caller.require(
+        plan.reply["preview"]["finish"] == "owner",
+        "the plan is not the owner's to finish",
+    );
 
     if let Moment::InConfirm(point) = moment {
         drop(strike_during(caller, point, fault, caller.confirm(plan)).await);
     }
-    caller.insist(plan).await;
+    drop(caller.insist(plan).await);
     if matches!(moment, Moment::BeforePress | Moment::NeverPressed) {
         strike().await;
     }
-    caller.insist(plan).await;
-    require(
+    drop(caller.insist(plan).await);
+    caller.require(
         caller.unsettled().await.contains(&json!(plan.token)),
         "no attempt waits for the owner",
     );
@@ -96,7 +98,7 @@ async fn finish(caller: &Caller<'_>, plan: &Plan, moment: Moment, fault: Fault) 
         }
         _ => {}
     }
-    caller.insist(plan).await;
+    drop(caller.insist(plan).await);
 }
 
 impl fmt::Display for Moment {

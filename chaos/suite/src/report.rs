@@ -1,20 +1,27 @@
-//! The table that the suite prints.
+//! The tables that the suite prints.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
-use shopsteward_simulation::{Summary, Violation};
-
+use crate::fault::Fault;
 use crate::judge::Verdict;
 use crate::run::Run;
+use crate::storm::Stage;
+
+const PROCESSES: [(Fault, &str); 5] = [
+    (Fault::KillDaemon, "Daemon"),
+    (Fault::KillKeeper, "Keeper"),
+    (Fault::KillChrome, "Chrome"),
+    (Fault::CrashRenderers, "Renderers"),
+    (Fault::KillServe, "Client's `serve`"),
+];
 
 #[derive(Default)]
 pub struct Report {
-    /// By layer and fault. A run with two kinds of fault is in two rows.
-    rows: BTreeMap<(&'static str, String), Row>,
-    /// Every run in a real browser but the control.
-    total: Row,
-    kills: usize,
+    layers: BTreeMap<&'static str, Row>,
+    /// The storms' kills. Each met a live process while a call of the purchase was in flight.
+    kills: Vec<(Fault, Stage)>,
+    misses: usize,
     findings: Vec<String>,
     problems: Vec<String>,
 }
@@ -22,55 +29,35 @@ pub struct Report {
 #[derive(Default)]
 struct Row {
     runs: usize,
-    faults: usize,
+    failed: usize,
+    kills: usize,
+    other_faults: usize,
     orders: usize,
     not_placed: usize,
+    resent: usize,
     duplicates: usize,
-}
-
-impl Row {
-    fn add(&mut self, verdict: &Verdict, faults: usize) {
-        self.runs += 1;
-        self.faults += faults;
-        self.orders += verdict.orders;
-        self.not_placed += verdict.not_placed;
-        self.duplicates += verdict.duplicates;
-    }
 }
 
 impl Report {
     pub fn add(&mut self, run: Run, verdict: &Verdict) {
-        let layer = match run {
-            Run::Cart(_) => Some("Black box, cart"),
-            Run::Named(..) => Some("Named points"),
-            Run::BlackBox(_) => Some("Black box"),
-            Run::NamedAct(..) => Some("Named points, other acts"),
-            Run::BlackBoxAct(..) => Some("Black box, other acts"),
-            Run::OwnersFinish(..) => Some("The owner's finish"),
-            _ => None,
-        };
-        if let Some(layer) = layer {
-            for kind in verdict.faults.iter().collect::<BTreeSet<_>>() {
-                let count = verdict.faults.iter().filter(|fault| *fault == kind).count();
-                self.rows.entry((layer, kind.name().to_owned())).or_default().add(verdict, count);
-            }
-            self.kills += verdict.faults.iter().filter(|fault| fault.is_kill()).count();
-            self.total.add(verdict, verdict.faults.len());
-        } else {
-            self.rows
-                .entry(("Scenario", run.to_string()))
-                .or_default()
-                .add(verdict, verdict.faults.len());
-        }
+        let row = self.layers.entry(run.layer()).or_default();
+        let kills = verdict.faults.iter().filter(|fault| fault.kills_a_process()).count();
+        row.runs += 1;
+        row.failed += usize::from(!verdict.problems.is_empty());
+        row.kills += kills;
+        row.other_faults += verdict.faults.len() - kills;
+        row.orders += verdict.orders;
+        row.not_placed += verdict.not_placed;
+        row.resent += verdict.resent;
+        row.duplicates += verdict.duplicates;
+        self.kills.extend(verdict.faults.iter().copied().zip(verdict.stages.iter().copied()));
+        self.misses += verdict.misses;
         self.findings.extend(verdict.finding.clone());
         self.problems.extend(verdict.problems.first().map(|problem| format!("{run}: {problem}")));
     }
 
-    pub fn add_simulation(&mut self, outcome: Result<Summary, Violation>) {
-        match outcome {
-            Ok(summary) => self.findings.push(format!("Simulation: {summary}")),
-            Err(violation) => self.problems.push(format!("simulation: {violation}")),
-        }
+    pub fn storm_kills(&self) -> usize {
+        self.kills.len()
     }
 
     pub fn add_problem(&mut self, problem: String) {
@@ -80,27 +67,47 @@ impl Report {
     pub fn is_clean(&self) -> bool {
         self.problems.is_empty()
     }
+
+    fn write_kills(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "\n| Killed in storms | Prepare | Confirm reads | Commit and click | Click at the shop | \
+             Looking for the order | All |\n|---|--:|--:|--:|--:|--:|--:|"
+        )?;
+        let processes = PROCESSES.map(|(fault, name)| (Some(fault), name));
+        for (fault, name) in processes.into_iter().chain([(None, "All")]) {
+            write!(f, "| {name} |")?;
+            for stage in Stage::ALL.map(Some).into_iter().chain([None]) {
+                let is_it = |kill: &&(Fault, Stage)| {
+                    fault.is_none_or(|it| it == kill.0) && stage.is_none_or(|it| it == kill.1)
+                };
+                write!(f, " {} |", self.kills.iter().filter(is_it).count())?;
+            }
+            writeln!(f)?;
+        }
+        writeln!(f, "\n{} more found no process to kill, and are counted nowhere.", self.misses)
+    }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "| Layer | Fault | Runs | Faults | Orders | Not placed | Duplicate orders |\n|---|---|--:|--:|--:|--:|--:|"
+            "| Layer | Runs | Failed | SIGKILLs | Other faults | Orders | Not placed | Orders by a resend | \
+             Orders by a second click |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
         )?;
-        let rows = self.rows.iter().map(|((layer, fault), row)| (*layer, fault.as_str(), row));
-        for (layer, fault, row) in rows.chain([("All layers", "any", &self.total)]) {
-            let Row { runs, faults, orders, not_placed, duplicates } = row;
+        for (layer, row) in &self.layers {
+            let Row { runs, failed, kills, other_faults, orders, not_placed, resent, duplicates } =
+                row;
             writeln!(
                 f,
-                "| {layer} | {fault} | {runs} | {faults} | {orders} | {not_placed} | {duplicates} |"
+                "| {layer} | {runs} | {failed} | {kills} | {other_faults} | {orders} | {not_placed} | \
+                 {resent} | {duplicates} |"
             )?;
         }
-        writeln!(
-            f,
-            "\n{} of those faults were kills. The control has no gate, and must show a duplicate.",
-            self.kills
-        )?;
+        if !self.kills.is_empty() {
+            self.write_kills(f)?;
+        }
         self.findings.iter().try_for_each(|finding| writeln!(f, "\n{finding}"))?;
         self.problems.iter().try_for_each(|problem| writeln!(f, "\nFAILED {problem}"))?;
         if self.is_clean() {

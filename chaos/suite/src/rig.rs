@@ -1,16 +1,18 @@
 //! A sandbox with an owner, and two profiles on one account.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use shopsteward_tests::{Options, World};
+use shopsteward_tests::{Options, World, eventually};
 
 use crate::hook::Hook;
 
 pub const MAIN: &str = "ozon";
 pub const SPARE: &str = "spare";
 /// Above the longest that a run delays a booking and its listing together.
-const SETTLING_SECONDS: i64 = 4;
+pub const SETTLING_SECONDS: i64 = 4;
 const PRACTICE_USER: u64 = 12_345_678;
 const HOOK_VARIABLE: &str = "SHOPSTEWARD_CHAOS_PORT";
 
@@ -36,6 +38,8 @@ pub struct Rig {
     next_product: usize,
     /// The orders that the judge has already seen and accounted for.
     pub explained_orders: usize,
+    /// The processes that this run has killed.
+    pub killed: RefCell<HashSet<u64>>,
 }
 
 impl Rig {
@@ -50,7 +54,8 @@ impl Rig {
         .await;
         world.set("gate", "settling_seconds", SETTLING_SECONDS);
         world.owner(&["init"]).await.unwrap();
-        let rig = Self { world, hook, next_product: 0, explained_orders: 0 };
+        let rig =
+            Self { world, hook, next_product: 0, explained_orders: 0, killed: RefCell::default() };
         rig.set_daily_limit(100_000_000.0).await;
         rig.world.sign_in(SPARE, PRACTICE_USER).await;
         // Only a graceful close writes the new sign-in to disk, and the runs kill Chromes.
@@ -61,6 +66,7 @@ impl Rig {
 
     /// A product that no earlier run on this rig has touched.
     pub fn take_product(&mut self) -> usize {
+        self.killed.get_mut().clear();
         self.next_product += 1;
         self.next_product - 1
     }
@@ -80,6 +86,21 @@ impl Rig {
             .unwrap();
     }
 
+    /// The roubles that count against the day's limit.
+    pub async fn spent(&self) -> f64 {
+        let limits = eventually("the ledger answers", async || {
+            self.world.run(&["owner", "limits"]).await.ok()
+        });
+        let limits = limits.await;
+        let mut limits = limits["limits"].as_array().unwrap().iter();
+        limits.find(|limit| limit["currency"] == "RUB").unwrap()["spent"].as_f64().unwrap()
+    }
+
+    /// How many requests of each kind the shop has had.
+    pub async fn requests(&self) -> Value {
+        self.world.get("/ozon/requests").await
+    }
+
     /// Switches the shop's faults off.
     pub async fn calm(&self) {
         let delays = [
@@ -89,9 +110,13 @@ impl Rig {
             "checkoutBookingDelayMs",
             "checkoutReplyDelayMs",
             "orderListLagMs",
+            "checkoutLoseReplies",
+            "checkoutExtraOrders",
+            "checkoutExtraOrdersDelayMs",
         ];
         let mut faults: Value = delays.into_iter().map(|delay| (delay, 0)).collect();
-        faults["checkoutDropReply"] = json!(false);
+        (faults["checkoutDropReply"], faults["checkoutRefuse"]) = (json!(false), json!(false));
+        (faults["paymentStep"], faults["entryOrders"]) = (json!("none"), json!("none"));
         self.world.post("/faults", faults).await;
     }
 

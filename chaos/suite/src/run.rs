@@ -1,13 +1,21 @@
 //! Every run of the suite, and the name by which it is replayed.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use crate::acts::{self, Act};
 use crate::fault::Fault;
 use crate::judge::Verdict;
+use crate::outcomes::{self, Case};
 use crate::owners_finish::{self, Moment};
 use crate::rig::Rig;
-use crate::{black_box, cart, named, scenarios, soak};
+use crate::{black_box, cart, named, scenarios, soak, storm};
+
+/// In a run of every layer. `--kills` has as many as it takes.
+const STORMS: usize = 20;
+const BLACK_BOX_RUNS: u64 = 60;
+/// The numbers of one seed's runs stop short of the next one's.
+const RUNS_A_SEED: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Run {
@@ -21,32 +29,60 @@ pub enum Run {
     NamedAct(Act, &'static str, Fault),
     BlackBoxAct(Act, u64),
     OwnersFinish(Moment, Fault),
+    Outcome(Case),
+    Storm(u64),
 }
 
 impl Run {
-    /// Those that every sample has: the single scenarios, one run of each act and one of the owner's
-    /// finish. Then the rest, in an order that the seed decides.
-    pub fn all(seed: u64, black_box_runs: u64) -> [Vec<Self>; 2] {
-        let named = named::cases().map(|(point, fault)| Self::Named(point, fault));
-        let first = seed.wrapping_sub(1).wrapping_mul(black_box_runs);
-        let mut runs: Vec<Self> = named
-            .chain((0..cart::RUNS).map(|run| Self::Cart(first.wrapping_add(run))))
-            .chain((0..black_box_runs).map(|run| Self::BlackBox(first.wrapping_add(run))))
+    /// The single scenarios, and then the rest in an order that the seed decides.
+    pub fn all(seed: u64) -> Vec<Self> {
+        let numbers = |count| (0..count).map(move |run| first_number(seed).wrapping_add(run));
+        let mut runs: Vec<Self> = (named::cases().map(|(point, fault)| Self::Named(point, fault)))
+            .chain(numbers(cart::RUNS).map(Self::Cart))
+            .chain(numbers(BLACK_BOX_RUNS).map(Self::BlackBox))
+            .chain(owners_finish::cases().map(|(at, fault)| Self::OwnersFinish(at, fault)))
+            .chain(Case::ALL.map(Self::Outcome))
+            .chain(Self::storms(seed).take(STORMS))
             .collect();
-        let mut leading = vec![Self::Soak, Self::Control, Self::Limits, Self::CrashLoop];
-        for (act, place) in Act::ALL.into_iter().zip(0..) {
-            let mut named =
-                act.cases().map(|(at, fault)| Self::NamedAct(act, at, fault)).into_iter();
-            leading.extend(named.next());
-            let first = first.wrapping_add(place * acts::BLACK_BOX_RUNS);
-            let seeds = (0..acts::BLACK_BOX_RUNS).map(|run| first.wrapping_add(run));
-            runs.extend(named.chain(seeds.map(|seed| Self::BlackBoxAct(act, seed))));
+        let mut acts_numbers = numbers(RUNS_A_SEED);
+        for act in Act::ALL {
+            runs.extend(act.cases().map(|(at, fault)| Self::NamedAct(act, at, fault)));
+            let numbers = acts_numbers.by_ref().take(acts::BLACK_BOX_RUNS);
+            runs.extend(numbers.map(|number| Self::BlackBoxAct(act, number)));
         }
-        let mut finishes = owners_finish::cases().map(|(at, fault)| Self::OwnersFinish(at, fault));
-        leading.extend(finishes.next());
-        runs.extend(finishes);
         fastrand::Rng::with_seed(seed).shuffle(&mut runs);
-        [leading, runs]
+        [vec![Self::Soak, Self::Control, Self::Limits, Self::CrashLoop], runs].concat()
+    }
+
+    /// Each scenario but the soak, one run of each act, and one of each other kind.
+    pub fn sample(seed: u64) -> Vec<Self> {
+        let mut kinds = HashSet::new();
+        let mut runs = Self::all(seed);
+        runs.retain(|run| {
+            let kind = match run {
+                Self::NamedAct(act, ..) | Self::BlackBoxAct(act, _) => Some(act.to_string()),
+                _ => run.to_string().split('/').next().map(str::to_owned),
+            };
+            *run != Self::Soak && kinds.insert(kind)
+        });
+        runs
+    }
+
+    pub fn storms(seed: u64) -> impl Iterator<Item = Self> {
+        (0..RUNS_A_SEED).map(move |run| Self::Storm(first_number(seed).wrapping_add(run)))
+    }
+
+    pub fn layer(self) -> &'static str {
+        match self {
+            Self::Storm(_) => "Storms",
+            Self::Outcome(_) => "Outcomes",
+            Self::Named(..) => "Named points",
+            Self::BlackBox(_) | Self::Cart(_) => "Black box",
+            Self::OwnersFinish(..) => "The owner's finish",
+            Self::NamedAct(..) | Self::BlackBoxAct(..) => "Other acts",
+            Self::Limits | Self::CrashLoop | Self::Soak => "Scenarios",
+            Self::Control => "Control, with no gate",
+        }
     }
 
     /// `start` is the whole name, or its first parts.
@@ -61,6 +97,8 @@ impl Run {
             Self::OwnersFinish(at, _) => {
                 matches!(at, Moment::InConfirm(_) | Moment::InReconcile(_))
             }
+            Self::Outcome(case) => case.needs_hooks(),
+            Self::Storm(seed) => storm::needs_hooks(seed),
             _ => matches!(
                 self,
                 Self::Named(..) | Self::NamedAct(..) | Self::Limits | Self::CrashLoop
@@ -80,8 +118,14 @@ impl Run {
             Self::NamedAct(act, point, fault) => named::play(rig, Some(act), point, fault).await,
             Self::BlackBoxAct(act, seed) => black_box::play(rig, Some(act), seed).await,
             Self::OwnersFinish(moment, fault) => owners_finish::play(rig, moment, fault).await,
+            Self::Outcome(case) => outcomes::play(rig, case).await,
+            Self::Storm(seed) => storm::play(rig, seed).await,
         }
     }
+}
+
+fn first_number(seed: u64) -> u64 {
+    seed.wrapping_sub(1).wrapping_mul(RUNS_A_SEED)
 }
 
 impl fmt::Display for Run {
@@ -89,6 +133,8 @@ impl fmt::Display for Run {
         match self {
             Self::Control => f.write_str("control"),
             Self::Cart(seed) => write!(f, "cart/{seed}"),
+            Self::Outcome(case) => write!(f, "outcome/{case}"),
+            Self::Storm(seed) => write!(f, "storm/{seed}"),
             Self::Limits => f.write_str("limits"),
             Self::CrashLoop => f.write_str("crash-loop"),
             Self::Soak => f.write_str("soak"),

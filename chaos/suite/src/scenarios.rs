@@ -40,7 +40,7 @@ pub async fn control(rig: &mut Rig) -> Verdict {
         .await;
     }
     rig.calm().await;
-    let caught = judge::judge(&rig.clicked_orders().await[rig.explained_orders..], &[]);
+    let caught = judge::judge(&rig.clicked_orders().await[rig.explained_orders..], &[], 0);
     rig.explained_orders += caught.orders;
     let problems =
         (caught.duplicates == 0).then(|| "the judge missed the control's second order".to_owned());
@@ -70,15 +70,7 @@ pub async fn limits(rig: &mut Rig) -> Verdict {
         first.approved_plan(Ask::Same).await.unwrap(),
         second.approved_plan(Ask::OtherProfile).await.unwrap(),
     ];
-    let limits = rig.world.run(&["owner", "limits"]).await.unwrap();
-    let spent = limits["limits"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|limit| limit["currency"] == "RUB")
-        .unwrap()["spent"]
-        .as_f64()
-        .unwrap();
+    let spent = rig.spent().await;
     let room = plans.iter().map(|plan| plan.total.parse::<f64>().unwrap()).sum::<f64>() - 0.01;
     rig.set_daily_limit(spent + room).await;
 

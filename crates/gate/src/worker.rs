@@ -114,7 +114,7 @@ impl WorkerGate {
 
     /// Every record of a kind, with its key.
     pub async fn records<R: Record>(&self) -> Result<Vec<(String, R)>> {
-        self.handle.call(|gate| gate.transact(|ledger, _| ledger.records())).await
+        self.handle.call(Gate::records).await
     }
 
     /// The record is durable once this returns.
@@ -128,7 +128,17 @@ impl WorkerGate {
 
     async fn set_record<R: Record>(&self, key: &str, record: Option<R>) -> Result<()> {
         let key = key.to_owned();
-        let set = move |gate: &mut Gate| gate.transact(|it, now| it.set_record(&key, record, now));
-        self.handle.call(set).await
+        self.handle.call(move |gate| gate.set_record(&key, record)).await
+    }
+}
+
+impl Gate {
+    pub fn records<R: Record>(&mut self) -> Result<Vec<(String, R)>> {
+        self.transact(|ledger, _| ledger.records())
+    }
+
+    /// `None` removes the record.
+    pub fn set_record<R: Record>(&mut self, key: &str, record: Option<R>) -> Result<()> {
+        self.transact(|ledger, now| ledger.set_record(key, record, now))
     }
 }
