@@ -80,6 +80,6 @@ impl History {
         self.weather.buy_now_orders.then_some(())?;
         self.call(Operation::Status, "of all", |gate, _| gate.overview())?.halt?;
         self.judge.is_stop_due = false;
-        self.call(Operation::Resume, "", |gate, owner| gate.resume(owner))
+        self.call(Operation::Resume, "", gate::Gate::resume)
     }
 }

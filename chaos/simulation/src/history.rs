@@ -98,7 +98,10 @@ impl History {
             58..60 => self.correct(),
             60..64 => self.finish_a_plan(),
             64..66 => self.reject(),
-            66..71 => self.buy_by_hand(),
+            66..71 => {
+                self.buy_by_hand();
+                Some(())
+            }
             71..74 => self.buy_by_hand_much_later(),
             74..80 => self.change_an_order(),
             80..83 => self.resume(),

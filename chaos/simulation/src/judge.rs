@@ -171,11 +171,11 @@ impl Judge {
         self.clicks.len() - 1
     }
 
-    pub fn note_cleared(&mut self, click: usize, facts: &Facts, clock: Timestamp) {
+    pub fn note_cleared(&mut self, click: usize, facts: &Facts, now: Timestamp) {
         let plan = self.clicks[click].plan;
         let record = &mut self.plans[plan];
         let is_first = record.click.replace(click).is_none();
-        let is_live = is_first && clock < record.expires_at && record.state.is_open();
+        let is_live = is_first && now < record.expires_at && record.state.is_open();
         if !record.is_approved || record.facts != *facts || !is_live {
             self.report(Rule::Approved, format!("plan {plan} was cleared to click"));
         }

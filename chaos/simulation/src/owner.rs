@@ -38,7 +38,7 @@ impl History {
     }
 
     /// Often the very thing that the agent is buying, at its price or another.
-    pub fn buy_by_hand(&mut self) -> Option<()> {
+    pub fn buy_by_hand(&mut self) {
         let plan = self.pick_plan(Judge::may_be_unsettled);
         let facts = match (plan.map(|plan| &self.judge.plans[plan].facts), self.rng.u8(..3)) {
             (Some(facts), 0) => facts.clone(),
@@ -47,7 +47,6 @@ impl History {
         };
         self.note("the owner buys by hand");
         self.shop.place(&facts, Maker::Hand, &mut self.rng);
-        Some(())
     }
 
     pub fn buy_by_hand_much_later(&mut self) -> Option<()> {

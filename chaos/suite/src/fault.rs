@@ -81,7 +81,7 @@ impl Fault {
                 .map(|process| process.pid)
                 .collect(),
             Self::KillChrome => world.chromes_on(MAIN),
-            Self::KillKeeper => KEEPER,
+            Self::KillKeeper => Vec::from_iter(world.keeper_of(MAIN)),
             // Not through `status`, which takes long enough for the moment to pass.
             Self::KillDaemon | Self::KillDaemonBehindFrozenChrome => {
                 let pid = std::fs::read_to_string(world.home().join("daemon.pid"));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use shopsteward_tests::{Plan, eventually};
 
 use crate::caller::Caller;
@@ -169,6 +169,8 @@ pub fn judge(orders: &[Value], endings: &[Ending], resends: usize) -> Verdict {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn verdict(orders: &[&str], endings: &[(&str, &[&str])], resends: usize) -> Verdict {

@@ -10,7 +10,7 @@ use crate::caller::{Ask, Caller};
 use crate::fault::Fault;
 use crate::judge::{self, Verdict};
 use crate::named::strike_during;
-use crate::rig::{Rig, SETTLING_SECONDS};
+use crate::rig::{MAIN, Rig, SETTLING_SECONDS};
 
 /// More than Chrome ever sends one request.
 const EVERY_REPLY: usize = 20;
@@ -186,12 +186,22 @@ async fn not_ours(caller: &Caller<'_>, plan: &Plan) {
     caller.buy_by_hand(1).await;
 }
 
-/// A checkout that comes back with Chrome can still be paid in, so it must be gone before "not placed".
+/// A checkout that the owner reopens can still be paid in, so it must be gone before "not placed".
 async fn restored_tab(caller: &Caller<'_>, plan: &Plan) {
     let world = &caller.rig.world;
     world.post("/faults", json!({ "checkoutRefuse": true })).await;
     drop(caller.confirm(plan).await);
-    RESTORE
+    let mut chrome = world.devtools(MAIN).await;
+    let mut checkouts = chrome.tabs().await;
+    checkouts.retain(|tab| tab["url"].as_str().is_some_and(|url| url.contains("checkout")));
+    let copy = chrome.open_tab(checkouts[0]["url"].as_str().unwrap()).await;
+    for tab in checkouts {
+        chrome.call("Target.closeTarget", json!({ "targetId": tab["targetId"] })).await;
+    }
+    let declare = async || world.owner(&["resolve", &plan.token, "--not-placed"]).await.ok();
+    eventually("the true answer gets through", declare).await;
+    let is_open = chrome.tabs().await.iter().any(|tab| tab["targetId"] == copy);
+    caller.require(!is_open, "it is not placed, while its checkout can still be paid in");
 }
 
 async fn cancelled_confirm(caller: &Caller<'_>, plan: &Plan) {

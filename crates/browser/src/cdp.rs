@@ -236,10 +236,17 @@ impl Dispatcher {
             }
             "Fetch.requestPaused" => {
                 let (session, request_id) = (session_id?, params.request_id?);
-                return if self.watch.bound_tabs.may_load(&session, &params.frame_id?, &params.request?.url) {
+                return if self.watch.bound_tabs.may_load(
+                    &session,
+                    &params.frame_id?,
+                    &params.request?.url,
+                ) {
                     self.tell(Some(session), &ContinueRequestParams::new(request_id))
                 } else {
-                    self.tell(Some(session), &FailRequestParams::new(request_id, ErrorReason::Aborted))
+                    self.tell(
+                        Some(session),
+                        &FailRequestParams::new(request_id, ErrorReason::Aborted),
+                    )
                 };
             }
             "Network.requestWillBeSent" => {

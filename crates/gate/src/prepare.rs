@@ -43,8 +43,8 @@ impl Gate {
     /// Stores a plan, in place of an identical one that the owner has not acted on.
     pub fn prepare(&mut self, draft: Draft) -> Result<PlanView> {
         let token = hand_off::name_for(draft.facts.site, (self.tokens)()?)?;
-        let (home, with_code) = (self.home.clone(), Vec::from_iter(self.codes.keys().cloned()));
-        let accounts = self.accounts.clone();
+        let (home, accounts) = (self.home.clone(), self.accounts.clone());
+        let with_code: Vec<_> = self.codes.keys().cloned().collect();
         self.transact(|ledger, now| {
             check_allowed(ledger, &draft.facts, now)?;
             let reason = format!("An identical plan, {token}, has replaced it.");

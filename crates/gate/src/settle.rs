@@ -76,13 +76,13 @@ impl Gate {
             if !is_awaited || click.is_watch_over {
                 return Ok(plan);
             }
-            let clock = ledger.policy()?.clock;
+            let clock_log = ledger.policy()?.clock;
             // What is first seen a day later may have been made at any time since. A clock that has
             // jumped may be the right one, so here it is believed.
             let age = if is_unnamed(&plan) {
                 now.duration_since(attempt.at)
             } else {
-                clock.between(attempt.at, now)
+                clock_log.between(attempt.at, now)
             };
             let is_stale = age > DAY;
             if !is_stale && click.listed != Listed::Unread {
@@ -92,7 +92,8 @@ impl Gate {
             let unclaimed =
                 doubts(ledger, &plan, &Observation { doubts: Vec::new(), ..seen.clone() })?;
             let is_over = is_stale
-                || (has_had_its_time(&plan, started_at, &clock, settings) && unclaimed.is_empty());
+                || (has_had_its_time(&plan, started_at, &clock_log, settings)
+                    && unclaimed.is_empty());
             if let Some(click) = plan.click_mut() {
                 click.first_looked_at.get_or_insert(started_at);
                 click.is_watch_over = is_over;

@@ -24,7 +24,6 @@ use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
 pub use ipc::JOB_TOOL;
 use ipc::{Caller, Listener, Reply, Request};
-use ledger::{Disk, Storage};
 use model::ModelHandle;
 use platform::Home;
 use platform::desktop::Display;
@@ -123,7 +122,7 @@ impl Daemon {
 
     fn start_upkeep(self: &Arc<Self>) {
         // Without a ledger nothing was left undone, and asking would make one.
-        if !Disk::new(&self.home).exists() {
+        if !self.guard.has_ledger() {
             return;
         }
         for &upkeep in self.toolsets.iter().flat_map(|toolset| &toolset.at_start) {

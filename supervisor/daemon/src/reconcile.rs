@@ -42,7 +42,8 @@ pub(crate) async fn keep_looking(daemon: &Arc<Daemon>) {
         let Ok(settings) = Settings::load(&daemon.home).map(|settings| settings.gate) else {
             continue;
         };
-        round = settings.settling_seconds.get().clamp(Duration::from_secs(1), FIRST_WAIT);
+        round = Duration::from_secs(settings.settling_seconds.into())
+            .clamp(Duration::from_secs(1), FIRST_WAIT);
         let read = move |gate: &mut Gate| Ok((gate.overview()?, gate.due_for_last_look(settings)?));
         let Ok((overview, ending)) = daemon.gate.call(read).await else { continue };
         let plans = worth_a_look(overview);

@@ -45,7 +45,9 @@ pub(crate) struct Rejection {
 
 impl Inbound {
     pub fn push(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|byte| self.outline.take(*byte));
+        for byte in bytes {
+            self.outline.take(*byte);
+        }
         self.is_too_long |= self.bytes.len() + bytes.len() > MAX_REQUEST_BYTES;
         if !self.is_too_long {
             self.bytes.extend_from_slice(bytes);
@@ -120,7 +122,9 @@ mod tests {
 
     fn read(pieces: &[&[u8]]) -> Result<ClientJsonRpcMessage, Box<Rejection>> {
         let mut inbound = Inbound::default();
-        pieces.iter().for_each(|piece| inbound.push(piece));
+        for piece in pieces {
+            inbound.push(piece);
+        }
         inbound.parse()
     }
 

@@ -25,7 +25,7 @@ type Context = rmcp::service::RequestContext<rmcp::RoleServer>;
 pub async fn serve_stdio(tools: Vec<Tool>, daemon: Client) -> Result<()> {
     let stdio = Stdio::open();
     let server = Server::new(Offer::new(tools, daemon), stdio.left.clone());
-    let served = match server.serve(stdio.clone()).await {
+    let outcome = match Box::pin(server.serve(stdio.clone())).await {
         Ok(running) => running.waiting().await.map(drop).map_err(Failure::internal),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(_) => {
@@ -33,7 +33,7 @@ pub async fn serve_stdio(tools: Vec<Tool>, daemon: Client) -> Result<()> {
         }
     };
     stdio.flush().await;
-    served
+    outcome
 }
 
 /// Whether the request is of the era that has no handshake, sessions or requests from the server.

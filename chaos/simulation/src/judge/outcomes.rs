@@ -43,7 +43,7 @@ impl Judge {
             let first = held.chain(self.orders_of(plan, shop)).map(|order| order.placed_at).min();
             match first {
                 Some(at) => {
-                    self.plans[plan].succeeded_within = (at.max(self.clicks[click].at), shop.now)
+                    self.plans[plan].succeeded_within = (at.max(self.clicks[click].at), shop.now);
                 }
                 None => self.report(Rule::OrderExists, format!("plan {plan} succeeded on nothing")),
             }

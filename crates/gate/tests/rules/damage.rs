@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use domain::{Code, Result, Token};
 use ledger::FORMAT_VERSION;
-use shopsteward_gate::{AuditEntry, LimitView, Overview, Plan, State, codes};
+use shopsteward_gate::{AuditEntry, LimitView, Overview, Plan, codes};
 
 use crate::fixture::{Fixture, kettle, order_of, other_passphrase, refused};
 

@@ -166,8 +166,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path()).unwrap();
         let (profiles, gate) = (Profiles::new(home.clone()), GateHandle::default());
+        let guard = crate::guard::Guard::new(&home, &profiles).unwrap();
         let supervisor =
-            Supervisor::start(&home, &profiles, &gate, &ModelHandle::default()).await.unwrap();
+            Supervisor::start(&home, &profiles, &guard, &gate, &ModelHandle::default())
+                .await
+                .unwrap();
         let run = async |store: &str, deadline, operation: StoreOperation| {
             let outcome = supervisor.run_on_store(store.to_owned(), deadline, operation).await;
             outcome.map_err(|failure| failure.code)

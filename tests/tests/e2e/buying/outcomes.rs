@@ -27,7 +27,8 @@ async fn duplicates_payments_and_cancellations_are_reported_and_counted() {
     let reply = world.confirm(&plan).await.unwrap();
     // The same click, arriving once more after the reply.
     world.order_by_hand(0, 1).await;
-    let numbers = Vec::from_iter(world.orders().await.iter().map(|it| it["orderNumber"].clone()));
+    let numbers =
+        world.orders().await.iter().map(|it| it["orderNumber"].clone()).collect::<Vec<_>>();
     let twice =
         json!({ "/orderNumber": numbers[0], "/duplicates": [numbers[1]], "/payment": "paid" });
     assert_holds(&reply, &twice, "confirm");

@@ -78,7 +78,7 @@ async fn a_checkout_is_read_by_its_words_and_sums_and_a_doubt_gives_no_value() {
         let read = ozon::inspect(InspectKind::Checkout, &snapshot, &Settings::default());
         assert_holds(&read.unwrap(), &expected, &new);
     }
-    for (kind, html, expected) in payments().into_iter().chain(cart_controls()) {
+    for (kind, html, expected) in payment_cases().into_iter().chain(cart_controls()) {
         let snapshot = chrome.read(html.clone()).await.unwrap();
         assert_holds(
             &ozon::inspect(kind, &snapshot, &Settings::default()).unwrap(),
@@ -99,7 +99,7 @@ async fn a_checkout_is_read_by_its_words_and_sums_and_a_doubt_gives_no_value() {
 type Case = (InspectKind, String, Value);
 
 /// A payment is named only where the page leaves no doubt of which is chosen, and of what it is.
-fn payments() -> Vec<Case> {
+fn payment_cases() -> Vec<Case> {
     let (start, end) = (PAGE.find("<ul>").unwrap(), PAGE.find("</ul>").unwrap());
     let tiles = |classes: [&str; 3], chosen: &str| {
         let [one, two, three] = classes;

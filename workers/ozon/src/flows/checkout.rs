@@ -167,10 +167,10 @@ pub async fn enter(visit: &Visit, wish: &Wish, stage: Stage<'_>) -> Result<Ready
         let mut chosen = None;
         match stage {
             Stage::Prepare => {
-                chosen = choosing::as_wished(&mut flow, wish, &mut left, &mut journal).await?
+                chosen = choosing::as_wished(&mut flow, wish, &mut left, &mut journal).await?;
             }
             Stage::Confirm(footprint, _) => {
-                choosing::as_approved(&mut flow, &footprint.chosen, &mut journal).await?
+                choosing::as_approved(&mut flow, &footprint.chosen, &mut journal).await?;
             }
             Stage::Look => {}
         }

@@ -85,7 +85,8 @@ async fn run(context: Context<Settings>, input: Input) -> Result<Repaired<Output
     });
     let work = move |visit| async move {
         repair::allow(&visit);
-        let (mut output, warnings) = put_back::after(&visit, make_plan(&visit, wish)).await?;
+        let (mut output, warnings) =
+            put_back::after(&visit, Box::pin(make_plan(&visit, wish))).await?;
         output.warnings.extend(warnings);
         Ok(repair::report(&visit, output))
     };

@@ -123,8 +123,8 @@ async fn from_cart<'a>(
     }
     let snapshot = screen.page.snapshot().await?;
     let mut flow = Flow::new(visit, screen.page, snapshot);
-    let goods =
-        Vec::from_iter(lines.iter().map(|it| (it.article.link.sku().to_string(), it.quantity)));
+    let goods: Vec<_> =
+        lines.iter().map(|it| (it.article.link.sku().to_string(), it.quantity)).collect();
     press(&mut flow, (Entrance::Cart, &goods), stage, left).await?;
     let footprint = Footprint::of(&flow, None);
     Ok((lines, flow, footprint))

@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use browser::{Control, Node, Page, Reversible, Snapshot, Waited};
+use domain::Timestamp;
+use gate::Halt;
 use url::Url;
 
-use super::{Stop, halt};
+use super::Stop;
 use crate::flows::Visit;
 use crate::flows::click::was_made;
 use crate::flows::guard::{never_final, speaks_of_buying};
@@ -54,7 +56,9 @@ impl<'a> Flow<'a> {
         let has_left = !was_known && self.snapshot.url.path() != self.start.path();
         if has_left && outcome::says_order_is_placed(&self.document()) {
             drop(self.page.show().await);
-            return Err(halt::raise(self.visit, "a control of the checkout".to_owned()).into());
+            let caption = "a control of the checkout".to_owned();
+            let halt = Halt { at: Timestamp::now(), caption, orders: Vec::new() };
+            return Err(self.visit.context.gate.halt(halt).await.into());
         }
         self.page.goto(&self.start).await?;
         self.until("checkout", |it| (!was_known || Checkout::is_drawn(it)).then_some(())).await

@@ -111,5 +111,5 @@ async fn attempt(visit: &Visit, plan: Plan) -> Result<Attempted> {
     }
     let checkout::Record { wish, footprint, before, .. } = record(&plan)?;
     let buying = Buying { visit, wish: &wish, footprint: &footprint, before: &before };
-    Ok(put_back::after(visit, driver::attempt(gate, plan, &buying)).await?.0)
+    Ok(put_back::after(visit, Box::pin(driver::attempt(gate, plan, &buying))).await?.0)
 }
