@@ -112,7 +112,7 @@ fn add_history(home: &Home, template: &Plan, attempts: u32) {
                 let at = template.created_at - SignedDuration::from_hours(48 + i64::from(*age));
                 let token = Token::from_random(&platform::random()?);
                 let mut plan = Plan { token, created_at: at, expires_at: at, ..template.clone() };
-                plan.click_mut().unwrap().is_watch_over = true;
+                plan.click_mut().unwrap().watch = ledger::Watch::Over;
                 let attempt = plan.attempt.as_mut().unwrap();
                 let settlement = attempt.settlement.as_mut().unwrap();
                 (attempt.at, settlement.at) = (at, at);

@@ -170,7 +170,7 @@ impl History {
         let own: Vec<_> = self.judge.orders_of(plan, &self.shop).map(|it| &it.number).collect();
         let name = |doubt| match doubt {
             Doubt::Unlike(number) => Some(number).filter(|number| !own.contains(&number)),
-            Doubt::Unclear(_) => {
+            Doubt::Unclear(_) | Doubt::UnreadArchive => {
                 (own.is_empty() && !self.shop.has_tab(tab)).then(|| UNCLEAR.into())
             }
         };

@@ -64,9 +64,13 @@ impl Flight {
         self.caller.strong_count() == 0
     }
 
+    pub fn is_unsent(&self) -> bool {
+        !self.is_used.load(Ordering::SeqCst)
+    }
+
     fn was_never_sent(&self) -> bool {
         // In this order, since a permit that still exists could be used next.
-        Arc::strong_count(&self.is_used) == 1 && !self.is_used.load(Ordering::SeqCst)
+        Arc::strong_count(&self.is_used) == 1 && self.is_unsent()
     }
 }
 
@@ -144,6 +148,9 @@ impl Gate {
                     .map(|_| Err(why));
             }
             check_allowed(ledger, fresh, now)?;
+            if let Way::Click(click) = &mut way {
+                click.sequence = ledger.audit_length()?;
+            }
             plan.state = State::Attempting;
             plan.attempt = Some(Attempt { at: now, way, settlement: None });
             ledger.save(&plan, now)?;

@@ -5,9 +5,10 @@ use std::fmt;
 use domain::{AccountId, Money, Result, Timestamp, Token};
 use ledger::{
     Action, Attempt, Basis, ClockLog, Listed, Order, Payment, Plan, Settlement, Standing, State,
-    Transaction,
+    Transaction, Watch,
 };
 
+use crate::attempt::Flight;
 use crate::{DAY, Gate, Settings, find, last_days_attempts};
 
 /// What one read of the site's orders showed, or of what another act leaves there.
@@ -39,6 +40,8 @@ pub enum Doubt {
     Unlike(String),
     /// A part of the site that could hide one, in words.
     Unclear(String),
+    /// The finished and cancelled orders could not be read. A new one that stands is not among those.
+    UnreadArchive,
 }
 
 impl Doubt {
@@ -46,15 +49,17 @@ impl Doubt {
     pub fn name(&self) -> &str {
         match self {
             Self::Unlike(name) => name,
-            Self::Unclear(_) => crate::UNCLEAR,
+            Self::Unclear(_) | Self::UnreadArchive => crate::UNCLEAR,
         }
     }
 }
 
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Unlike(text) | Self::Unclear(text)) = self;
-        f.write_str(text)
+        f.write_str(match self {
+            Self::Unlike(text) | Self::Unclear(text) => text,
+            Self::UnreadArchive => "those in the archive, which could not be read",
+        })
     }
 }
 
@@ -67,13 +72,14 @@ impl Gate {
         seen: &Observation,
         settings: Settings,
     ) -> Result<Plan> {
+        let is_unsent = self.in_flight.get(token).is_some_and(Flight::is_unsent);
         self.transact(|ledger, now| {
             let mut plan = find(ledger, token)?;
             let is_awaited = plan.state.is_unsettled() || plan.is_watched();
             let (Some(attempt), Some(click)) = (&plan.attempt, plan.click()) else {
                 return Ok(plan);
             };
-            if !is_awaited || click.is_watch_over {
+            if !is_awaited || is_unsent || click.watch == Watch::Over {
                 return Ok(plan);
             }
             let clock_log = ledger.policy()?.clock;
@@ -84,19 +90,21 @@ impl Gate {
             } else {
                 clock_log.between(attempt.at, now)
             };
-            let is_stale = age > DAY;
-            if !is_stale && click.listed != Listed::Unread {
+            let (watch, started_at) = (click.watch.clone(), seen.started_at.min(now));
+            if age <= DAY && click.listed != Listed::Unread {
                 plan = claim(ledger, plan, seen, now)?;
             }
-            let started_at = seen.started_at.min(now);
-            let unclaimed =
-                doubts(ledger, &plan, &Observation { doubts: Vec::new(), ..seen.clone() })?;
-            let is_over = is_stale
-                || (has_had_its_time(&plan, started_at, &clock_log, settings)
-                    && unclaimed.is_empty());
+            let watch = match watch {
+                _ if age > DAY => Watch::Over,
+                Watch::Only(names) => narrowed(ledger, &plan, names)?,
+                _ if has_had_its_time(&plan, started_at, &clock_log, settings) => {
+                    after_last_look(ledger, &plan, seen)?
+                }
+                open => open,
+            };
             if let Some(click) = plan.click_mut() {
                 click.first_looked_at.get_or_insert(started_at);
-                click.is_watch_over = is_over;
+                click.watch = watch;
             }
             ledger.save(&plan, now).map(|()| plan)
         })
@@ -107,7 +115,7 @@ impl Gate {
         self.transact(|ledger, now| {
             let clock = ledger.policy()?.clock;
             let is_due = |plan: &Plan| {
-                plan.click().is_some_and(|click| !click.is_watch_over)
+                plan.click().is_some_and(|click| click.watch == Watch::Open)
                     && has_had_its_time(plan, now, &clock, settings)
             };
             let plans = ledger.live_plans()?.into_iter().chain(ledger.outstanding_plans()?);
@@ -186,6 +194,29 @@ impl Gate {
     }
 }
 
+/// A look that missed a part of the list is not the last.
+fn after_last_look(ledger: &Transaction, plan: &Plan, seen: &Observation) -> Result<Watch> {
+    let mut names = Vec::new();
+    for doubt in doubts(ledger, plan, seen)? {
+        match doubt {
+            Doubt::Unlike(name) => names.push(name),
+            Doubt::Unclear(_) => return Ok(Watch::Open),
+            Doubt::UnreadArchive => {}
+        }
+    }
+    narrowed(ledger, plan, names)
+}
+
+fn narrowed(ledger: &Transaction, plan: &Plan, names: Vec<String>) -> Result<Watch> {
+    let mut left = Vec::new();
+    for name in names {
+        if is_unaccounted(ledger, plan, &name)? {
+            left.push(name);
+        }
+    }
+    Ok(if left.is_empty() { Watch::Over } else { Watch::Only(left) })
+}
+
 fn claim(
     ledger: &mut Transaction,
     mut plan: Plan,
@@ -194,7 +225,9 @@ fn claim(
 ) -> Result<Plan> {
     let mut found = Vec::new();
     for candidate in &seen.matching {
-        if is_unaccounted(ledger, &plan, &candidate.order.number)? {
+        let number = &candidate.order.number;
+        let is_late = |click: &ledger::Click| matches!(&click.watch, Watch::Only(names) if !names.contains(number));
+        if !plan.click().is_some_and(is_late) && is_unaccounted(ledger, &plan, number)? {
             found.push(candidate);
         }
     }
@@ -250,20 +283,22 @@ fn name(ledger: &mut Transaction, mut plan: Plan, found: &Match, now: Timestamp)
     ledger.save(&plan, now).map(|()| plan)
 }
 
-/// The last day's other attempts whose orders would look the same: those before it, and those after.
+/// The other attempts, unsettled or of the last day, whose orders would look the same: those before it, and those after.
 fn look_alikes(
     ledger: &Transaction,
     plan: &Plan,
     now: Timestamp,
 ) -> Result<(Vec<Plan>, Vec<Plan>)> {
     let mut others = last_days_attempts(ledger, now)?;
+    others.retain(|other| !other.state.is_unsettled());
+    others.extend(ledger.live_plans()?.into_iter().filter(|other| other.state.is_unsettled()));
     others.retain(|other| {
         other.token != plan.token
             && other.state != State::NotPlaced
             && other.facts.looks_like(&plan.facts)
     });
-    // Such attempts never overlap in time, so one that is unsettled is the latest.
-    let place = |plan: &Plan| (plan.state.is_unsettled(), plan.attempt.as_ref().map(|it| it.at));
+    let place =
+        |plan: &Plan| (plan.click().map(|it| it.sequence), plan.attempt.as_ref().map(|it| it.at));
     Ok(others.into_iter().partition(|other| place(other) < place(plan)))
 }
 

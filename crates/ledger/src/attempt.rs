@@ -46,10 +46,22 @@ pub struct Click {
     pub is_left_to_owner: bool,
     /// The browser was awake then, so whatever it had to send was on its way.
     pub first_looked_at: Option<Timestamp>,
-    /// All that the click made has had its time to show, so nothing that shows now is taken for it.
-    pub is_watch_over: bool,
+    pub watch: Watch,
+    /// Orders the clicks, whatever the clock does.
+    pub sequence: u64,
     /// What the owner says is not this click's.
     pub not_ours: Vec<String>,
+}
+
+/// Which of the orders that show on the site can still be taken for a click's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Watch {
+    #[default]
+    Open,
+    /// All that the click made has had its time to show. These had shown, and are not accounted for.
+    Only(Vec<String>),
+    Over,
 }
 
 /// What the site showed before a click, by which its outcome is told from what was there.

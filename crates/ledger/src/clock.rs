@@ -10,20 +10,23 @@ const SLACK: SignedDuration = SignedDuration::from_secs(2);
 /// Longer than any time that the gate measures.
 const KEEP_JUMPS: SignedDuration = SignedDuration::from_hours(3 * 24);
 
-/// The clock's forward jumps, found by holding it against the uptime. A jump back needs no record,
-/// since it only makes a wait longer.
+/// The clock's jumps, found by holding it against the uptime.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClockLog {
     /// When the two were last seen to part.
     anchor: Option<Moment>,
+    /// Oldest first. Between two of them lies a stretch in which the clock ran evenly.
     jumps: Vec<Jump>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Jump {
-    /// What the clock said afterwards.
+    /// What the clock said when the jump was found.
     at: Timestamp,
+    /// Negative for a jump back.
     by: SignedDuration,
+    /// How long before that it can have happened.
+    within: SignedDuration,
 }
 
 impl ClockLog {
@@ -33,29 +36,36 @@ impl ClockLog {
             let was_up_then = now.wall.duration_since(then.wall) < uptime(now);
             now.uptime_seconds >= then.uptime_seconds && (then.boot == now.boot || was_up_then)
         };
-        let mut jumps = self.jumps.clone();
-        jumps.retain(|jump| self.between(jump.at, now.wall) < KEEP_JUMPS);
+        let mut log = Self { anchor: Some(now.clone()), jumps: self.jumps.clone() };
         if let Some(then) = self.anchor.as_ref().filter(is_same_boot) {
-            let mut gain = now.wall.duration_since(then.wall) - (uptime(now) - uptime(then));
-            if gain > SLACK {
-                jumps.push(Jump { at: now.wall, by: gain });
-            } else if gain < -SLACK {
-                // A clock that is put right takes its jump back.
-                for jump in jumps.iter_mut().rev().filter(|jump| jump.at > now.wall) {
-                    let undone = jump.by.min(-gain);
-                    (*jump, gain) = (Jump { at: now.wall, by: jump.by - undone }, gain + undone);
-                }
+            let within = uptime(now) - uptime(then);
+            let by = now.wall.duration_since(then.wall) - within;
+            // Another start's uptime can fall short, which would pass for time that the clock lost.
+            if by > SLACK || (by < -SLACK && then.boot == now.boot) {
+                log.jumps.push(Jump { at: now.wall, by, within });
             } else if then.boot == now.boot {
                 return None;
             }
         }
-        Some(Self { anchor: Some(now.clone()), jumps })
+        let is_old = |jump: &&Jump| log.between(jump.at, now.wall) >= KEEP_JUMPS;
+        let old = log.jumps.iter().take_while(is_old).count();
+        log.jumps.drain(..old);
+        Some(log)
     }
 
-    /// The least time that has really passed between two readings of the clock.
+    /// The least time that has really passed between two readings of the clock. After a jump, the
+    /// earlier one can belong to several stretches.
     pub fn between(&self, earlier: Timestamp, later: Timestamp) -> SignedDuration {
-        let since = self.jumps.iter().filter(|jump| jump.at > earlier);
-        since.fold(later.duration_since(earlier), |time, jump| time - jump.by)
+        let by_the_clock = later.duration_since(earlier);
+        let (mut time, mut times) = (by_the_clock, Vec::new());
+        let mut is_before_its_end = by_the_clock >= -SLACK;
+        for jump in self.jumps.iter().rev() {
+            let ahead = jump.at.duration_since(earlier);
+            times.extend((is_before_its_end && ahead <= jump.within + SLACK).then_some(time));
+            (time, is_before_its_end) = (time - jump.by, ahead - jump.by >= -SLACK);
+        }
+        times.extend(is_before_its_end.then_some(time));
+        times.into_iter().min().unwrap_or(by_the_clock)
     }
 
     /// As [`ClockLog::between`], leaving out what came before the system's start: a clock that was
@@ -68,7 +78,7 @@ impl ClockLog {
 
     /// All the time that the clock has lately skipped.
     pub fn skipped(&self) -> SignedDuration {
-        self.jumps.iter().map(|jump| jump.by).sum()
+        self.jumps.iter().map(|jump| jump.by).filter(SignedDuration::is_positive).sum()
     }
 }
 

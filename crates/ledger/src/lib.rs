@@ -23,7 +23,7 @@ use std::path::Path;
 use domain::Result;
 
 pub use crate::attempt::{
-    Attempt, Basis, Click, Listed, Order, Payment, Settlement, Standing, Way,
+    Attempt, Basis, Click, Listed, Order, Payment, Settlement, Standing, Watch, Way,
 };
 pub use crate::audit::AuditEntry;
 pub use crate::clock::ClockLog;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::damaged;
-use crate::{Action, Attempt, Basis, Click, Finish, Listed, Plan, Settlement, Way};
+use crate::{Action, Attempt, Basis, Click, Finish, Listed, Plan, Settlement, Watch, Way};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,6 +50,7 @@ pub(crate) fn plan(mut row: Value) -> Result<Plan> {
             Action::Cancel => Listed::CancelledGoods(old.known_orders),
             _ => Listed::Newest(old.known_orders),
         };
+        let is_named = settlement.as_ref().is_some_and(|it| it.order_number.is_some());
         let way = if plan.facts.site == Site::Store {
             Way::HandOff { url: old.hand_off_url }
         } else {
@@ -58,7 +59,7 @@ pub(crate) fn plan(mut row: Value) -> Result<Plan> {
                 tab_gone_at: old.tab_gone_at,
                 listed,
                 is_left_to_owner: plan.facts.finish() == Finish::Owner,
-                is_watch_over: settlement.as_ref().is_some_and(|it| it.order_number.is_some()),
+                watch: if is_named { Watch::Over } else { Watch::Open },
                 ..Click::default()
             })
         };

@@ -6,7 +6,7 @@ use domain::{Digest, Money, ProfileId, Timestamp, Token};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Attempt, Click, Facts, Payment, Settlement, Way};
+use crate::{Attempt, Click, Facts, Payment, Settlement, Watch, Way};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -80,7 +80,7 @@ impl Plan {
         };
         self.state == State::Succeeded
             && may_show_more
-            && self.click().is_some_and(|click| !click.is_watch_over)
+            && self.click().is_some_and(|click| click.watch != Watch::Over)
     }
 
     /// It succeeded, and left the owner something to do: to pay, or to cancel a duplicate.

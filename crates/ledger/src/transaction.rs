@@ -315,6 +315,10 @@ impl Transaction {
         AUDIT.put(&self.inner, &sequence_key(entry.sequence), &entry)
     }
 
+    pub fn audit_length(&self) -> Result<u64> {
+        Ok(AUDIT.last(&self.inner)?.map_or(0, |last| last.sequence))
+    }
+
     /// Checks the whole chain, and gives its last `count` entries.
     pub fn verified_audit(&self, count: usize) -> Result<Vec<AuditEntry>> {
         let mut kept: Vec<AuditEntry> = Vec::new();

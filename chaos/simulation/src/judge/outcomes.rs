@@ -106,6 +106,8 @@ impl Judge {
                 && self.orders_of(plan, shop).any(|order| self.is_untold(order))
                 && self.came_in_time(plan, shop)
                 && !self.clock.was_set_back
+                // Its order could be one more of a look-alike that has made several.
+                && self.look_alikes(plan).all(|(_, click)| self.plans[click.plan].orders.len() < 2)
         };
         if let Some(plan) = (0..self.plans.len()).find(is_stuck) {
             self.report(Rule::Settles, format!("plan {plan} has an order and is unsettled"));

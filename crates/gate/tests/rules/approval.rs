@@ -103,7 +103,7 @@ fn wrong_passphrases_lock_the_owner_out_across_restarts() {
 #[test]
 fn a_code_approves_its_own_plan_and_reaches_no_file() {
     let mut home = Fixture::new();
-    let [token, other] = [(); 2].map(|()| home.prepare(&kettle()).unwrap());
+    let [token, other] = [kettle(), order_of(&["cup"], 5679)].map(|it| home.prepare(&it).unwrap());
     let code = home.gate.issue_code(&home.owner, &token, "5679").unwrap();
     refused(present(&mut home, &other, Some(&code)), &codes::WRONG_CODE);
     for _ in 0..4 {

@@ -26,11 +26,29 @@ fn the_24_hours_are_real_time() {
     let mut home = Fixture::new();
     home.bought(&order_of(&["a"], 50_000), "1");
     home.bought(&order_of(&["b"], 50_000), "2");
-    home.set_clock_forward(DAY_MINUTES + 60);
-    home.kill();
-    refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
+    for minutes in [DAY_MINUTES + 60, 9 * DAY_MINUTES] {
+        home.set_clock_forward(minutes);
+        home.kill();
+        refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
+    }
     home.pass_minutes(DAY_MINUTES - 1);
     refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
     home.pass_minutes(2);
     home.prepare(&kettle()).unwrap();
+}
+
+#[test]
+fn a_clock_that_is_years_behind_and_then_put_right_lengthens_no_wait() {
+    let mut home = Fixture::new();
+    let token = home.unknown(&kettle());
+    home.gate.note_tab_gone(&token).unwrap();
+    for minutes in [-9000 * DAY_MINUTES, 9000 * DAY_MINUTES] {
+        home.set_clock_forward(minutes);
+        home.pass_minutes(4);
+        let seen = home.seen(&[]);
+        refused(home.not_placed(&token, &seen), &codes::CANNOT_SETTLE);
+    }
+    home.pass_minutes(2);
+    let seen = home.seen(&[]);
+    assert_eq!(home.not_placed(&token, &seen).unwrap().state, State::NotPlaced);
 }

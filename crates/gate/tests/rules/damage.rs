@@ -35,7 +35,7 @@ fn used_home(moment: Moment) -> (Fixture, Vec<u8>, [Token; 2]) {
     let (bought, last) = (home.bought(&order_of(&["cup"], 1), "1"), home.approved(&kettle()));
     home.restart();
     let older = home.ledger_bytes();
-    drop(home.confirm(&last, &kettle()).unwrap());
+    home.confirm(&last, &kettle()).unwrap().0.spend();
     match moment {
         Moment::Stopped => home.restart(),
         Moment::Killed => home.kill(),

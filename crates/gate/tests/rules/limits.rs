@@ -53,7 +53,7 @@ fn an_unsettled_amount_counts_for_ever_and_for_a_day_after_it_is_found() {
     home.unknown(&order_of(&["b"], 50_000));
     home.pass_minutes(400 * DAY_MINUTES);
     refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
-    assert_eq!(home.reconcile(&late, &["1"]), State::Succeeded);
+    assert_eq!(home.placed(&late, Some("1")).unwrap().state, State::Succeeded);
     refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
     home.pass_minutes(DAY_MINUTES + 1);
     home.prepare(&kettle()).unwrap();

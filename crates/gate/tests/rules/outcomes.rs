@@ -54,6 +54,19 @@ fn duplicates_are_counted_until_they_are_cancelled_also_when_they_show_late() {
 }
 
 #[test]
+fn a_look_that_could_not_read_everything_is_not_the_last_but_what_comes_later_is_not_taken() {
+    let mut home = Fixture::new();
+    let token = home.bought(&order_of(&["cup"], 100), "1");
+    home.pass_minutes(21);
+    for doubt in [Doubt::Unclear("the list".into()), Doubt::Unlike("2".into())] {
+        let seen = Observation { doubts: vec![doubt, Doubt::UnreadArchive], ..home.seen(&["1"]) };
+        home.gate.reconcile(&token, &seen, shopsteward_gate::Settings::default()).unwrap();
+    }
+    assert!(!home.look(&token, &["1", "2", "by-hand"]).is_watched());
+    assert_eq!(numbers(&mut home, &token), ["1", "2"]);
+}
+
+#[test]
 fn no_attempt_takes_the_order_of_one_that_the_owner_settled_without_a_number() {
     let mut home = Fixture::new();
     let first = home.unknown(&kettle());

@@ -2,7 +2,7 @@
 
 use domain::{AccountId, Result};
 use gate::driver::{Observer, Sign};
-use gate::{Facts, Listed, Match, Order, Payment, Placed, Plan, State, codes};
+use gate::{Doubt, Facts, Listed, Match, Order, Payment, Placed, Plan, State, codes};
 
 use super::Visit;
 use super::orders::{self, Pages, Tab};
@@ -135,10 +135,13 @@ impl Observer for OrderFinder<'_> {
             let Err(failure) = self.look_in(tab, plan, &mut found).await else { continue };
             // The order that was found stays found, and the current tab holds every new one.
             let has_match = found.signs.iter().any(|it| matches!(it, Sign::Matching(_)));
-            if !(has_match || (tab == Tab::Archive && failure.is(&PAGE_CHANGED))) {
-                return Err(failure);
-            }
-            found.signs.push(Sign::unclear("those that could not be read"));
+            found.signs.push(match failure {
+                _ if tab == Tab::Archive && failure.is(&PAGE_CHANGED) => {
+                    Sign::Doubtful(Doubt::UnreadArchive)
+                }
+                _ if has_match => Sign::unclear("those that could not be read"),
+                _ => return Err(failure),
+            });
             break;
         }
         orders::note(self.0, &plan.facts.account, &found.rows).await;
