@@ -133,7 +133,9 @@ impl History {
         }
         let tab = self.judge.clicks[record.click?].tab.clone();
         self.note_if_gone(plan, &tab)?;
-        self.pass(10 * MINUTE);
+        // After a jump back, a time can belong to either side of a jump forward.
+        let clock = &self.judge.clock;
+        self.pass(10 * MINUTE + i64::from(clock.was_set_back) * clock.skipped);
         self.rule_out_others(plan, &tab)?;
         self.declare_not_placed(plan, &tab)
     }
@@ -169,7 +171,9 @@ impl History {
             self.call(Operation::Status, plan, |gate, _| gate.candidates(&token, &seen))?;
         let own: Vec<_> = self.judge.orders_of(plan, &self.shop).map(|it| &it.number).collect();
         let name = |doubt| match doubt {
-            Doubt::Unlike(number) => Some(number).filter(|number| !own.contains(&number)),
+            Doubt::Unlike(number) | Doubt::OtherTotal(Order { number, .. }) => {
+                Some(number).filter(|number| !own.contains(&number))
+            }
             Doubt::Unclear(_) | Doubt::UnreadArchive => {
                 (own.is_empty() && !self.shop.has_tab(tab)).then(|| UNCLEAR.into())
             }

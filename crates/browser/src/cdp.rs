@@ -249,7 +249,8 @@ impl Dispatcher {
                     )
                 };
             }
-            "Network.requestWillBeSent" => {
+            // A ping is a beacon, whose answer no page reads.
+            "Network.requestWillBeSent" if params.kind.as_deref() != Some("Ping") => {
                 drop(self.watch.writes.send((session_id?, params.request.filter(Sent::is_write)?)));
             }
             _ => {}

@@ -101,14 +101,26 @@ pub(crate) fn forget_tabs(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Chrome keeps session cookies after a crash, so the last exit is recorded as one. Restoring the
+/// session would keep them too, but loses the window's name.
+pub(crate) fn keep_session_cookies(folder: &Path) -> Result<()> {
+    let file = data_dir(folder).join("Default").join("Preferences");
+    let mut preferences = read_json(&file)?;
+    if !preferences.is_object() {
+        return Ok(());
+    }
+    *member(member(&mut preferences, "profile"), "exit_type") = "Crashed".into();
+    write(&file, &preferences.to_string())
+}
+
 /// Whether the last Chrome ended in order to start again, as it does after an update.
 pub(crate) fn wants_relaunch(folder: &Path) -> bool {
-    local_state(folder).is_ok_and(|state| state["was"]["restarted"] == true)
+    read_json(&local_state_file(folder)).is_ok_and(|state| state["was"]["restarted"] == true)
 }
 
 /// Sets the next Chrome's consent mode, and forgets any wish to be relaunched.
 pub(crate) fn set_consent_mode(folder: &Path, is_on: bool) -> Result<()> {
-    let before = local_state(folder)?;
+    let before = read_json(&local_state_file(folder))?;
     let mut state = before.clone();
     for (path, value) in [
         (&["devtools", "remote_debugging", "user-enabled"][..], is_on),
@@ -118,15 +130,11 @@ pub(crate) fn set_consent_mode(folder: &Path, is_on: bool) -> Result<()> {
             *path.iter().copied().fold(&mut state, member) = value.into();
         }
     }
-    let write = |file: PathBuf, text: String| {
-        files::write_private(&file, text.as_bytes())
-            .map_err(|error| files::failure("write", &file, &error))
-    };
     if state != before {
-        write(local_state_file(folder), state.to_string())?;
+        write(&local_state_file(folder), &state.to_string())?;
     }
     // Chrome takes the port that this file names. Without one it would take 9222 from others.
-    if is_on { write(port_file(folder), "0".to_owned()) } else { Ok(()) }
+    if is_on { write(&port_file(folder), "0") } else { Ok(()) }
 }
 
 /// Where a Chrome in consent mode listens, once it does.
@@ -145,13 +153,17 @@ fn member<'a>(parent: &'a mut Value, key: &str) -> &'a mut Value {
 }
 
 /// Chrome starts afresh from a damaged one, too.
-fn local_state(folder: &Path) -> Result<Value> {
-    let file = local_state_file(folder);
-    match std::fs::read(&file) {
+fn read_json(file: &Path) -> Result<Value> {
+    match std::fs::read(file) {
         Ok(bytes) => Ok(serde_json::from_slice(&bytes).unwrap_or_default()),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Value::Null),
-        Err(error) => Err(files::failure("read", &file, &error)),
+        Err(error) => Err(files::failure("read", file, &error)),
     }
+}
+
+fn write(file: &Path, text: &str) -> Result<()> {
+    files::write_private(file, text.as_bytes())
+        .map_err(|error| files::failure("write", file, &error))
 }
 
 fn local_state_file(folder: &Path) -> PathBuf {
@@ -178,7 +190,7 @@ mod tests {
 
         set_consent_mode(folder, true).unwrap();
 
-        let state = local_state(folder).unwrap();
+        let state = read_json(&local_state_file(folder)).unwrap();
         assert_eq!(state["os_crypt"], stored["os_crypt"]);
         assert_eq!(state["devtools"]["remote_debugging"]["user-enabled"], true);
         assert!(!wants_relaunch(folder));

@@ -24,12 +24,10 @@ const LOOK_GAP: Duration = Duration::from_millis(25);
 /// later. Looks are counted instead of time, which also passes while the machine stalls.
 const LOOKS_AFTER_FIRST_WINDOW: u32 = 120;
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 10] = [
     OUR_MARK,
     "--no-first-run",
     "--no-default-browser-check",
-    // Keeps session cookies in Chrome's own store. The tabs to restore are deleted beforehand.
-    "--restore-last-session",
     "--hide-crash-restore-bubble",
     "--disable-quic",
     // A covered window must keep drawing, or lists never load.
@@ -93,6 +91,7 @@ async fn spawn(
     let (data, log) = (folder::data_dir(folder), stderr_file(folder));
     files::create_private_dir(&data).map_err(|error| files::failure("create", &data, &error))?;
     folder::forget_tabs(folder)?;
+    folder::keep_session_cookies(folder)?;
     folder::set_consent_mode(folder, connection == Connection::Consent)?;
     let stderr = files::private_options().write(true).create(true).truncate(true).open(&log);
     let stderr = stderr.map_err(|error| files::failure("write", &log, &error))?;

@@ -62,9 +62,7 @@ fn checked_addresses(texts: &[String]) -> Result<BTreeSet<String>> {
     for line in texts.iter().flat_map(|text| text.trim().trim_end_matches(';').split([';', '\n'])) {
         let ids: Result<Vec<_>> = line.split([',', '，']).map(checked_id).collect();
         let is_ids = |ids: &Vec<String>| {
-            ids.len() == 1
-                || line.is_ascii()
-                || !ids.iter().any(|id| id.starts_with(|c: char| c.is_ascii_digit()))
+            ids.len() == 1 || line.is_ascii() || !address::has_street_and_house(line)
         };
         let line = domain::text::clean(line);
         if let Some(ids) = ids.ok().filter(is_ids) {

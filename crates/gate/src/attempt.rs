@@ -177,8 +177,7 @@ impl Gate {
     pub fn note_left_to_owner(&mut self, token: &Token) -> Result<()> {
         self.transact(|ledger, now| {
             let mut plan = find(ledger, token)?;
-            let is_unsettled = plan.state.is_unsettled();
-            if let Some(click) = plan.click_mut().filter(|_| is_unsettled) {
+            if let Some(click) = plan.click_mut() {
                 click.is_left_to_owner = true;
             }
             ledger.save(&plan, now)

@@ -156,6 +156,7 @@ fn amend(settlement: &mut Settlement, order: Option<Order>, paid: Option<Money>)
     {
         *duplicate = Order { number, standing };
     }
+    settlement.lead_with_one_that_stands();
 }
 
 fn check_spelling(name: &str) -> Result<()> {

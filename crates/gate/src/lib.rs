@@ -57,7 +57,7 @@ pub use crate::prepare::{Draft, Targets};
 pub use crate::seal::{Sealed, SealingKey};
 pub use crate::settings::Settings;
 pub use crate::settle::{Doubt, Match, Observation};
-pub use crate::view::{Overview, PlanView, Repeat};
+pub use crate::view::{LeftChanged, Overview, PlanView, Repeat};
 pub use crate::worker::WorkerGate;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -165,9 +165,7 @@ fn note_time(ledger: &mut Transaction, now: &Moment) -> Result<()> {
 fn last_days_attempts(ledger: &Transaction, now: Timestamp) -> Result<Vec<Plan>> {
     let clock = ledger.policy()?.clock;
     let mut plans = ledger.attempts_since(now - DAY - clock.skipped())?;
-    plans.retain(|plan| {
-        plan.attempt.as_ref().is_some_and(|it| clock.between(it.latest_time(), now) <= DAY)
-    });
+    plans.retain(|plan| plan.attempt.as_ref().is_some_and(|it| clock.since_order(it, now) <= DAY));
     Ok(plans)
 }
 

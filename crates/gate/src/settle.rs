@@ -3,13 +3,16 @@
 use std::fmt;
 
 use domain::{AccountId, Money, Result, Timestamp, Token};
+use jiff::SignedDuration;
 use ledger::{
-    Action, Attempt, Basis, ClockLog, Listed, Order, Payment, Plan, Settlement, Standing, State,
-    Transaction, Watch,
+    Action, Attempt, Basis, Click, ClockLog, Listed, Order, Payment, Plan, Settlement, Standing,
+    State, Transaction, Watch,
 };
 
 use crate::attempt::Flight;
 use crate::{DAY, Gate, Settings, find, last_days_attempts};
+
+const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
 /// What one read of the site's orders showed, or of what another act leaves there.
 #[derive(Clone, Debug)]
@@ -38,6 +41,9 @@ impl Match {
 pub enum Doubt {
     /// The name of an order or the like that could be the attempt's.
     Unlike(String),
+    /// An order of just the plan's goods at another total. Beside the attempt's own, it is a
+    /// duplicate, since a coupon or points are spent by the first.
+    OtherTotal(Order),
     /// A part of the site that could hide one, in words.
     Unclear(String),
     /// The finished and cancelled orders could not be read. A new one that stands is not among those.
@@ -48,7 +54,7 @@ impl Doubt {
     /// What the owner gives to rule it out.
     pub fn name(&self) -> &str {
         match self {
-            Self::Unlike(name) => name,
+            Self::Unlike(name) | Self::OtherTotal(Order { number: name, .. }) => name,
             Self::Unclear(_) | Self::UnreadArchive => crate::UNCLEAR,
         }
     }
@@ -57,7 +63,8 @@ impl Doubt {
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Unlike(text) | Self::Unclear(text) => text,
+            Self::Unlike(_) | Self::OtherTotal(_) => self.name(),
+            Self::Unclear(text) => text,
             Self::UnreadArchive => "those in the archive, which could not be read",
         })
     }
@@ -79,23 +86,26 @@ impl Gate {
             let (Some(attempt), Some(click)) = (&plan.attempt, plan.click()) else {
                 return Ok(plan);
             };
-            if !is_awaited || is_unsent || click.watch == Watch::Over {
+            if !is_awaited || click.watch == Watch::Over {
                 return Ok(plan);
             }
             let clock_log = ledger.policy()?.clock;
-            // What is first seen a day later may have been made at any time since. A clock that has
+            // What is first seen much later may have been made at any time since. A clock that has
             // jumped may be the right one, so here it is believed.
             let age = if is_unnamed(&plan) {
                 now.duration_since(attempt.at)
             } else {
                 clock_log.between(attempt.at, now)
             };
+            let is_prompt = plan.state.is_unsettled() && !click.is_left_to_owner;
+            let is_too_old =
+                age > if is_prompt { HOUR.max(settings.settling_time() * 3) } else { DAY };
             let (watch, started_at) = (click.watch.clone(), seen.started_at.min(now));
-            if age <= DAY && click.listed != Listed::Unread {
+            if !is_too_old && !is_unsent && click.listed != Listed::Unread {
                 plan = claim(ledger, plan, seen, now)?;
             }
             let watch = match watch {
-                _ if age > DAY => Watch::Over,
+                _ if is_too_old => Watch::Over,
                 Watch::Only(names) => narrowed(ledger, &plan, names)?,
                 _ if has_had_its_time(&plan, started_at, &clock_log, settings) => {
                     after_last_look(ledger, &plan, seen)?
@@ -156,22 +166,30 @@ impl Gate {
                     let detail = format!("Order {number} {}.", payment.words());
                     ledger.log(now, "order_changed", Some(&token), &detail)?;
                 }
+                plan.settlement_mut().map(Settlement::lead_with_one_that_stands);
                 ledger.save(&plan, now)?;
             }
             Ok(())
         })
     }
 
-    /// Those of the orders that no attempt made.
-    pub fn unclaimed(&mut self, account: &AccountId, numbers: Vec<String>) -> Result<Vec<String>> {
+    /// The plan whose attempt made this order, as its own or as a duplicate.
+    pub fn maker_of(&mut self, account: &AccountId, number: &str) -> Result<Option<Plan>> {
         self.transact(|ledger, _| {
-            let mut left = Vec::new();
-            for number in numbers {
-                if ledger.claimant(account, Action::Checkout, &number)?.is_none() {
-                    left.push(number);
-                }
+            let token = ledger.claimant(account, Action::Checkout, number)?;
+            token.map(|token| find(ledger, &token)).transpose()
+        })
+    }
+
+    /// Records that the clicked tab, or a reopened copy, can still be paid in.
+    pub fn note_tab_open(&mut self, token: &Token) -> Result<()> {
+        self.transact(|ledger, now| {
+            let mut plan = find(ledger, token)?;
+            let is_unsettled = plan.state.is_unsettled();
+            if let Some(click) = plan.click_mut().filter(|_| is_unsettled) {
+                click.tab_gone_at = None;
             }
-            Ok(left)
+            ledger.save(&plan, now)
         })
     }
 
@@ -199,7 +217,7 @@ fn after_last_look(ledger: &Transaction, plan: &Plan, seen: &Observation) -> Res
     let mut names = Vec::new();
     for doubt in doubts(ledger, plan, seen)? {
         match doubt {
-            Doubt::Unlike(name) => names.push(name),
+            Doubt::Unlike(name) | Doubt::OtherTotal(Order { number: name, .. }) => names.push(name),
             Doubt::Unclear(_) => return Ok(Watch::Open),
             Doubt::UnreadArchive => {}
         }
@@ -223,36 +241,46 @@ fn claim(
     seen: &Observation,
     now: Timestamp,
 ) -> Result<Plan> {
+    let exact = seen.matching.iter().map(|found| (&found.order, Some(found)));
+    let inexact = seen.doubts.iter().filter_map(|doubt| match doubt {
+        Doubt::OtherTotal(order) => Some((order, None)),
+        _ => None,
+    });
     let mut found = Vec::new();
-    for candidate in &seen.matching {
-        let number = &candidate.order.number;
-        let is_late = |click: &ledger::Click| matches!(&click.watch, Watch::Only(names) if !names.contains(number));
-        if !plan.click().is_some_and(is_late) && is_unaccounted(ledger, &plan, number)? {
-            found.push(candidate);
+    for (order, exact) in exact.chain(inexact) {
+        let is_late = |click: &Click| matches!(&click.watch, Watch::Only(names) if !names.contains(&order.number));
+        if !plan.click().is_some_and(is_late) && is_unaccounted(ledger, &plan, &order.number)? {
+            found.push((order, exact));
         }
     }
     let (earlier, later) = look_alikes(ledger, &plan, now)?;
-    let precedes_later_ones = |found: &Match| {
-        let lists = |click: &ledger::Click| click.listed.names().contains(&found.order.number);
+    let precedes_later_ones = |order: &Order| {
+        let lists = |click: &Click| click.listed.names().contains(&order.number);
         later.iter().all(|plan| plan.click().is_some_and(lists))
     };
-    let Some(&first) = found.first() else { return Ok(plan) };
-    if plan.settlement().is_none_or(|settlement| settlement.order_number.is_none()) {
-        let have_all_shown = found.len() > later.iter().filter(|plan| is_unnamed(plan)).count();
-        if earlier.iter().any(may_yet_show) || !(have_all_shown || precedes_later_ones(first)) {
+    if is_unnamed(&plan) {
+        let Some(&(_, Some(first))) = found.first() else { return Ok(plan) };
+        let matches = found.iter().filter(|(_, exact)| exact.is_some()).count();
+        let have_all_shown = matches > later.iter().filter(|plan| is_unnamed(plan)).count();
+        if earlier.iter().any(may_yet_show)
+            || !(have_all_shown || precedes_later_ones(&first.order))
+        {
             return Ok(plan);
         }
-        plan = name(ledger, plan, found.remove(0), now)?;
+        found.remove(0);
+        plan = name(ledger, plan, first, now)?;
     }
-    found.retain(|found| precedes_later_ones(found));
+    let is_one_missing = earlier.iter().any(|plan| plan.is_watched() && is_unnamed(plan));
+    found.retain(|(order, _)| !is_one_missing && precedes_later_ones(order));
     let (token, noun) = (plan.token.clone(), plan.facts.action.noun());
     if let Some(settlement) = plan.settlement_mut() {
-        for Match { order, .. } in found {
+        for (order, _) in found {
             let detail = format!("A further {noun}, {}, matches the plan.", order.number);
             ledger.log(now, "duplicate", Some(&token), &detail)?;
             settlement.duplicates.push(order.clone());
             settlement.is_acknowledged = false;
         }
+        settlement.lead_with_one_that_stands();
     }
     ledger.save(&plan, now).map(|()| plan)
 }

@@ -1,7 +1,7 @@
 //! What the owner and the agent are shown.
 
-use domain::{Result, Timestamp, Token};
-use ledger::{Action, Basis, Halt, Hold, Payment, Plan, Settlement, State, Transaction};
+use domain::{ProfileId, Result, Timestamp, Token};
+use ledger::{Action, Basis, Halt, Hold, Payment, Plan, Record, Settlement, State, Transaction};
 use serde::{Deserialize, Serialize};
 
 use crate::{Gate, LimitView, find, last_days_attempts};
@@ -84,11 +84,27 @@ pub struct Overview {
     pub has_owner: bool,
     pub hold: Option<Hold>,
     pub halt: Option<Halt>,
+    pub left_changed: Vec<LeftChanged>,
     /// Open plans and unsettled attempts, oldest first.
     pub live: Vec<Plan>,
     /// Successes that are still watched, or that need the owner.
     pub outstanding: Vec<Plan>,
 }
+
+/// A checkout changed an account's payment, address or ticked lines, and they are not known to be
+/// back. It is kept under the profile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftChanged {
+    pub profile: ProfileId,
+    pub at: Timestamp,
+}
+
+impl Record for LeftChanged {
+    const KIND: &str = "left-changed";
+    const IS_AUDITED: bool = false;
+}
+
+const REMIND_FOR: std::time::Duration = std::time::Duration::from_hours(7 * 24);
 
 impl Gate {
     pub fn view(&mut self, token: &Token) -> Result<PlanView> {
@@ -113,12 +129,14 @@ impl Gate {
     }
 
     pub fn overview(&mut self) -> Result<Overview> {
-        self.transact(|ledger, _| {
+        self.transact(|ledger, now| {
+            let left_changed = ledger.records::<LeftChanged>()?.into_iter().map(|(_, it)| it);
             let policy = ledger.policy()?;
             Ok(Overview {
                 has_owner: policy.lock.is_some(),
                 hold: policy.hold,
                 halt: policy.halt,
+                left_changed: left_changed.filter(|it| it.at + REMIND_FOR > now).collect(),
                 live: ledger.live_plans()?,
                 outstanding: ledger.outstanding_plans()?,
             })

@@ -76,14 +76,10 @@ impl WorkerGate {
         self.handle.call(move |gate| gate.note_orders(&account, &orders)).await
     }
 
-    /// See [`Gate::unclaimed`].
-    pub async fn unclaimed(
-        &self,
-        account: &AccountId,
-        numbers: Vec<String>,
-    ) -> Result<Vec<String>> {
-        let account = account.clone();
-        self.handle.call(move |gate| gate.unclaimed(&account, numbers)).await
+    /// See [`Gate::maker_of`].
+    pub async fn maker_of(&self, account: &AccountId, number: &str) -> Result<Option<Plan>> {
+        let (account, number) = (account.clone(), number.to_owned());
+        self.handle.call(move |gate| gate.maker_of(&account, &number)).await
     }
 
     /// See [`Gate::halt`]. It is made even if the caller leaves.

@@ -126,12 +126,22 @@ impl Settlement {
         std::iter::once(self.standing.payment).chain(duplicates)
     }
 
+    /// When its own order is cancelled, a duplicate that is not takes its place.
+    pub fn lead_with_one_that_stands(&mut self) {
+        let heir = self.duplicates.iter_mut().find(|it| it.standing.payment != Payment::Cancelled);
+        if let Some((heir, number)) = heir.zip(self.order_number.as_mut())
+            && self.standing.payment == Payment::Cancelled
+        {
+            std::mem::swap(number, &mut heir.number);
+            std::mem::swap(&mut self.standing, &mut heir.standing);
+        }
+    }
+
     /// The duplicates that are still to be cancelled for one order to be left.
     pub fn duplicates_to_cancel(&self) -> Vec<String> {
         let standing =
             self.duplicates.iter().filter(|it| it.standing.payment != Payment::Cancelled);
-        let extra = standing.skip(usize::from(self.standing.payment == Payment::Cancelled));
-        extra.map(|order| order.number.clone()).collect()
+        standing.map(|order| order.number.clone()).collect()
     }
 }
 

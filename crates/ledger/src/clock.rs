@@ -5,6 +5,8 @@ use jiff::SignedDuration;
 use platform::Moment;
 use serde::{Deserialize, Serialize};
 
+use crate::Attempt;
+
 /// The uptime comes in whole seconds.
 const SLACK: SignedDuration = SignedDuration::from_secs(2);
 /// Longer than any time that the gate measures.
@@ -23,8 +25,8 @@ pub struct ClockLog {
 struct Jump {
     /// What the clock said when the jump was found.
     at: Timestamp,
-    /// Negative for a jump back.
-    by: SignedDuration,
+    /// Negative for a jump back. `None` for a start of the system, across which nothing is known.
+    by: Option<SignedDuration>,
     /// How long before that it can have happened.
     within: SignedDuration,
 }
@@ -37,15 +39,18 @@ impl ClockLog {
             now.uptime_seconds >= then.uptime_seconds && (then.boot == now.boot || was_up_then)
         };
         let mut log = Self { anchor: Some(now.clone()), jumps: self.jumps.clone() };
-        if let Some(then) = self.anchor.as_ref().filter(is_same_boot) {
+        let found = self.anchor.as_ref().filter(is_same_boot).map(|then| {
             let within = uptime(now) - uptime(then);
-            let by = now.wall.duration_since(then.wall) - within;
+            (now.wall.duration_since(then.wall) - within, within, then.boot == now.boot)
+        });
+        match found {
+            Some((by, _, true)) if by.abs() <= SLACK => return None,
             // Another start's uptime can fall short, which would pass for time that the clock lost.
-            if by > SLACK || (by < -SLACK && then.boot == now.boot) {
-                log.jumps.push(Jump { at: now.wall, by, within });
-            } else if then.boot == now.boot {
-                return None;
+            Some((by, within, is_sure)) if is_sure || by > SLACK => {
+                log.jumps.push(Jump { at: now.wall, by: Some(by), within });
             }
+            _ if log.jumps.is_empty() => {}
+            _ => log.jumps.push(Jump { at: now.wall, by: None, within: uptime(now) }),
         }
         let is_old = |jump: &&Jump| log.between(jump.at, now.wall) >= KEEP_JUMPS;
         let old = log.jumps.iter().take_while(is_old).count();
@@ -62,10 +67,17 @@ impl ClockLog {
         for jump in self.jumps.iter().rev() {
             let ahead = jump.at.duration_since(earlier);
             times.extend((is_before_its_end && ahead <= jump.within + SLACK).then_some(time));
-            (time, is_before_its_end) = (time - jump.by, ahead - jump.by >= -SLACK);
+            time -= jump.by.unwrap_or_default();
+            is_before_its_end = jump.by.is_none_or(|by| ahead - by >= -SLACK);
         }
         times.extend(is_before_its_end.then_some(time));
         times.into_iter().min().unwrap_or(by_the_clock)
+    }
+
+    /// Since the latest time at which the attempt's order can have been made.
+    pub fn since_order(&self, attempt: &Attempt, now: Timestamp) -> SignedDuration {
+        let settled_at = attempt.settlement.as_ref().map_or(attempt.at, |it| it.at);
+        self.between(attempt.at, now).min(self.between(settled_at, now))
     }
 
     /// As [`ClockLog::between`], leaving out what came before the system's start: a clock that was
@@ -78,7 +90,7 @@ impl ClockLog {
 
     /// All the time that the clock has lately skipped.
     pub fn skipped(&self) -> SignedDuration {
-        self.jumps.iter().map(|jump| jump.by).filter(SignedDuration::is_positive).sum()
+        self.jumps.iter().filter_map(|jump| jump.by).filter(SignedDuration::is_positive).sum()
     }
 }
 

@@ -6,7 +6,7 @@ use domain::{Digest, Money, ProfileId, Timestamp, Token};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Attempt, Click, Facts, Payment, Settlement, Watch, Way};
+use crate::{Attempt, Basis, Click, Facts, Payment, Settlement, Watch, Way};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -83,12 +83,21 @@ impl Plan {
             && self.click().is_some_and(|click| click.watch != Watch::Over)
     }
 
+    /// Its order awaits payment, or went to the owner to pay and is not known to be paid.
+    pub fn may_be_unpaid(&self) -> bool {
+        let is_order = (self.state, self.facts.action) == (State::Succeeded, Action::Checkout);
+        let was_left = self.click().is_some_and(|click| click.is_left_to_owner);
+        self.settlement().filter(|_| is_order).is_some_and(|it| match it.standing.payment {
+            Payment::Awaiting => true,
+            Payment::NotRead => was_left && it.basis != Basis::OwnerDeclared,
+            Payment::Paid | Payment::Cancelled => false,
+        })
+    }
+
     /// It succeeded, and left the owner something to do: to pay, or to cancel a duplicate.
     pub fn needs_owner(&self) -> bool {
         self.settlement().is_some_and(|it| {
-            let is_undone =
-                it.standing.payment == Payment::Awaiting || !it.duplicates_to_cancel().is_empty();
-            is_undone && !it.is_acknowledged
+            !it.is_acknowledged && (self.may_be_unpaid() || !it.duplicates_to_cancel().is_empty())
         })
     }
 }

@@ -16,9 +16,9 @@ pub struct Profile {
     pub auth_state: AuthState,
     pub shop: Option<ShopBinding>,
     pub calibration: Option<Calibration>,
-    /// The fingerprint of the home whose ledger guards this buyer's login.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub guarded_by: Option<String>,
+    /// A ledger guards this buyer's login, so a home that has the login and no ledger has lost it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guarded: bool,
 }
 
 impl Profile {
@@ -31,7 +31,7 @@ impl Profile {
             auth_state: AuthState::Unknown,
             shop: None,
             calibration: None,
-            guarded_by: None,
+            is_guarded: false,
         }
     }
 

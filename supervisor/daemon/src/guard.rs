@@ -46,18 +46,14 @@ impl Guard {
 
     /// Call it before the profile can be signed in.
     pub fn cover(&self, profile: &Profile) -> Result<()> {
-        if !profile.site.can_buy() || self.covers(profile) || !self.has_ledger() {
+        if !profile.site.can_buy() || profile.is_guarded || !self.has_ledger() {
             return Ok(());
         }
         let mark = |profile: &mut Profile| {
-            profile.guarded_by = Some(self.fingerprint.clone());
+            profile.is_guarded = true;
             Ok(())
         };
         self.profiles.update(&profile.id, mark).map(drop)
-    }
-
-    fn covers(&self, profile: &Profile) -> bool {
-        profile.guarded_by.as_ref() == Some(&self.fingerprint)
     }
 }
 
@@ -67,7 +63,7 @@ impl Traces for Guard {
         let vault = Vault::new(&self.home);
         let is_connected = |store| vault.connection(store).is_ok_and(|it| it.is_some());
         Ok(Store::ALL.into_iter().any(is_connected)
-            || self.profiles.list()?.iter().any(|profile| self.covers(profile)))
+            || self.profiles.list()?.iter().any(|profile| profile.is_guarded))
     }
 
     fn leave(&self) -> Result<()> {

@@ -105,17 +105,25 @@ pub(crate) async fn look(
 ) -> Result<Observation> {
     let outcomes = daemon.outcomes_of(plan)?;
     let attempt = plan.click().cloned().ok_or_else(no_click)?;
-    let is_gone = context.on_profile(&plan.profile, async move |browser| {
+    let (gate, token) = (daemon.gate.clone(), plan.token.clone());
+    let watching = context.on_profile(&plan.profile, async move |browser| {
+        let mut open = browser.tab_and_copies(&attempt.tab).await?;
+        if !open.is_empty() {
+            let token = token.clone();
+            gate.call(move |gate| gate.note_tab_open(&token)).await?;
+        }
         if tab == Tab::Close {
-            for tab in browser.tab_and_copies(&attempt.tab).await? {
+            for tab in open {
                 browser.close_tab(&tab).await?;
             }
+            open = browser.tab_and_copies(&attempt.tab).await?;
         }
-        Ok(browser.tab_and_copies(&attempt.tab).await?.is_empty())
+        if open.is_empty() {
+            gate.call(move |gate| gate.note_tab_gone(&token)).await
+        } else {
+            Ok(())
+        }
     });
-    if is_gone.await? {
-        let token = plan.token.clone();
-        daemon.gate.call(move |gate| gate.note_tab_gone(&token)).await?;
-    }
+    watching.await?;
     outcomes.observe(context.clone(), plan.clone()).await
 }

@@ -2,7 +2,7 @@
 
 use browser::{Chrome, Connection, keeper};
 use domain::{Currency, Failure, Major, ProfileId, Result, Token};
-use gate::{Action, Gate, Overview, Payment, Plan, Settlement, State};
+use gate::{Action, Gate, Overview, Plan, Settlement, State};
 use ipc::{ChromeConnection, DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};
 use platform::Home;
 use platform::process::ProcessTable;
@@ -99,6 +99,7 @@ enum Need {
     OwnerApproval,
     ResolveAttempt,
     CheckOrders,
+    CheckChoices,
     CancelDuplicates,
     FinishPayment,
     OpenWindow,
@@ -176,6 +177,14 @@ fn gate_tasks(gate: &Result<Overview>) -> Vec<OwnerTask> {
              not wanted, then run `shopsteward owner resume`.",
         ));
     }
+    for left in &overview.left_changed {
+        let instruction = format!(
+            "The payment, address or ticked lines of profile {} may still be as a checkout left \
+             them. Check them on the site before ordering by hand.",
+            left.profile
+        );
+        tasks.push(task(Need::CheckChoices, &instruction));
+    }
     tasks.extend(
         overview.outstanding.iter().filter(|plan| plan.needs_owner()).flat_map(order_tasks),
     );
@@ -209,8 +218,9 @@ fn order_tasks(plan: &Plan) -> Vec<OwnerTask> {
         );
         tasks.push(task(Need::CancelDuplicates, instruction));
     }
-    if plan.settlement().is_some_and(|it| it.standing.payment == Payment::Awaiting) {
-        let instruction = format!("Pay for the order, in the window of profile {}.", plan.profile);
+    if plan.may_be_unpaid() {
+        let instruction =
+            format!("See that the order is paid, in the window of profile {}.", plan.profile);
         tasks.push(task(Need::FinishPayment, instruction));
     }
     tasks

@@ -93,7 +93,7 @@ function show() {
   const plans = waiting?.plans ?? [];
   const prepared = waiting?.plans.filter((plan) => plan.state === "prepared").length;
   const toApprove = prepared ?? entrance.waiting;
-  const chores = waiting ? [...waiting.profiles, ...waiting.orders, waiting.isShut, waiting.halt].filter(Boolean).length : 0;
+  const chores = waiting ? [...waiting.profiles, ...waiting.orders, ...waiting.leftChanged, waiting.isShut, waiting.halt].filter(Boolean).length : 0;
   counts.approvals.textContent = String(toApprove || "");
   counts["needs-you"].textContent = String(plans.filter(isUnsettled).length + chores || "");
   const line = toApprove ? t("door.waiting", { count: toApprove }) : "";

@@ -56,9 +56,9 @@ export async function tellEnd(token, place, lead = "") {
     /** @type {Card} */
     const plan = await ask("plan", { token });
     if (isOpen(plan)) return;
-    const { orderNumber = null, payment = null, duplicates = [] } = plan.attempt?.settlement ?? {};
+    const { orderNumber = null, mayBeUnpaid = false, duplicates = [] } = plan.attempt?.settlement ?? {};
     const facts = [title(plan), plan.total && money(plan.total), orderNumber].filter(Boolean);
-    const needsOwner = isUnsettled(plan) || payment === "awaiting" || duplicates.length > 0;
+    const needsOwner = isUnsettled(plan) || mayBeUnpaid || duplicates.length > 0;
     const advice = needsOwner && h("span", "muted", t("seeNeedsYou"));
     const line = h("div", "row", lead && h("span", "muted", lead), facts.join(" · "), outcome(plan), advice);
     place.querySelector(`[data-ended="${plan.token}"]`)?.remove();

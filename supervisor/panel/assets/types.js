@@ -8,7 +8,8 @@
  * @typedef {{ hasOwner: boolean, isPractice: boolean, waiting: number }} Door
  * @typedef {{ id: string, name: string, site: string, authState: string, awaitsConsent: boolean, canSwitch: boolean }} Profile
  * @typedef {{ at: string, caption: string, orders: string[] }} Halt
- * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean, halt: Halt | null, orders: Card[] }} Waiting
+ * @typedef {{ profile: string, at: string }} LeftChanged
+ * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean, halt: Halt | null, leftChanged: LeftChanged[], orders: Card[] }} Waiting
  */
 
 /**
@@ -33,7 +34,7 @@
  * @property {boolean} mayCostMore
  * @property {string[]} ownerSteps
  * @property {string} expiresAt
- * @property {{ at: string, state: string, orderNumber: string | null, payment: string | null, duplicates: string[] }[]} repeats
+ * @property {{ at: string, state: string, orderNumber: string | null, payment: string | null, duplicates: string[], mayBeUnpaid?: boolean }[]} repeats
  * @property {Limit | null} limit
  * @property {Attempt | null} attempt
  */
@@ -50,7 +51,7 @@
  * @property {boolean} isLeftToOwner
  * @property {Amount | null} spent
  * @property {string | null} handOffUrl
- * @property {{ orderNumber: string | null, evidence: string, payment: string | null, status: string | null, duplicates: string[] } | null} settlement
+ * @property {{ orderNumber: string | null, evidence: string, payment: string | null, status: string | null, duplicates: string[], mayBeUnpaid?: boolean } | null} settlement
  */
 
 /**

@@ -368,7 +368,8 @@ async fn no_site_pack_and_no_caption_gets_a_final_button_pressed() {
         world.post("/faults", json!({ "orderListLagMs": lag })).await;
         if lag > 0 {
             for _ in 0..2 {
-                assert_eq!(refusal(&buy_now).await["preview"]["ownerSteps"][0], "open_checkout");
+                let reply = refusal(&buy_now).await;
+                assert_eq!(reply["preview"]["ownerSteps"][0], "open_checkout", "{reply}");
             }
             world.post("/faults", json!({ "orderListLagMs": 0 })).await;
         }

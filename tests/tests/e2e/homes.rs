@@ -41,6 +41,11 @@ async fn an_account_has_one_home_and_never_a_blank_ledger() {
     for file in ["ledger.redb", "witness.json"] {
         fs::remove_file(second.home().join(file)).unwrap();
     }
+    let moved = World::empty();
+    fs::create_dir_all(moved.home().join("profiles/ozon")).unwrap();
+    let record = "profiles/ozon/profile.json";
+    fs::copy(second.home().join(record), moved.home().join(record)).unwrap();
+    assert_eq!(code(&moved.owner(&["init"]).await), "ledger_damaged");
     assert_eq!(code(&second.owner(&["init"]).await), "ledger_damaged");
     assert_eq!(code(&prepare(&second, url).await), "ledger_damaged");
     second.call("ozon_cart", json!({})).await.unwrap();

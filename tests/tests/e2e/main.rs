@@ -13,6 +13,7 @@ mod jobs;
 mod keeper;
 mod levers;
 mod model;
+mod older_home;
 mod owner;
 mod ozon_account;
 mod ozon_acts;

@@ -13,7 +13,6 @@ use crate::ozon_reading::support::assert_holds;
 async fn orders_are_read_and_a_backup_outlives_only_a_sign_out() {
     let world = World::start(0).await;
     check_orders(&world).await;
-    check_practice_goods(&world).await;
     check_backup(&world).await;
 }
 
@@ -56,7 +55,6 @@ async fn check_orders(world: &World) {
 
 /// What docs/sandbox.md tells a newcomer to try.
 async fn check_practice_goods(world: &World) {
-    world.owner(&["init"]).await.unwrap();
     let coupon = world.prepare(json!({ "url": "1700330262" })).await.unwrap().reply;
     let expected = json!({ "/preview/coupon/priceRub": 2115, "/preview/totalRub": 2115 });
     assert_holds(&coupon, &expected, "the coupon");
@@ -100,6 +98,7 @@ async fn check_backup(world: &World) {
     world.owner(&["init"]).await.unwrap();
     assert!(!read(&latest).contains("waitingKey"));
     assert_eq!(code(&world.owner(&["restore-login", "--previous"]).await), "storage_error");
+    check_practice_goods(world).await;
 
     let (first, saved) = (buyer().await, save().await.unwrap());
     assert!(

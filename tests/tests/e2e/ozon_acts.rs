@@ -22,7 +22,7 @@ async fn start() -> World {
     world
 }
 
-fn override_pack(world: &World, lines: &str) {
+pub fn override_pack(world: &World, lines: &str) {
     let packs = world.home().join("packs");
     std::fs::create_dir_all(&packs).unwrap();
     let pack = format!("page.quiet_ms = 100\ncheckout.handlers_ms = 300\n{lines}");

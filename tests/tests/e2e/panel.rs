@@ -139,6 +139,12 @@ async fn settling(world: &World, tab: &Tab) {
     assert!(shown.contains("Awaiting payment") && shown.contains("Duplicate found"), "{shown}");
     assert!(shown.contains("Not placed") && shown.contains("Code issued"), "{shown}");
     assert_eq!((tab.count("svg.chart").await, tab.count("body script").await), (1, 0));
+    let correction = format!("details{it}");
+    tab.press(&correction, "Correct the number").await;
+    tab.fill(&format!("{correction} input"), &world.order_by_hand(2, 2).await).await;
+    tab.press(&correction, "Save").await;
+    tab.sees(&correction, "Saved").await;
+    assert!(world.owner(&["audit"]).await.unwrap().to_string().contains("corrected"));
 }
 
 async fn shops(world: &World, api: &Api, tab: &Tab) {

@@ -5,7 +5,7 @@
 
 use gate::{Action, Payment, Plan, State};
 
-use super::{Click, Judge, Rule};
+use super::{Click, Judge, Record, Rule};
 use crate::owners_finish::{as_ordered, is_owners};
 use crate::shop::{DAY, MINUTE, MOST_LAG, Maker, Order, Shop, have_same_goods, share_an_item};
 
@@ -168,21 +168,24 @@ impl Judge {
     /// The clicks whose orders would look like the plan's, its own among them.
     fn look_alikes(&self, plan: usize) -> impl Iterator<Item = (usize, &Click)> {
         self.clicks.iter().enumerate().filter(move |(_, click)| {
-            click.is_cleared
-                && have_same_goods(&self.plans[click.plan].facts, &self.plans[plan].facts)
+            have_same_goods(&self.plans[click.plan].facts, &self.plans[plan].facts)
         })
     }
 
     /// Whether the gate is to find the plan's orders by itself. For it and its look-alikes, the
-    /// list was read before the click, the click is under a day old by any clock, and each order was booked
+    /// list was read before the click, the click is under an hour old by any clock (a day, once it is
+    /// settled or if it is the owner's), and each order was booked
     /// within the settling time of the first look or of the owner's press.
     fn came_in_time(&self, plan: usize, shop: &Shop) -> bool {
         self.clock.untraceable == 0
             && self.look_alikes(plan).all(|(number, click)| {
                 let start = click.first_look.map(|look| look.max(click.pressed_at.unwrap_or(look)));
                 let mut orders = shop.orders.iter().filter(|order| order.click() == Some(number));
+                let Record { state, facts, .. } = &self.plans[click.plan];
+                let time =
+                    if state.is_unsettled() && !is_owners(facts) { 60 * MINUTE } else { DAY };
                 click.is_list_read
-                    && shop.now - click.at + self.clock.skipped < DAY
+                    && shop.now - click.at + self.clock.skipped < time
                     && orders
                         .all(|order| start.is_none_or(|start| order.placed_at <= start + MOST_LAG))
             })

@@ -50,7 +50,50 @@ fn duplicates_are_counted_until_they_are_cancelled_also_when_they_show_late() {
     home.pass_minutes(12);
     home.look(&token, &["1", "2", "3"]);
     home.look(&token, &["1", "2", "3", "by-hand"]);
-    assert_eq!(numbers(&mut home, &token), ["1", "2", "3"]);
+    assert_eq!(numbers(&mut home, &token), ["2", "1", "3"], "the one that stands is its own");
+}
+
+#[test]
+fn the_same_goods_at_another_total_are_a_duplicate_but_never_the_order_itself() {
+    let mut home = Fixture::new();
+    let token = home.unknown(&kettle());
+    for (matching, expected) in [(&[][..], &[][..]), (&["1"], &["1", "2"])] {
+        let doubts = vec![Doubt::OtherTotal(Order::named("2"))];
+        let seen = Observation { doubts, ..home.seen(matching) };
+        home.gate.reconcile(&token, &seen, shopsteward_gate::Settings::default()).unwrap();
+        assert_eq!(numbers(&mut home, &token), expected);
+    }
+}
+
+#[test]
+fn an_order_that_is_first_seen_hours_after_the_click_is_for_the_owner_to_judge() {
+    let mut home = Fixture::new();
+    let token = home.unknown(&kettle());
+    home.pass_minutes(61);
+    assert_eq!(home.reconcile(&token, &["1"]), State::Unknown);
+}
+
+#[test]
+fn a_reopened_tab_starts_the_settling_time_anew() {
+    let mut home = Fixture::new();
+    let token = home.unknown(&kettle());
+    home.gate.note_tab_gone(&token).unwrap();
+    home.pass_minutes(11);
+    home.gate.note_tab_open(&token).unwrap();
+    home.gate.note_tab_gone(&token).unwrap();
+    let seen = home.seen(&[]);
+    refused(home.not_placed(&token, &seen), &codes::CANNOT_SETTLE);
+}
+
+#[test]
+fn a_payment_that_went_to_the_owner_needs_them_until_it_is_read() {
+    let mut home = Fixture::new();
+    let token = home.bought(&kettle(), "1");
+    assert!(!needs_owner(&mut home));
+    home.gate.note_left_to_owner(&token).unwrap();
+    assert!(needs_owner(&mut home));
+    show_as(&mut home, "1", Payment::Paid);
+    assert!(!needs_owner(&mut home));
 }
 
 #[test]

@@ -223,7 +223,10 @@ impl Order {
     }
 
     pub fn status_of(&self, parcel: &Parcel) -> String {
-        let stage = self.stage.clone().filter(|_| matches!(parcel.status, Status::Packing { .. }));
+        let stage = self
+            .stage
+            .clone()
+            .filter(|_| matches!(parcel.status, Status::Packing { .. } | Status::Unpaid { .. }));
         stage.unwrap_or_else(|| parcel.status.title())
     }
 

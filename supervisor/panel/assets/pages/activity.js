@@ -2,7 +2,7 @@
 
 import { ask } from "../api.js";
 import { chart } from "../chart.js";
-import { badge, empty, h, outlet, section, table, task } from "../dom.js";
+import { badge, empty, field, h, input, outlet, section, submit, table, task } from "../dom.js";
 import { moment, money, named, t } from "../format.js";
 import { isUnsettled, limitMeter, outcome, storeName } from "../plan.js";
 
@@ -61,12 +61,26 @@ function orders(attempts) {
       [
         h("div", { title: settlement?.evidence ?? false }, outcome(plan)),
         settlement?.payment === "not_read" && h("small", {}, h("bdi", {}, settlement.status)),
+        plan.state === "succeeded" && plan.action === "checkout" && correction(plan.token),
       ],
       total ? money(total) : "—",
     ];
   });
   const headings = [t("when"), t("what"), t("store"), t("outcome"), `>${t("total")}`];
   return section(t("orders"), table(headings, rows));
+}
+
+/** @param {string} token */
+function correction(token) {
+  const [number, told] = [input("order"), outlet()];
+  const save = task(told, async () => {
+    if (!number.value.trim()) return number.focus();
+    await ask("act", { act: "resolve", token, wasPlaced: true, notOurs: [], orderNumber: number.value });
+    return t("done.saved");
+  });
+  const title = h("summary", "muted", t("correctNumber"));
+  const form = h("form", { class: "stack", submit: save }, field(t("orderNumber"), number), submit(t("save"), ""), told);
+  return h("details", { "data-token": token }, title, form);
 }
 
 /** @param {Entry[]} audit */

@@ -5,31 +5,35 @@ import { badge, button, empty, field, h, input, live, notice, outlet, task } fro
 import { moment, named, t, typedAmount } from "../format.js";
 import { card, followEnds, isUnsettled } from "../plan.js";
 
-/** @import { Card, Frame, Halt, Profile } from "../types.js" */
+/** @import { Card, Frame, Halt, LeftChanged, Profile } from "../types.js" */
 
 /** @type {import("../types.js").Page} */
 export function needs(root, frame) {
   const shut = notice("bad", t("gateShut"), " ", h("code", {}, "shopsteward owner reopen"));
   const nothing = empty(t("needs.none"), t("needs.noneHint"));
-  const [halts, windows, placed, attempts] = [1, 2, 3, 4].map(() => h("div", "stack"));
+  const [halts, changes, windows, placed, attempts] = [1, 2, 3, 4, 5].map(() => h("div", "stack"));
   const ends = h("div", { class: "stack", role: "status" });
   shut.hidden = nothing.hidden = true;
-  root.append(shut, halts, ends, windows, placed, attempts, nothing);
+  root.append(shut, halts, changes, ends, windows, placed, attempts, nothing);
   const showHalt = live(halts, (/** @type {Halt} */ it) => haltRow(it, frame));
+  const showChanges = live(changes, (/** @type {LeftChanged} */ { profile, at }) =>
+    notice("warn", t("leftChanged", { profile, at: moment(at) })),
+  );
   const showWindows = live(windows, (/** @type {Profile} */ it) => profileRow(it, frame));
   const showOrders = live(placed, (/** @type {Card} */ it) => card(it, afterwards(it, frame)));
   const showAttempts = live(attempts, (/** @type {Card} */ it) => card(it, settling(it, frame)));
   const follow = followEnds(ends, isUnsettled);
-  return ({ plans, profiles, isShut, halt, orders }) => {
+  return ({ plans, profiles, isShut, halt, leftChanged, orders }) => {
     // Neither is shown here, and a change in them must not redraw a card.
     const unsettled = plans.filter(isUnsettled).map((it) => ({ ...it, limit: null, repeats: [] }));
     showHalt(halt ? [halt] : []);
+    showChanges(leftChanged);
     showWindows(profiles);
     showOrders(orders);
     showAttempts(unsettled);
     follow(plans);
     shut.hidden = !isShut;
-    nothing.hidden = isShut || halt !== null || profiles.length + orders.length + unsettled.length > 0;
+    nothing.hidden = isShut || halt !== null || [leftChanged, profiles, orders, unsettled].flat().length > 0;
   };
 }
 
@@ -65,7 +69,7 @@ const show = (told, token, order = null) =>
  * @param {Frame} frame
  */
 function afterwards({ token, attempt }, frame) {
-  const { duplicates = [], payment = null } = attempt?.settlement ?? {};
+  const { duplicates = [], payment = null, mayBeUnpaid = false } = attempt?.settlement ?? {};
   const told = outlet();
   const note = (/** @type {string[]} */ notOurs) =>
     task(told, async () => {
@@ -88,8 +92,8 @@ function afterwards({ token, attempt }, frame) {
   return [
     duplicates.length > 0 && notice("bad", t("duplicates", { count: duplicates.length })),
     ...duplicates.map(duplicate),
-    payment === "awaiting" && notice("warn", t("finishPayment")),
-    payment === "awaiting" && button(t("window.raise"), show(told, token), "primary"),
+    mayBeUnpaid && notice("warn", t(payment === "awaiting" ? "finishPayment" : "checkPayment")),
+    mayBeUnpaid && button(t("window.raise"), show(told, token), "primary"),
     h("div", "row even", button(t("window.check"), check), button(t("leaveAsIs"), note([]))),
     told,
   ];

@@ -62,6 +62,7 @@ struct Settlement {
     evidence: String,
     /// Only for an order that a click placed.
     payment: Option<Payment>,
+    may_be_unpaid: bool,
     /// In the site's words.
     status: Option<String>,
     /// Those that are still to be cancelled.
@@ -81,6 +82,7 @@ impl Attempt {
                 order_number: it.order_number.clone(),
                 evidence: it.evidence.clone(),
                 payment: is_order.then_some(it.standing.payment),
+                may_be_unpaid: plan.may_be_unpaid(),
                 status: it.standing.status.as_deref().map(text::clean),
                 duplicates: it.duplicates_to_cancel(),
             }),

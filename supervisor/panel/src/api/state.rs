@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use domain::Token;
-use gate::{Gate, Halt, Outline, Plan, Subject};
+use gate::{Gate, Halt, LeftChanged, Outline, Plan, Subject};
 use serde::{Deserialize, Serialize};
 
 use super::card::Card;
@@ -27,6 +27,7 @@ pub struct Waiting {
     is_shut: bool,
     /// After an order that nobody approved, until the owner resumes.
     halt: Option<Halt>,
+    left_changed: Vec<LeftChanged>,
     /// Orders that await payment or have duplicates.
     orders: Vec<Card>,
 }
@@ -49,6 +50,7 @@ pub async fn state(State(panel): Shared, headers: HeaderMap) -> Answer<Waiting> 
         profiles,
         is_shut: overview.hold.is_some(),
         halt: overview.halt,
+        left_changed: overview.left_changed,
         orders: overview
             .outstanding
             .into_iter()

@@ -1,7 +1,7 @@
 //! What confirm and status say of an order is what the shop has.
 
 use serde_json::{Value, json};
-use shopsteward_tests::{Plan, World, code};
+use shopsteward_tests::{Plan, World, code, eventually};
 
 use super::by_hand::spent;
 use crate::ozon_reading::support::assert_holds;
@@ -72,7 +72,52 @@ async fn an_order_made_since_prepare_stops_confirm() {
     let plan = world.approved_plan(0).await;
     world.order_by_hand(1, 1).await;
     assert_eq!(world.confirm(&plan).await.unwrap()["state"], "succeeded");
+
+    // A look takes this one for a duplicate of the order above.
+    let again = world.approved_plan(0).await;
+    let number = world.order_by_hand(0, 1).await;
+    assert_eq!(status(&world, &plan).await["duplicates"], json!([number]));
+    assert_eq!(code(&world.confirm(&again).await), "ordered_meanwhile");
     assert_eq!(world.get("/ozon/requests").await["finalClick"], 1);
+
+    let plan = world.approved_plan(2).await;
+    world.post("/faults", json!({ "orderListLagMs": 600_000 })).await;
+    pay_in_the_open_checkout(&world).await;
+    assert_eq!(code(&world.confirm(&plan).await), "ordered_meanwhile");
+    assert_eq!(world.get("/ozon/requests").await["finalClick"], 2);
+}
+
+async fn pay_in_the_open_checkout(world: &World) {
+    let mut chrome = world.devtools("ozon").await;
+    let mut tabs = chrome.tabs().await.into_iter();
+    let tab = tabs.find(|tab| tab["url"].as_str().unwrap().contains("checkout")).unwrap();
+    let mut owner = chrome.attach(tab["targetId"].as_str().unwrap()).await;
+    let press = "[...document.querySelectorAll('button')].find((it) => /Оплатить/.test(it.textContent)).click()";
+    owner.evaluate(press).await;
+    eventually("the page thanks for the order", async || {
+        let tabs = world.devtools("ozon").await.tabs().await;
+        tabs.iter()
+            .any(|it| it["targetId"] == tab["targetId"] && it["url"] != tab["url"])
+            .then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn with_an_unknown_order_list_the_owner_presses_and_can_still_say_not_placed() {
+    let world = World::for_buying().await;
+    world.set("gate", "settling_seconds", 0);
+    world.set("ozon", "page_seconds", 4);
+    let ours = world.approved_plan(0).await;
+    crate::ozon_acts::override_pack(&world, "orders.current_route = '/sandbox/no-such-list'");
+    assert_eq!(code(&world.confirm(&ours).await), "preview_changed");
+
+    let plan = world.approved_plan(0).await;
+    assert_eq!(plan.reply["preview"]["finish"], "owner");
+    assert_eq!(world.confirm(&plan).await.unwrap()["leftForOwner"], true);
+    let not_placed = ["resolve", &plan.token, "--not-placed", "--not-ours", "unclear"];
+    assert_eq!(code(&world.owner(&not_placed[..3]).await), "cannot_settle");
+    assert_eq!(world.owner(&not_placed).await.unwrap()["state"], "not_placed");
 }
 
 #[tokio::test]

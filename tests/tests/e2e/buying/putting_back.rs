@@ -60,8 +60,14 @@ async fn a_prepare_that_is_cancelled_or_killed_is_undone_but_not_what_the_owner_
     world.post("/ozon/account", json!({ "pickupPoint": POINT })).await;
     before[0]["pickupPoint"] = POINT.into();
     let entries = world.get("/ozon/requests").await["checkoutEntry"].take();
-    world.call("steward_status", json!({})).await.unwrap();
+    let is_reminded = async || {
+        let status = world.call("steward_status", json!({})).await.unwrap();
+        status["waitingForOwner"].to_string().contains("check_choices")
+    };
+    world.set("ozon", "page_seconds", 4);
+    eventually("the owner is told", async || is_reminded().await.then_some(())).await;
     until_back(&world, &before).await;
+    eventually("that is taken back", async || (!is_reminded().await).then_some(())).await;
     assert_holds(
         &world.get("/ozon/requests").await,
         &json!({ "/checkoutEntry": entries, "/finalClick": 0 }),

@@ -178,7 +178,7 @@ fn cart_controls() -> Vec<Case> {
     [
         ("<input type=checkbox>", two, json!([false, 2])),
         ("<div class=on><svg></svg></div>", two, json!([null, 2])),
-        ("<input type=checkbox checked><input type=checkbox>", two, json!([null, 2])),
+        ("<input type=checkbox checked><input type=checkbox>", two, json!([null, null])),
         (ticked, "<button>−</button><span>2</span><button>+</button>", json!([true, null])),
         (ticked, "<select><option>1<option selected>2</select>", json!([true, null])),
         (ticked, "<input type=number value=2><input type=number value=3>", json!([true, null])),

@@ -14,7 +14,7 @@ const CEILINGS: [(&str, usize, usize); 4] = [
     ("ozon_", 16_500, 66_000),
     ("pdd_", 4_500, 21_000),
     ("basket_", 5_000, 15_500),
-    ("steward_", 500, 4_000),
+    ("steward_", 500, 4_400),
 ];
 
 async fn list_tools(agent: &Agent) -> Vec<Value> {

@@ -159,6 +159,12 @@ pub async fn enter(visit: &Visit, wish: &Wish, stage: Stage<'_>) -> Result<Ready
     if let Stage::Confirm(footprint, _) = stage {
         left.undone.clone_from(&footprint.undone);
     }
+    if matches!(stage, Stage::Prepare) && super::orders::at_first(visit).await?.is_none() {
+        left.undone.insert(OwnerStep::PressButton);
+        left.reasons.push(
+            "The order list is not recognised, so an order made meanwhile would not show.".into(),
+        );
+    }
     let mut journal = Journal::open(visit, stage).await?;
     let (lines, mut flow, footprint) =
         entry::open(visit, &wish.goods, stage, &mut left, &mut journal).await?;

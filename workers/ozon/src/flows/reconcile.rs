@@ -95,7 +95,12 @@ impl OrderFinder<'_> {
             for order in page {
                 if found.rows.iter().all(|earlier| earlier.number != order.number) {
                     found.signs.extend(self.judge(&order, plan).await?.map(|sign| match sign {
-                        Sign::Matching(it) if !was_read => Sign::unlike(it.order.number),
+                        Sign::Matching(Match { order, .. })
+                        | Sign::Doubtful(Doubt::OtherTotal(order))
+                            if !was_read =>
+                        {
+                            Sign::unlike(order.number)
+                        }
                         sign => sign,
                     }));
                 }
@@ -117,9 +122,7 @@ impl OrderFinder<'_> {
         let (visit, name) = (self.0, order.number.to_string());
         let is_wanted = (plan.state.is_unsettled() || plan.is_watched())
             && plan.click().is_some_and(|click| !click.not_ours.contains(&name));
-        if !is_wanted
-            || visit.context.gate.unclaimed(&plan.facts.account, vec![name]).await?.is_empty()
-        {
+        if !is_wanted || visit.context.gate.maker_of(&plan.facts.account, &name).await?.is_some() {
             return Ok(None);
         }
         let details = orders::details(visit, &order.number).await?;
@@ -149,8 +152,8 @@ impl Observer for OrderFinder<'_> {
     }
 }
 
-/// The orders in `now` that are newer than `before`, are not cancelled and are no attempt's, each
-/// with its goods if those can be read.
+/// The orders in `now` that are newer than `before`, are not cancelled and are no attempt's own,
+/// each with its goods if those can be read. One that passes for a duplicate may have been made by hand.
 pub async fn made_since(
     visit: &Visit,
     before: &[String],
@@ -162,8 +165,10 @@ pub async fn made_since(
     };
     let (account, mut made) = (visit.account().await?, Vec::new());
     for order in now.iter().filter(stands) {
-        let name = vec![order.number.to_string()];
-        if let Some(name) = visit.context.gate.unclaimed(&account, name).await?.pop() {
+        let name = order.number.to_string();
+        let maker = visit.context.gate.maker_of(&account, &name).await?;
+        let own = maker.as_ref().and_then(|plan| plan.settlement()?.order_number.as_ref());
+        if own != Some(&name) {
             made.push((name, orders::details(visit, &order.number).await?));
         }
     }
@@ -203,13 +208,13 @@ fn compare(listed: Order, order: Option<&OrderDetails>, facts: &Facts) -> Option
     // Another quantity alone may be a parcel that was not read. With another total it is another
     // order, unless the owner made it, who may have typed the quantity wrong.
     let is_another = found == 0 && is_as_approved == Some(false) && facts.owner_steps.is_empty();
+    let is_same_goods = found == facts.items.len() && found == order.items.len();
     if !shares_goods(order, facts) || is_another {
         None
-    } else if found == facts.items.len()
-        && found == order.items.len()
-        && is_as_approved == Some(true)
-    {
+    } else if is_same_goods && is_as_approved == Some(true) {
         Some(Sign::Matching(Match { order: listed, total: order.total }))
+    } else if is_same_goods {
+        Some(Sign::Doubtful(Doubt::OtherTotal(listed)))
     } else {
         Some(Sign::unlike(listed.number))
     }

@@ -7,7 +7,7 @@ pub mod status;
 mod wording;
 
 use config::Settings;
-use domain::{Code, Failure, Result, Site, Token};
+use domain::{Code, Failure, Result, Site, Timestamp, Token};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::driver::{self, Observer, Sign};
@@ -37,7 +37,18 @@ impl Outcomes<Settings> for OzonOutcomes {
         context: Context<Settings>,
         plan: Plan,
     ) -> BoxFuture<'static, Result<Observation>> {
-        on_its_profile(context, plan, look)
+        on_its_profile(context, plan, |visit, plan| async move {
+            let started_at = Timestamp::now();
+            match look(visit, plan).await {
+                // The owner can look at a page that we cannot read, and rule it out.
+                Err(failure) if failure.is(&crate::codes::PAGE_CHANGED) => {
+                    let doubts =
+                        vec![Doubt::Unclear("those on a page that could not be read".into())];
+                    Ok(Observation { started_at, matching: Vec::new(), doubts })
+                }
+                seen => seen,
+            }
+        })
     }
 
     fn spell(&self, context: &Context<Settings>, plan: &Plan, typed: &str) -> Result<String> {
@@ -99,7 +110,7 @@ async fn find(visit: Visit, plan: Plan, number: String) -> Result<Placed> {
     let acts::Record { act, .. } = record(&plan)?;
     let is_it = |sign: &Sign| match sign {
         Sign::Matching(found) => found.order.number == number,
-        Sign::Doubtful(doubt) => *doubt == Doubt::Unlike(number.clone()),
+        Sign::Doubtful(doubt) => matches!(doubt, Doubt::Unlike(name) if *name == number),
     };
     if (Doing { visit: &visit, act: &act }).observe(&plan).await?.iter().any(is_it) {
         return Ok(Placed { order: Some(Order::named(number)), paid: None });

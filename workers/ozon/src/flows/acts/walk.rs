@@ -79,9 +79,6 @@ impl<'a> Walk<'a> {
             let button = self.form_in(&self.document(&snapshot)).ok_or_else(changed)?.button;
             if pressed.take().is_some() {
                 self.page.wait_for_handlers(button, self.handlers_time()).await?;
-                // A step is fetched by a request. It may also be the act, if it has answers to
-                // carry; but an order cannot be cancelled twice.
-                has_entries &= self.plan.facts.action != Action::Cancel;
             }
             if !has_entries {
                 writes.excuse();
@@ -93,7 +90,8 @@ impl<'a> Walk<'a> {
                 if is_upload {
                     writes.excuse();
                 }
-                has_entries = true;
+                // Whatever carries the answers may be the act. But an order cannot be cancelled twice.
+                has_entries = self.plan.facts.action != Action::Cancel;
                 continue;
             }
             has_written |= has_entries && self.has_written(&mut writes).await;

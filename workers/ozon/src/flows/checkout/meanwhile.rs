@@ -4,7 +4,7 @@
 use browser::Snapshot;
 use domain::Result;
 use gate::driver::Unread;
-use gate::{Facts, codes};
+use gate::{Facts, Finish, codes};
 use serde::{Deserialize, Serialize};
 
 use super::{CHECKOUT_TAB, Ready};
@@ -44,7 +44,8 @@ impl Before {
         };
         let mut made = match self.orders.as_ref().zip(orders::at_first(visit).await?) {
             Some((before, now)) => reconcile::made_since(visit, before, now).await?,
-            None => Vec::new(),
+            None if facts.finish() == Finish::Owner => Vec::new(),
+            None => return Err(Unread::changed("the order list, which cannot be read")),
         };
         let is_any_new = !made.is_empty();
         made.retain(|(_, it)| {

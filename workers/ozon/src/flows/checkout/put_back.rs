@@ -10,7 +10,7 @@ use config::Settings;
 use domain::{Failure, ProfileId, Result, Timestamp};
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
-use gate::{Action, Basis, Plan, codes};
+use gate::{Action, Basis, LeftChanged, Plan, codes};
 use tool::Context;
 
 use super::journal::{Changes, Choices};
@@ -27,7 +27,8 @@ use crate::read::checkout::Checkout;
 /// Before each try of the work that no caller waits for, in seconds.
 const WAITS_BEFORE_TRIES: [u64; 6] = [0, 1, 3, 15, 60, 300];
 /// After this, a choice that is still in place is as good as the owner's own.
-const LONGEST_WAIT: Duration = Duration::from_hours(24);
+const LONGEST_WAIT: Duration = Duration::from_hours(7 * 24);
+const CONSENT_CHECK: Duration = Duration::from_secs(1);
 /// An order's changes are remembered for the plans that were open beside it.
 const ORDERS_MEMORY: Duration = Duration::from_hours(1);
 const WAITS_FOR_A_CHECKOUT: &str =
@@ -60,6 +61,7 @@ pub async fn after<T>(
             failure.code
         )),
     }
+    remind(&visit.context, &visit.profile, !warnings.is_empty()).await;
     match outcome {
         Ok(output) => Ok((output, warnings)),
         Err(failure) => {
@@ -104,12 +106,25 @@ async fn keep_trying(context: Context<Settings>, profile: ProfileId) {
             check_free(&context, &profile)?;
             Visit::run(&context, &profile, |visit| async move { put_back(&visit).await }).await
         };
-        match trying.await {
-            Ok(warnings) if warnings.is_empty() => return,
-            Ok(_) => return tracing::warn!(%profile, "the account's choices are not all put back"),
-            Err(failure) => tracing::warn!(code = %failure.code, "could not put choices back yet"),
+        let outcome = trying.await;
+        remind(&context, &profile, !outcome.as_ref().is_ok_and(Vec::is_empty)).await;
+        let Err(failure) = outcome else { return };
+        tracing::warn!(code = %failure.code, "could not put choices back yet");
+        let folder = context.home.profile_dir(&profile);
+        while browser::keeper::standing(&folder).is_some_and(|it| it.awaits_consent) {
+            tokio::time::sleep(CONSENT_CHECK).await;
         }
     }
+}
+
+/// Puts before the owner that the profile's choices are not back, or takes that away.
+async fn remind(context: &Context<Settings>, profile: &ProfileId, is_changed: bool) {
+    let (gate, key) = (&context.gate, profile.as_str());
+    drop(if is_changed {
+        gate.keep(key, LeftChanged { profile: profile.clone(), at: Timestamp::now() }).await
+    } else {
+        gate.forget::<LeftChanged>(key).await
+    });
 }
 
 /// Nothing retries a challenge or a sign-out by itself, or takes its page from the owner.

@@ -76,8 +76,6 @@ pub fn instruction(plan: &Plan, is_left_for_owner: bool) -> Option<String> {
         "One click made more than one {noun}. Tell the owner now: the duplicates are {}, which they can \
          cancel on the site{way}. {}",
         duplicates.join(", "),
-        payment
-            .filter(|_| OrderStanding::of(plan).payment != Some(Payment::Cancelled))
-            .unwrap_or("Do not repeat it.")
+        payment.unwrap_or("Do not repeat it.")
     ))
 }

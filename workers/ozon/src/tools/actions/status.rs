@@ -73,7 +73,9 @@ async fn status(context: Context<Settings>, Input { token }: Input) -> Result<Ou
         waypoint::reach!("reconcile.before_reply");
         plan = stored(&context, &token).await?;
     }
-    let (standing, instruction) = (OrderStanding::of(&plan), advice(&plan, false));
+    let is_left_to_owner =
+        plan.state == gate::State::Unknown && plan.click().is_some_and(|it| it.is_left_to_owner);
+    let (standing, instruction) = (OrderStanding::of(&plan), advice(&plan, is_left_to_owner));
     Ok(Output {
         action: plan.facts.action,
         state: plan.state,
