@@ -3,7 +3,7 @@
 //! A Chrome is known by its folder argument, so a reused process id cannot pass for it.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use domain::{Code, Result};
 use platform::files;
@@ -84,8 +84,17 @@ pub(crate) async fn see_out(chrome: &Running) {
     }
 }
 
+fn profile_dir(folder: &Path) -> PathBuf {
+    data_dir(folder).join("Default")
+}
+
+/// A Chrome that opens its profile renames and creates files there.
+pub(crate) fn last_change(folder: &Path) -> Option<SystemTime> {
+    profile_dir(folder).metadata().and_then(|it| it.modified()).ok()
+}
+
 /// Where Chrome lists the tabs that it would restore, plain or encrypted.
-pub(crate) fn session_dirs(folder: &Path) -> Vec<PathBuf> {
+fn session_dirs(folder: &Path) -> Vec<PathBuf> {
     let inside = |dir: PathBuf| dir.read_dir().into_iter().flatten().flatten();
     let entries = inside(data_dir(folder)).flat_map(|profile| inside(profile.path()));
     let sessions = entries.filter(|it| it.file_name().to_string_lossy().starts_with("Sessions"));
@@ -104,7 +113,7 @@ pub(crate) fn forget_tabs(folder: &Path) -> Result<()> {
 /// Chrome keeps session cookies after a crash, so the last exit is recorded as one. Restoring the
 /// session would keep them too, but loses the window's name.
 pub(crate) fn keep_session_cookies(folder: &Path) -> Result<()> {
-    let file = data_dir(folder).join("Default").join("Preferences");
+    let file = profile_dir(folder).join("Preferences");
     let mut preferences = read_json(&file)?;
     if !preferences.is_object() {
         return Ok(());

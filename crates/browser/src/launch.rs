@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use domain::{Failure, Result};
 use futures::{SinkExt, StreamExt};
@@ -20,9 +20,9 @@ const LOG_NOTHING: &str = "--log-level=3";
 const LOG_ERRORS: &str = "--log-level=2";
 const START_PATIENCE: Duration = Duration::from_mins(1);
 const LOOK_GAP: Duration = Duration::from_millis(25);
-/// Chrome opens its consent port before its first window, and lists that window's tabs seconds
-/// later. Looks are counted instead of time, which also passes while the machine stalls.
-const LOOKS_AFTER_FIRST_WINDOW: u32 = 120;
+/// Chrome opens its consent port once it has loaded the profile. Looks are counted instead of time,
+/// which also passes while the machine stalls.
+const LOOKS_AFTER_PROFILE_OPENS: u32 = 320;
 
 const FLAGS: [&str; 10] = [
     OUR_MARK,
@@ -95,6 +95,7 @@ async fn spawn(
     folder::set_consent_mode(folder, connection == Connection::Consent)?;
     let stderr = files::private_options().write(true).create(true).truncate(true).open(&log);
     let stderr = stderr.map_err(|error| files::failure("write", &log, &error))?;
+    let last_change = folder::last_change(folder);
     let spawned = if connection == Connection::Pipe {
         pipes::spawn(&mut command, stderr).map(|(child, pipes)| (child, Some(pipes)))
     } else {
@@ -110,7 +111,7 @@ async fn spawn(
     let opening = async {
         match pipes {
             Some(pipes) => answering(Link::over_bytes(pipes.from_child, pipes.to_child)).await,
-            None if connection == Connection::Consent => consent_port(folder).await,
+            None if connection == Connection::Consent => consent_port(folder, last_change).await,
             None => Ok(open_port(folder).await),
         }
     };
@@ -132,14 +133,13 @@ async fn answering(mut pipe: Link) -> Result<Way, Missed> {
 }
 
 /// No version number says whether a browser has consent mode, so it is tried.
-async fn consent_port(folder: &Path) -> Result<Way, Missed> {
-    let has_files = |dir: &PathBuf| dir.read_dir().is_ok_and(|mut files| files.next().is_some());
+async fn consent_port(folder: &Path, before: Option<SystemTime>) -> Result<Way, Missed> {
     let mut looks = 0;
-    while looks < LOOKS_AFTER_FIRST_WINDOW {
+    while looks < LOOKS_AFTER_PROFILE_OPENS {
         if let Some(address) = folder::consent_address(folder) {
             return Ok(Way::Consent(address));
         }
-        looks += u32::from(folder::session_dirs(folder).iter().any(has_files));
+        looks += u32::from(folder::last_change(folder) != before);
         tokio::time::sleep(LOOK_GAP).await;
     }
     Err(Missed::NoConsentMode)

@@ -371,7 +371,9 @@ async fn no_site_pack_and_no_caption_gets_a_final_button_pressed() {
                 let reply = refusal(&buy_now).await;
                 assert_eq!(reply["preview"]["ownerSteps"][0], "open_checkout", "{reply}");
             }
-            world.post("/faults", json!({ "orderListLagMs": 0 })).await;
+            let number = world.orders().await[count - 1]["orderNumber"].take();
+            let path = format!("/ozon/orders/{}", number.as_str().unwrap());
+            world.post(&path, json!({ "status": "Собираем" })).await;
         }
         let stop = refusal(&buy_now).await;
         let orders = world.orders().await;

@@ -43,8 +43,9 @@ async fn an_account_has_one_home_and_never_a_blank_ledger() {
     }
     let moved = World::empty();
     fs::create_dir_all(moved.home().join("profiles/ozon")).unwrap();
-    let record = "profiles/ozon/profile.json";
-    fs::copy(second.home().join(record), moved.home().join(record)).unwrap();
+    for file in ["profiles/ozon/profile.json", "settings.toml", "sandbox.json"] {
+        fs::copy(second.home().join(file), moved.home().join(file)).unwrap();
+    }
     assert_eq!(code(&moved.owner(&["init"]).await), "ledger_damaged");
     assert_eq!(code(&second.owner(&["init"]).await), "ledger_damaged");
     assert_eq!(code(&prepare(&second, url).await), "ledger_damaged");

@@ -55,10 +55,8 @@ async fn its_attempts_fences_limits_stop_and_audit_chain_are_all_there() {
         let status = world.call("ozon_action_status", json!({ "token": token(name) })).await;
         assert_holds(&status.unwrap(), &expected, name);
     }
-    assert_eq!(
-        code(&world.owner(&["approve", token("open"), "--total", "1"]).await),
-        "plan_closed"
-    );
+    let approval = world.owner(&["approve", token("open"), "--total", "1"]).await;
+    assert_eq!(code(&approval), "confirmation_missing", "it expired long ago");
     world.set("gate", "settling_seconds", 0);
     for (name, answer, state) in
         [("unknown", "--not-placed", "not_placed"), ("handedOff", "--placed", "succeeded")]

@@ -77,7 +77,7 @@ pub async fn change_order(
     let order = shop.orders.iter_mut().find(|order| order.number == number);
     let order = order
         .ok_or_else(|| (StatusCode::NOT_FOUND, format!("no order has the number {number}")))?;
-    order.stage = Some(change.status);
+    order.show_as(change.status);
     Ok(Json(order_entry(order)))
 }
 

@@ -230,6 +230,11 @@ impl Order {
         stage.unwrap_or_else(|| parcel.status.title())
     }
 
+    /// A list that lagged has it from now on.
+    pub fn show_as(&mut self, status: String) {
+        (self.stage, self.list_lag) = (Some(status), Duration::ZERO);
+    }
+
     pub fn await_payment(&mut self, is_listed: bool) {
         for parcel in &mut self.parcels {
             if let Status::Packing { expected } = parcel.status {

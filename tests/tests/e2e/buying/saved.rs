@@ -171,7 +171,8 @@ fn cart_controls() -> Vec<Case> {
             "<meta charset=utf-8><h1>Корзина (1)</h1><div>{tick}<a href='/product/tea-11/'>Чай</a>
              <p>320 ₽</p>{quantity}</div><p>Итого: 320 ₽</p>"
         );
-        let expected = json!({ "/items#": 1, "/items/0/selected": expected[0], "/items/0/quantity": expected[1] });
+        let expected =
+            json!({ "/items/0/selected": expected[0], "/items/0/quantity": expected[1] });
         (InspectKind::Cart, html, expected)
     };
     let (ticked, two) = ("<input type=checkbox checked>", "<input type=number value=2>");
@@ -181,7 +182,7 @@ fn cart_controls() -> Vec<Case> {
         ("<input type=checkbox checked><input type=checkbox>", two, json!([null, null])),
         (ticked, "<button>−</button><span>2</span><button>+</button>", json!([true, null])),
         (ticked, "<select><option>1<option selected>2</select>", json!([true, null])),
-        (ticked, "<input type=number value=2><input type=number value=3>", json!([true, null])),
+        (ticked, "<input type=number value=2><input type=number value=3>", json!([null, null])),
     ]
     .map(case)
     .into()

@@ -32,7 +32,9 @@ async fn nothing_unknown_is_pressed_and_what_is_unfinished_is_left_to_the_owner(
     let expected = json!({ "#": 3, "/2/fields/stars": "2", "/2/fields/text": "Горчит" });
     assert_holds(&json!(world.submissions().await), &expected, "a star that publishes");
 
-    let plan = approved(&world, "review", a_review(&world.received_order(4, 1).await)).await;
+    let mut review = a_review(&world.received_order(5, 1).await);
+    review["productTitle"] = world.sku(5).into();
+    let plan = approved(&world, "review", review).await;
     world.post("/faults", json!({ "orderListLagMs": 600_000 })).await;
     let reply = world.confirm(&plan).await.unwrap();
     let expected = json!({ "/state": "unknown", "/leftForOwner": true });

@@ -50,6 +50,7 @@ pub fn enter(page: &Page, shop: &mut Shop, user: UserId, lines: Vec<Line>) -> Op
     }
     shop.count(Request::FinalClick);
     let purchase = Purchase { lines, terms: shop.account(user).terms.clone() };
-    let order = shop.book(user, purchase, Source::FinalClick, Duration::ZERO);
+    let list_lag = Duration::from_millis(page.market.faults.now().order_list_lag_ms);
+    let order = shop.book(user, purchase, Source::FinalClick, list_lag);
     Some(format!("/gocheckout/thanks?order={}", order.number))
 }
