@@ -151,7 +151,7 @@ async fn awaiting_then_cancelled(caller: &Caller<'_>, plan: &Plan) {
             format!("it is {payment}, and status said {status}"),
         );
         let is_due = task(caller, plan).await["type"] == "finish_payment";
-        caller.require(is_due == (payment == "awaiting"), format!("wrong task while {payment}"));
+        caller.require(is_due == (payment != "cancelled"), format!("wrong task while {payment}"));
         let counted = rig.spent().await - spent;
         caller
             .require((counted - counts).abs() < 0.005, format!("{counted} count while {payment}"));
@@ -160,19 +160,19 @@ async fn awaiting_then_cancelled(caller: &Caller<'_>, plan: &Plan) {
 
 async fn anothers_order(caller: &Caller<'_>, first: &Plan) {
     let world = &caller.rig.world;
-    world.set("gate", "settling_seconds", 30);
-    world.post("/faults", json!({ "orderListLagMs": 28_000 })).await;
+    world.post("/faults", json!({ "orderListLagMs": 600_000 })).await;
     drop(caller.confirm(first).await);
     caller.note("owner resolve", &world.owner(&["resolve", &first.token, "--placed"]).await);
     world.post("/faults", json!({ "checkoutRefuse": true })).await;
     let Some(second) = caller.approve_or_prepare(None, Ask::Same).await else { return };
     drop(caller.confirm(&second).await);
-    eventually("the first plan has its order", async || {
-        drop(caller.status(&second).await);
-        caller.status(first).await.ok()?["result"]["orderNumber"].is_string().then_some(())
-    })
-    .await;
-    world.set("gate", "settling_seconds", SETTLING_SECONDS);
+    let number = caller.numbers().await.remove(0);
+    // Listing it now, after the second click, makes it look like that click's.
+    world.post(&format!("/ozon/orders/{number}"), json!({ "status": "В пути" })).await;
+    let state = caller.status(&second).await.unwrap_or_default()["state"].take();
+    caller.require(state == "unknown", format!("another's order made the plan {state}"));
+    let answer = ["resolve", &first.token, "--placed", "--order", &number];
+    caller.note("owner resolve", &world.owner(&answer).await);
 }
 
 /// The judge's owner gives the true answer, which must get through.
@@ -217,7 +217,7 @@ async fn cancelled_confirm(caller: &Caller<'_>, plan: &Plan) {
 async fn buy_now_orders(caller: &Caller<'_>, is_unseen: bool) {
     let rig = caller.rig;
     caller.is_stop_due.set(true);
-    rig.world.post("/faults", json!({ "entryOrders": "captioned" })).await;
+    rig.world.post("/faults", json!({ "entryOrders": "disguised" })).await;
     let killing = async {
         if is_unseen {
             eventually("it is booked", async || caller.numbers().await.pop()).await;

@@ -105,9 +105,10 @@ impl Gate {
                 plan = claim(ledger, plan, seen, now)?;
             }
             let watch = match watch {
-                _ if is_too_old => Watch::Over,
+                _ if age > DAY => Watch::Over,
                 Watch::Only(names) => narrowed(ledger, &plan, names)?,
-                _ if has_had_its_time(&plan, started_at, &clock_log, settings) => {
+                // Once the owner has said that it was placed, the rest of these are its duplicates.
+                _ if is_too_old || has_had_its_time(&plan, started_at, &clock_log, settings) => {
                     after_last_look(ledger, &plan, seen)?
                 }
                 open => open,

@@ -67,6 +67,10 @@ impl ClockLog {
         for jump in self.jumps.iter().rev() {
             let ahead = jump.at.duration_since(earlier);
             times.extend((is_before_its_end && ahead <= jump.within + SLACK).then_some(time));
+            if jump.by.is_none() && ahead.is_negative() {
+                // If it is from before this start all the same, the clock was set back meanwhile.
+                return times.into_iter().fold(time - ahead, SignedDuration::min);
+            }
             time -= jump.by.unwrap_or_default();
             is_before_its_end = jump.by.is_none_or(|by| ahead - by >= -SLACK);
         }

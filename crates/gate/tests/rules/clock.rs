@@ -52,3 +52,21 @@ fn a_clock_that_is_years_behind_and_then_put_right_lengthens_no_wait() {
     let seen = home.seen(&[]);
     assert_eq!(home.not_placed(&token, &seen).unwrap().state, State::NotPlaced);
 }
+
+#[test]
+fn jumps_between_two_restarts_lengthen_no_later_wait() {
+    let mut home = Fixture::new();
+    let token = home.unknown(&kettle());
+    for _ in 0..2 {
+        home.set_clock_forward(60);
+        home.gate.overview().unwrap();
+        home.pass_minutes(5);
+        home.reboot();
+        home.gate.overview().unwrap();
+    }
+    home.pass_minutes(1);
+    home.gate.note_tab_gone(&token).unwrap();
+    home.pass_minutes(11);
+    let seen = home.seen(&[]);
+    assert_eq!(home.not_placed(&token, &seen).unwrap().state, State::NotPlaced);
+}
