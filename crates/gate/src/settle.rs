@@ -90,13 +90,11 @@ impl Gate {
                 return Ok(plan);
             }
             let clock_log = ledger.policy()?.clock;
+            let real_age = clock_log.between(attempt.at, now);
             // What is first seen much later may have been made at any time since. A clock that has
             // jumped may be the right one, so here it is believed.
-            let age = if is_unnamed(&plan) {
-                now.duration_since(attempt.at)
-            } else {
-                clock_log.between(attempt.at, now)
-            };
+            let age = if is_unnamed(&plan) { now.duration_since(attempt.at) } else { real_age };
+            // It is still watched then, for the duplicates of an order that the owner vouches for.
             let is_prompt = plan.state.is_unsettled() && !click.is_left_to_owner;
             let is_too_old =
                 age > if is_prompt { HOUR.max(settings.settling_time() * 3) } else { DAY };
@@ -105,10 +103,9 @@ impl Gate {
                 plan = claim(ledger, plan, seen, now)?;
             }
             let watch = match watch {
-                _ if age > DAY => Watch::Over,
+                _ if real_age > DAY => Watch::Over,
                 Watch::Only(names) => narrowed(ledger, &plan, names)?,
-                // Once the owner has said that it was placed, the rest of these are its duplicates.
-                _ if is_too_old || has_had_its_time(&plan, started_at, &clock_log, settings) => {
+                _ if has_had_its_time(&plan, started_at, &clock_log, settings) => {
                     after_last_look(ledger, &plan, seen)?
                 }
                 open => open,

@@ -72,7 +72,7 @@ fn an_order_that_is_first_seen_hours_after_the_click_is_for_the_owner_to_judge()
     home.pass_minutes(61);
     assert_eq!(home.reconcile(&token, &["1", "2"]), State::Unknown);
     home.placed(&token, Some("1")).unwrap();
-    home.look(&token, &["1", "2", "by-hand"]);
+    home.look(&token, &["1", "2"]);
     assert_eq!(numbers(&mut home, &token), ["1", "2"]);
 }
 
