@@ -63,13 +63,8 @@ impl History {
         let has_ordered = !orders.is_empty();
         if has_ordered {
             let halt = Halt { at: Timestamp::UNIX_EPOCH, caption: "Buy now".to_owned(), orders };
-            let (mut is_made, restarts) = (false, self.judge.restarts);
-            self.call(Operation::Halt, "", |gate, _| {
-                is_made = true;
-                Err::<(), _>(gate.halt(halt))
-            });
-            // The stop's caller is not told of a full disk, and goes on unless it died.
-            (is_made && self.judge.restarts == restarts).then_some(())?;
+            self.call(Operation::Halt, "", |gate, _| Err::<(), _>(gate.halt(halt)));
+            self.call(Operation::Status, "of all", |gate, _| gate.overview())?.halt?;
         }
         self.call(Operation::Record, "no press", |gate, _| gate.set_record::<Press>("", None))?;
         (!has_ordered).then_some(())

@@ -63,7 +63,7 @@ pub struct Judge {
     pub clicks: Vec<Click>,
     pub clock: ClockRecord,
     /// Of the gate.
-    pub restarts: u32,
+    restarts: u32,
     pub is_stop_due: bool,
     /// The orders that the gate had the owner look at.
     pub shown_to_owner: Vec<String>,

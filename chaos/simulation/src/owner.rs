@@ -158,6 +158,9 @@ impl History {
             self.count(Case::PlacedWithoutNumber);
             self.judge.plans[plan].was_declared = true;
         }
+        // To give a number is to take back the one that the plan had.
+        let held = self.judge.plans[plan].orders.first().filter(|_| order.is_some());
+        self.judge.shown_to_owner.extend(held.map(|(number, _)| number.clone()));
         let placed = Placed { order, paid: None };
         self.ask(Operation::Resolve, plan, |gate, owner| gate.declare_placed(owner, &token, placed))
             .map(drop)

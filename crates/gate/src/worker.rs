@@ -5,6 +5,7 @@ use ledger::{AllowLists, Facts, Halt, Order, Plan, Record};
 
 use crate::{
     Draft, Gate, GateHandle, Picture, PlanView, SealingKey, Settings, Spent, Targets, allowed,
+    codes,
 };
 
 /// It cannot approve, unlock, reset, resume or settle by declaration.
@@ -88,6 +89,11 @@ impl WorkerGate {
         let halting = tokio::spawn(async move { handle.call(|gate| Ok(gate.halt(halt))).await });
         let (Ok(failure) | Err(failure)) = halting.await.map_err(Failure::internal).flatten();
         failure
+    }
+
+    /// Whether the stop is on disk, so that the evidence for it may go.
+    pub async fn is_halted(&self) -> bool {
+        self.check_not_halted().await.is_err_and(|failure| failure.is(&codes::UNEXPECTED_ORDER))
     }
 
     pub async fn check_not_halted(&self) -> Result<()> {

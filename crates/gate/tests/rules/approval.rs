@@ -6,7 +6,8 @@ use shopsteward_gate::{ApprovalCode, Facts, Passphrase, Plan, State, Term, codes
 use crate::fixture::{Fixture, kettle, order_of, other_passphrase, passphrase, refused};
 
 fn present(home: &mut Fixture, token: &Token, code: Option<&ApprovalCode>) -> Result<Plan> {
-    home.gate.present(token, &kettle().digest().unwrap(), code)
+    let digest = home.gate.plan(token)?.facts.digest()?;
+    home.gate.present(token, &digest, code)
 }
 
 fn other_than(code: &ApprovalCode) -> ApprovalCode {

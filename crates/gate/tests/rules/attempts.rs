@@ -19,6 +19,8 @@ fn an_attempt_spends_its_approval_and_voids_what_overlaps() {
     let states = [&token, &rival, &waiting, &apart].map(|token| home.state(token));
     assert_eq!(states, [State::Attempting, State::Voided, State::Voided, State::Approved]);
 
+    assert_eq!(home.reconcile(&token, &["1"]), State::Attempting, "nothing is sent yet");
+    let _sent = permit.spend();
     assert_eq!(home.reconcile(&token, &["1"]), State::Succeeded);
     refused(home.confirm(&rival, &both), &codes::PLAN_CLOSED);
     let repeated = home.gate.present(&token, &kettle().digest().unwrap(), None).unwrap();

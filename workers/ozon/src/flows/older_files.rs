@@ -60,11 +60,8 @@ pub fn take_in(context: Context<Settings>) -> BoxFuture<'static, Result<()>> {
 pub(super) async fn take_in_halt(context: &Context<Settings>) -> Result<()> {
     let file = context.home.state_dir().join("ozon-checkout-halt.json");
     let Some(HaltFile { at, caption }) = HaltFile::load(&file)? else { return Ok(()) };
-    context.gate.halt(Halt { at, caption, orders: Vec::new() }).await;
-    match context.gate.check_not_halted().await {
-        Err(failure) if !failure.is(&gate::codes::UNEXPECTED_ORDER) => Err(failure),
-        _ => remove(&file),
-    }
+    let failure = context.gate.halt(Halt { at, caption, orders: Vec::new() }).await;
+    if context.gate.is_halted().await { remove(&file) } else { Err(failure) }
 }
 
 pub async fn take_in_unpaid(context: &Context<Settings>) -> Result<()> {

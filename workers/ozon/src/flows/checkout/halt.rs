@@ -87,8 +87,10 @@ impl Press {
     pub async fn halt(&self, visit: &Visit, orders: Vec<String>) -> Failure {
         let halt = Halt { at: self.at, caption: self.caption.clone(), orders };
         let failure = visit.context.gate.halt(halt).await;
-        // If the disk refuses the stop, it refuses this too, and the press is looked into again.
-        drop(forget(visit).await);
+        // If the disk refuses the stop, the press stays and is looked into again.
+        if visit.context.gate.is_halted().await {
+            drop(forget(visit).await);
+        }
         failure
     }
 
