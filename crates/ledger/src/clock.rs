@@ -75,7 +75,8 @@ impl ClockLog {
             is_before_its_end = jump.by.is_none_or(|by| ahead - by >= -SLACK);
         }
         times.extend(is_before_its_end.then_some(time));
-        times.into_iter().min().unwrap_or(by_the_clock)
+        // It fits no stretch if the clock was set back at a start that is not in the log.
+        times.into_iter().min().unwrap_or(time.min(by_the_clock))
     }
 
     /// Since the latest time at which the attempt's order can have been made.

@@ -70,3 +70,15 @@ fn jumps_between_two_restarts_lengthen_no_later_wait() {
     let seen = home.seen(&[]);
     assert_eq!(home.not_placed(&token, &seen).unwrap().state, State::NotPlaced);
 }
+
+#[test]
+fn a_jump_forward_frees_no_limit_after_a_start_with_the_clock_behind() {
+    let mut home = Fixture::new();
+    home.bought(&order_of(&["a"], 50_000), "1");
+    home.bought(&order_of(&["b"], 50_000), "2");
+    home.reboot();
+    for minutes in [-30, 2 * DAY_MINUTES] {
+        home.set_clock_forward(minutes);
+        refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
+    }
+}
