@@ -158,9 +158,8 @@ impl History {
             self.count(Case::PlacedWithoutNumber);
             self.judge.plans[plan].was_declared = true;
         }
-        // To give a number is to take back the one that the plan had.
-        let held = self.judge.plans[plan].orders.first().filter(|_| order.is_some());
-        self.judge.shown_to_owner.extend(held.map(|(number, _)| number.clone()));
+        // A number that they gave is theirs to take back.
+        self.judge.shown_to_owner.extend(order.as_ref().map(|order| order.number.clone()));
         let placed = Placed { order, paid: None };
         self.ask(Operation::Resolve, plan, |gate, owner| gate.declare_placed(owner, &token, placed))
             .map(drop)

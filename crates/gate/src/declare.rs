@@ -150,11 +150,13 @@ fn amend(settlement: &mut Settlement, order: Option<Order>, paid: Option<Money>)
     let Some(Order { number, standing }) = order else { return };
     let standing = std::mem::replace(&mut settlement.standing, standing);
     let earlier = settlement.order_number.replace(number.clone());
-    // To name a duplicate only changes which of the orders is called the first.
-    if let Some(duplicate) = settlement.duplicates.iter_mut().find(|it| it.number == number)
-        && let Some(number) = earlier
-    {
-        *duplicate = Order { number, standing };
+    let was_duplicate = settlement.duplicates.iter().any(|it| it.number == number);
+    settlement.duplicates.retain(|it| it.number != number);
+    // One that we matched may be a further order of the click, until the owner rules it out.
+    let stays = was_duplicate || settlement.basis == Basis::MatchingOrder;
+    if let Some(number) = earlier.filter(|earlier| stays && *earlier != number) {
+        settlement.duplicates.push(Order { number, standing });
+        settlement.is_acknowledged &= was_duplicate;
     }
     settlement.lead_with_one_that_stands();
 }

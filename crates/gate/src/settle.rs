@@ -99,8 +99,11 @@ impl Gate {
             let is_too_old =
                 age > if is_prompt { HOUR.max(settings.settling_time() * 3) } else { DAY };
             let (watch, started_at) = (click.watch.clone(), seen.started_at.min(now));
+            let is_surely_listed = plan.settlement().is_none_or(|declared| {
+                clock_log.between(declared.at, started_at) >= settings.settling_time()
+            });
             if !is_too_old && !is_unsent && click.listed != Listed::Unread {
-                plan = claim(ledger, plan, seen, now)?;
+                plan = claim(ledger, plan, seen, is_surely_listed, now)?;
             }
             let watch = match watch {
                 _ if real_age > DAY => Watch::Over,
@@ -233,10 +236,12 @@ fn narrowed(ledger: &Transaction, plan: &Plan, names: Vec<String>) -> Result<Wat
     Ok(if left.is_empty() { Watch::Over } else { Watch::Only(left) })
 }
 
+/// Until an order that the owner has declared `is_surely_listed`, those that show may all be others'.
 fn claim(
     ledger: &mut Transaction,
     mut plan: Plan,
     seen: &Observation,
+    is_surely_listed: bool,
     now: Timestamp,
 ) -> Result<Plan> {
     let exact = seen.matching.iter().map(|found| (&found.order, Some(found)));
@@ -259,7 +264,8 @@ fn claim(
     if is_unnamed(&plan) {
         let Some(&(_, Some(first))) = found.first() else { return Ok(plan) };
         let matches = found.iter().filter(|(_, exact)| exact.is_some()).count();
-        let have_all_shown = matches > later.iter().filter(|plan| is_unnamed(plan)).count();
+        let have_all_shown =
+            is_surely_listed && matches > later.iter().filter(|plan| is_unnamed(plan)).count();
         if earlier.iter().any(may_yet_show)
             || !(have_all_shown || precedes_later_ones(&first.order))
         {
@@ -296,8 +302,10 @@ fn name(ledger: &mut Transaction, mut plan: Plan, found: &Match, now: Timestamp)
     if declared.is_some() {
         ledger.log(now, "order_found", Some(&plan.token), &evidence)?;
     }
-    let settlement = declared.unwrap_or_else(|| Settlement::new(now, basis, evidence));
+    let settlement = declared.unwrap_or_else(|| Settlement::new(now, basis, ""));
     let settlement = Settlement {
+        basis,
+        evidence,
         // A discount request has a status but no number, and the next one may read the same.
         order_number: (action != Action::Discount).then_some(number),
         paid: found.total.filter(|total| Some(*total) != plan.facts.total).or(settlement.paid),

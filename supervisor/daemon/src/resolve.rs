@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use domain::{Code, Money, Result};
-use gate::{Order, Owner, Placed, Plan, State};
+use gate::{Gate, Order, Owner, Placed, Plan, State};
 use ipc::Resolution;
 use tokio::sync::watch;
 
@@ -36,20 +36,26 @@ impl Daemon {
             (number, _) => Placed { order: number.map(Order::named), paid: None },
         };
         let placed = Placed { paid: paid.or(placed.paid), ..placed };
+        if was_placed {
+            let declare = move |gate: &mut Gate| {
+                let token = &plan.token;
+                // With a number first, since the one that it replaces may be among those ruled out.
+                if placed.order.is_some() {
+                    gate.declare_placed(&owner, token, placed)?;
+                    return gate.rule_out(&owner, token, &not_ours);
+                }
+                let plan = gate.rule_out(&owner, token, &not_ours)?;
+                if !not_ours.is_empty() && placed.paid.is_none() && plan.state == State::Succeeded {
+                    return Ok(plan);
+                }
+                gate.declare_placed(&owner, token, placed)
+            };
+            return self.gate.call(declare).await;
+        }
         if !not_ours.is_empty() {
             let owner = owner.clone();
             plan =
                 self.gate.call(move |gate| gate.rule_out(&owner, &plan.token, &not_ours)).await?;
-            let has_no_more = placed.order.is_none() && placed.paid.is_none();
-            if was_placed && has_no_more && plan.state == State::Succeeded {
-                return Ok(plan);
-            }
-        }
-        if was_placed {
-            return self
-                .gate
-                .call(move |gate| gate.declare_placed(&owner, &plan.token, placed))
-                .await;
         }
         if outcomes.is_none() || !plan.state.is_unsettled() {
             return self.gate.call(move |gate| gate.declare_not_paid(&owner, &plan.token)).await;

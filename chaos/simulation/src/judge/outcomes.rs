@@ -58,16 +58,16 @@ impl Judge {
         let Click { at, closed_at, ref listed, .. } = self.clicks[click];
         let is_spare = |it: &Order| it.facts == order.facts && !matches!(it.maker, Maker::Click(_));
         let is_late = order.placed_at > closed_at.unwrap_or(i64::MAX).min(at + DAY);
-        // After a jump back and a restart, nothing shows that one attempt's day is over too.
-        let is_misdated =
-            self.clock.untraceable > 0 || (self.clock.was_set_back && shop.now - at > DAY);
+        // Nothing waits for the order of an attempt that is over a day old.
+        let is_stray = self.clock.untraceable > 0
+            || order.click().is_some_and(|its| shop.now - self.clicks[its].at > DAY);
         let rule = if order.facts != as_ordered(&self.plans[plan].facts)
             || listed.contains(&order.number)
         {
             Rule::OrderExists
         } else if is_late && !self.clock.was_set_back {
             Rule::NotLongAfter
-        } else if !shop.orders.iter().any(is_spare) && !is_misdated {
+        } else if !shop.orders.iter().any(is_spare) && !is_stray {
             Rule::NotAnothers
         } else {
             return;

@@ -120,6 +120,9 @@ fn no_attempt_takes_the_order_of_one_that_the_owner_settled_without_a_number() {
     let second = home.unknown(&kettle());
     assert_eq!(home.reconcile(&second, &["1"]), State::Unknown);
 
+    home.look(&first, &["2", "by-hand"]);
+    assert_eq!(numbers(&mut home, &first), [""; 0], "its own may not show yet");
+    home.pass_minutes(10);
     home.look(&first, &["1", "2"]);
     home.look(&second, &["1", "2"]);
     assert_eq!([numbers(&mut home, &first), numbers(&mut home, &second)], [["1"], ["2"]]);
@@ -159,6 +162,17 @@ fn the_owner_can_rule_an_order_out_and_correct_a_number() {
     assert_eq!(home.gate.audit(1).unwrap()[0].event, "corrected");
     assert_eq!(spent(&mut home, &token), 6000);
     home.bought(&order_of(&["cup"], 1), "typo");
+}
+
+#[test]
+fn a_matched_order_that_the_owner_replaces_counts_until_it_is_ruled_out() {
+    let mut home = Fixture::new();
+    let token = home.bought(&order_of(&["cup"], 100), "2");
+    home.placed(&token, Some("1")).unwrap();
+    assert_eq!(numbers(&mut home, &token), ["1", "2"]);
+    assert_eq!((spent(&mut home, &token), needs_owner(&mut home)), (200, true));
+    home.gate.rule_out(&home.owner, &token, &["2".into()]).unwrap();
+    assert_eq!((spent(&mut home, &token), needs_owner(&mut home)), (100, false));
 }
 
 #[test]
