@@ -35,11 +35,6 @@ pub fn run(seeds: Range<u64>, total: &mut Summary) -> Result<(), Violation> {
         let mut share = Summary::default();
         for seed in seeds.clone().skip(core).step_by(cores) {
             let (summary, violation) = History::new(seed, image, None).play();
-            if !violation.problems.is_empty() && std::env::var_os("SIM_ALL").is_some() {
-                // TEMP
-                println!("V {:?} {seed} {}", violation.problems[0].0, violation.problems[0].1);
-                continue;
-            } // TEMP
             if !violation.problems.is_empty() {
                 return Err(History::new(seed, image, None).logged().play().1);
             }
