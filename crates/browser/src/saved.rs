@@ -72,7 +72,9 @@ pub async fn read_saved_page(path: &Path, settings: &Settings) -> Result<Snapsho
     // Polled once, so that Ctrl-C is ours to handle before there is anything to tidy.
     let is_ending = futures::poll!(&mut ending).is_ready();
     let folder = temporary_folder()?;
-    let reading = async { show(&start_in(folder.path(), settings).await?.1, html).await };
+    // The start is not cut short: a Chrome that is still starting cannot always be found to end it.
+    let started = start_in(folder.path(), settings).await;
+    let reading = async { show(&started?.1, html).await };
     let snapshot = tokio::select! {
         biased;
         () = async { if !is_ending { ending.await } } => {
