@@ -81,6 +81,8 @@ impl Step {
         ]
         .into_iter()
         .flat_map(Self::around)
+        // A stop answers with a failure, so what follows its commit is the next call's first step.
+        .filter(|step| *step != Self::AfterCommit(Operation::Halt))
         .chain([
             Self::BeforeMouseDown,
             Self::BetweenMouseDownAndUp,

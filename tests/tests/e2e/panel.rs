@@ -145,6 +145,9 @@ async fn settling(world: &World, tab: &Tab) {
     tab.press(&correction, "Save").await;
     tab.sees(&correction, "Saved").await;
     assert!(world.owner(&["audit"]).await.unwrap().to_string().contains("corrected"));
+    tab.press("nav", "Needs you.*").await;
+    tab.press(&it, "I made this one").await;
+    tab.sees("main", "All is settled").await;
 }
 
 async fn shops(world: &World, api: &Api, tab: &Tab) {
