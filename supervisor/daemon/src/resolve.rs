@@ -40,7 +40,7 @@ impl Daemon {
             let declare = move |gate: &mut Gate| {
                 let token = &plan.token;
                 // With a number first, since the one that it replaces may be among those ruled out.
-                if placed.order.is_some() {
+                if placed.order.is_some() && plan.click().is_some() {
                     gate.declare_placed(&owner, token, placed)?;
                     return gate.rule_out(&owner, token, &not_ours);
                 }

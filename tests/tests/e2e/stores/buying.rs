@@ -74,9 +74,12 @@ async fn a_hand_off_needs_approval_happens_once_and_is_never_success() {
     let status = mall.agent.call("steward_status", json!({})).await.unwrap();
     assert_eq!(column(&status["waitingForOwner"], "/state"), json!(["handed_off"]));
 
-    mall.owner(&["resolve", text(&cart["approval_id"]), "--placed", "--paid", "35.50"])
-        .await
-        .unwrap();
+    let id = text(&cart["approval_id"]);
+    let refused =
+        mall.owner(&["resolve", id, "--placed", "--order", "A1", "--not-ours", "A2"]).await;
+    assert_eq!(code(&refused), "cannot_settle");
+    assert!(!mall.owner(&["audit"]).await.unwrap().to_string().contains("placed as A1"));
+    mall.owner(&["resolve", id, "--placed", "--paid", "35.50"]).await.unwrap();
     let order = mall.agent.call("basket_get_order_status", json!({ "order_id": done["order_id"] }));
     let order = order.await.unwrap();
     assert_eq!(
