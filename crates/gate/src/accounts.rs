@@ -203,8 +203,7 @@ fn check_nothing_is_left_behind(ledger: &Transaction, accounts: &Accounts) -> Re
         ));
     }
     for plan in ledger.live_plans()?.into_iter().chain(ledger.outstanding_plans()?) {
-        let is_unseen =
-            plan.is_watched() && plan.settlement().is_some_and(|it| it.order_number.is_none());
+        let is_unseen = plan.is_watched() && plan.is_unnamed();
         if (plan.state.is_unsettled() || is_unseen) && accounts.origin_of(&plan)?.is_some() {
             return Err(codes::PREVIOUS_ACTION_UNRESOLVED.because(format!(
                 "The next home would not know of an attempt here whose {} has not been seen. \

@@ -93,7 +93,7 @@ impl Gate {
             let real_age = clock_log.between(attempt.at, now);
             // What is first seen much later may have been made at any time since. A clock that has
             // jumped may be the right one, so here it is believed.
-            let age = if is_unnamed(&plan) { now.duration_since(attempt.at) } else { real_age };
+            let age = if plan.is_unnamed() { now.duration_since(attempt.at) } else { real_age };
             // It is still watched then, for the duplicates of an order that the owner vouches for.
             let is_prompt = plan.state.is_unsettled() && !click.is_left_to_owner;
             let is_too_old =
@@ -138,7 +138,7 @@ impl Gate {
     pub fn unnamed_before(&mut self, token: &Token) -> Result<Vec<Plan>> {
         self.transact(|ledger, now| {
             let mut earlier = look_alikes(ledger, &find(ledger, token)?, now)?.0;
-            earlier.retain(|plan| plan.is_watched() && is_unnamed(plan));
+            earlier.retain(|plan| plan.is_watched() && plan.is_unnamed());
             Ok(earlier)
         })
     }
@@ -261,11 +261,11 @@ fn claim(
         let lists = |click: &Click| click.listed.names().contains(&order.number);
         later.iter().all(|plan| plan.click().is_some_and(lists))
     };
-    if is_unnamed(&plan) {
+    if plan.is_unnamed() {
         let Some(&(_, Some(first))) = found.first() else { return Ok(plan) };
         let matches = found.iter().filter(|(_, exact)| exact.is_some()).count();
         let have_all_shown =
-            is_surely_listed && matches > later.iter().filter(|plan| is_unnamed(plan)).count();
+            is_surely_listed && matches > later.iter().filter(|plan| plan.is_unnamed()).count();
         if earlier.iter().any(may_yet_show)
             || !(have_all_shown || precedes_later_ones(&first.order))
         {
@@ -274,7 +274,7 @@ fn claim(
         found.remove(0);
         plan = name(ledger, plan, first, now)?;
     }
-    let is_one_missing = earlier.iter().any(|plan| plan.is_watched() && is_unnamed(plan));
+    let is_one_missing = earlier.iter().any(|plan| plan.is_watched() && plan.is_unnamed());
     found.retain(|(order, _)| !is_one_missing && precedes_later_ones(order));
     let (token, noun) = (plan.token.clone(), plan.facts.action.noun());
     if let Some(settlement) = plan.settlement_mut() {
@@ -336,10 +336,6 @@ fn look_alikes(
     Ok(others.into_iter().partition(|other| place(other) < place(plan)))
 }
 
-fn is_unnamed(plan: &Plan) -> bool {
-    plan.settlement().is_none_or(|settlement| settlement.order_number.is_none())
-}
-
 /// Whether the site may still come to show an order of this settled attempt.
 fn may_yet_show(plan: &Plan) -> bool {
     plan.settlement().is_some_and(|it| {
@@ -359,7 +355,7 @@ fn has_had_its_time(plan: &Plan, at: Timestamp, clock: &ClockLog, settings: Sett
         }
     });
     // The owner has said that there is an order, so it is waited for.
-    (is_unsettled || !is_unnamed(plan))
+    (is_unsettled || !plan.is_unnamed())
         && start.is_some_and(|start| clock.between(start, at) >= settings.settling_time() * 2)
 }
 

@@ -1,7 +1,7 @@
 //! What the owner and the agent are shown.
 
 use domain::{ProfileId, Result, Timestamp, Token};
-use ledger::{Action, Basis, Halt, Hold, Payment, Plan, Record, Settlement, State, Transaction};
+use ledger::{Basis, Halt, Hold, Payment, Plan, Record, Settlement, State, Transaction};
 use serde::{Deserialize, Serialize};
 
 use crate::{Gate, LimitView, find, last_days_attempts};
@@ -50,7 +50,7 @@ fn repeat_and_warning(earlier: &Plan) -> Option<(Repeat, String)> {
     if settlement.is_some_and(|settlement| settlement.basis == Basis::NotSent) {
         return None;
     }
-    let is_order = (earlier.state, earlier.facts.action) == (State::Succeeded, Action::Checkout);
+    let is_order = earlier.is_placed_order();
     let repeat = Repeat {
         at: attempt.at,
         state: earlier.state,

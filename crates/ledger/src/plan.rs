@@ -72,10 +72,9 @@ impl Plan {
 
     /// It succeeded, and the site may yet show more of it: its number, or a duplicate.
     pub fn is_watched(&self) -> bool {
-        let is_unnamed = self.settlement().is_some_and(|it| it.order_number.is_none());
         let may_show_more = match self.facts.action {
             Action::Checkout => true,
-            Action::Return | Action::Review => is_unnamed,
+            Action::Return | Action::Review => self.is_unnamed(),
             _ => false,
         };
         self.state == State::Succeeded
@@ -83,14 +82,25 @@ impl Plan {
             && self.click().is_some_and(|click| click.watch != Watch::Over)
     }
 
+    /// A checkout that succeeded. Only that has a payment.
+    pub fn is_placed_order(&self) -> bool {
+        (self.state, self.facts.action) == (State::Succeeded, Action::Checkout)
+    }
+
+    /// No order or the like is known to be its own.
+    pub fn is_unnamed(&self) -> bool {
+        self.settlement().is_none_or(|settlement| settlement.order_number.is_none())
+    }
+
     /// Its order awaits payment, or went to the owner to pay and is not known to be paid.
     pub fn may_be_unpaid(&self) -> bool {
-        let is_order = (self.state, self.facts.action) == (State::Succeeded, Action::Checkout);
         let was_left = self.click().is_some_and(|click| click.is_left_to_owner);
-        self.settlement().filter(|_| is_order).is_some_and(|it| match it.standing.payment {
-            Payment::Awaiting => true,
-            Payment::NotRead => was_left && it.basis != Basis::OwnerDeclared,
-            Payment::Paid | Payment::Cancelled => false,
+        self.settlement().filter(|_| self.is_placed_order()).is_some_and(|it| {
+            match it.standing.payment {
+                Payment::Awaiting => true,
+                Payment::NotRead => was_left && it.basis != Basis::OwnerDeclared,
+                Payment::Paid | Payment::Cancelled => false,
+            }
         })
     }
 

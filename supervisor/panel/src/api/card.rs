@@ -71,7 +71,6 @@ struct Settlement {
 
 impl Attempt {
     fn of(plan: &Plan) -> Option<Self> {
-        let is_order = (plan.state, plan.facts.action) == (State::Succeeded, Action::Checkout);
         Some(Self {
             at: plan.attempt.as_ref()?.at,
             listed_before: plan.click().and_then(|click| click.listed.names().first().cloned()),
@@ -81,7 +80,7 @@ impl Attempt {
             settlement: plan.settlement().map(|it| Settlement {
                 order_number: it.order_number.clone(),
                 evidence: it.evidence.clone(),
-                payment: is_order.then_some(it.standing.payment),
+                payment: plan.is_placed_order().then_some(it.standing.payment),
                 may_be_unpaid: plan.may_be_unpaid(),
                 status: it.standing.status.as_deref().map(text::clean),
                 duplicates: it.duplicates_to_cancel(),

@@ -113,8 +113,5 @@ pub(super) async fn take_in_receipts(context: &Context<Settings>) -> Result<()> 
 }
 
 fn remove(file: &Path) -> Result<()> {
-    match fs::remove_file(file) {
-        Err(error) if file.exists() => Err(files::failure("remove", file, &error)),
-        _ => Ok(()),
-    }
+    files::or_absent(fs::remove_file(file)).map_err(|error| files::failure("remove", file, &error))
 }

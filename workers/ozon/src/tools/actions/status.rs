@@ -54,7 +54,6 @@ struct Shown {
 
 /// An order that is paid can still be cancelled, which matters while the limits count it.
 fn may_have_news(plan: &Plan) -> bool {
-    let is_order = (plan.state, plan.facts.action) == (State::Succeeded, Action::Checkout);
     let can_change = plan.settlement().is_some_and(|it| {
         Timestamp::now().duration_since(it.at).as_hours() < 24
             || it.payments().any(|payment| payment == Payment::Awaiting)
@@ -62,7 +61,7 @@ fn may_have_news(plan: &Plan) -> bool {
     plan.state == State::Unknown
         || plan.is_watched()
         || plan.needs_owner()
-        || (is_order && can_change)
+        || (plan.is_placed_order() && can_change)
 }
 
 async fn status(context: Context<Settings>, Input { token }: Input) -> Result<Output> {
@@ -74,7 +73,7 @@ async fn status(context: Context<Settings>, Input { token }: Input) -> Result<Ou
         plan = stored(&context, &token).await?;
     }
     let is_left_to_owner =
-        plan.state == gate::State::Unknown && plan.click().is_some_and(|it| it.is_left_to_owner);
+        plan.state == State::Unknown && plan.click().is_some_and(|it| it.is_left_to_owner);
     let (standing, instruction) = (OrderStanding::of(&plan), advice(&plan, is_left_to_owner));
     Ok(Output {
         action: plan.facts.action,
