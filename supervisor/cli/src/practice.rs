@@ -3,7 +3,6 @@
 use browser::{Browser, Chrome, Launch, Pacer, Waited};
 use config::Settings;
 use domain::{Code, Failure, ProfileId, Result, Site};
-use futures::{StreamExt, TryStreamExt};
 use platform::desktop::Display;
 use platform::register::Register;
 use platform::stored::Stored;
@@ -92,12 +91,12 @@ impl Practice {
             ));
         }
         let settings = Settings::load(home)?;
-        futures::stream::iter(&accounts)
-            .map(Ok)
-            .try_for_each_concurrent(SIGN_INS_AT_ONCE, |(profile, url)| {
-                sign_in(home, &settings, profile, url)
-            })
-            .await?;
+        // A failure waits for the others. One that is dropped would leave its Chrome starting, which
+        // writes into the home after the clean-up.
+        for some in accounts.chunks(SIGN_INS_AT_ONCE) {
+            let signing = some.iter().map(|(profile, url)| sign_in(home, &settings, profile, url));
+            futures::future::join_all(signing).await.into_iter().collect::<Result<()>>()?;
+        }
 
         let summary = Summary {
             control: sandbox.control.clone(),
