@@ -1,4 +1,4 @@
-//! The manual against the tree: its links, its error codes and its settings.
+//! The manual against the tree: its links, its error codes, its settings and its length.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 const PRODUCT_FOLDERS: [&str; 4] = ["config", "crates", "supervisor", "workers"];
+const MAX_MANUAL_WORDS: usize = 18_000;
 
 #[test]
 fn every_relative_link_and_anchor_resolves() {
@@ -63,12 +64,26 @@ fn settings_md_has_a_row_for_each_key_with_its_default() {
     }
 }
 
+#[test]
+fn the_manual_stays_within_its_word_limit() {
+    let mut pages = files(&root().join("docs"), "md");
+    // These two tables grow with the tools and the codes.
+    pages.retain(|page| !page.ends_with("docs/tools.md") && !page.ends_with("docs/errors.md"));
+    pages.extend(["README.md", "SECURITY.md", "CONTRIBUTING.md"].map(|name| root().join(name)));
+
+    let words: BTreeMap<_, _> =
+        pages.iter().map(|page| (page, read(page).split_whitespace().count())).collect();
+    let total: usize = words.values().sum();
+    assert!(total <= MAX_MANUAL_WORDS, "{total} words, over {MAX_MANUAL_WORDS}: {words:#?}");
+}
+
 fn assert_same(page: &str, in_source: &BTreeSet<String>, on_page: &BTreeSet<String>) {
     let (missing, stale) = (in_source - on_page, on_page - in_source);
     assert!(missing.is_empty() && stale.is_empty(), "{page} lacks {missing:?}, and has {stale:?}");
 }
 
 /// In the tables whose first column has this title: each name in that column, with the next cell.
+/// Where that cell is a list of values, each name gets its own.
 fn rows(page: &str, title: &str) -> BTreeMap<String, String> {
     let name = Regex::new("`([^`]+)`").unwrap();
     let text = prose(&root().join("docs").join(page));
@@ -76,7 +91,11 @@ fn rows(page: &str, title: &str) -> BTreeMap<String, String> {
     let mut rows = BTreeMap::new();
     for row in tables.flat_map(str::lines) {
         let cells: Vec<_> = row.split('|').map(str::trim).collect();
-        rows.extend(captured(&name, cells[1]).into_iter().map(|name| (name, cells[2].to_owned())));
+        let values: Vec<_> = name.find_iter(cells[2]).map(|found| found.as_str()).collect();
+        for (place, found) in name.captures_iter(cells[1]).enumerate() {
+            let own = values.get(place).filter(|_| cells[2].starts_with('`'));
+            rows.insert(found[1].to_owned(), own.copied().unwrap_or(cells[2]).to_owned());
+        }
     }
     rows
 }
