@@ -1,57 +1,123 @@
-//! Settings, their defaults and the site packs.
+//! The settings file, its defaults and the site packs.
+//!
+//! [`Settings`] is the file as one call sees it: the tables that all workers share, and each worker's
+//! own, which it declares as a [`Section`]. A [`PackSource`] lays the owner's override over one of the
+//! built-in [`packs`]. Both are read through [`Source`], so a mistake always names its line.
 
 pub mod connections;
-mod older;
-mod origin;
-pub mod ozon;
-mod pack;
-pub mod pdd;
-mod practice;
+mod daemon;
+pub mod origin;
+pub mod packs;
+mod policy;
 mod source;
 pub mod stores;
 
-use std::num::NonZeroU16;
+use std::any::Any;
+use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use browser::Rate;
-use domain::{Code, Result, Site};
+use domain::{Code, Result};
 use platform::{Home, files};
-use serde::{Deserialize, Deserializer};
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, Error};
 
-pub use crate::older::{Imported, import};
-pub use crate::practice::{is_practice_home, practice_marker};
-use crate::source::Source;
+pub use crate::daemon::DaemonSettings;
+pub use crate::packs::PackSource;
+pub use crate::policy::{Closing, Seconds, SitePolicy};
+pub use crate::source::Source;
+use crate::source::take;
 
 const VERSION: u32 = 1;
-const TEMPLATE: &str = include_str!("../settings.toml");
-/// Clients give up on a call after 30 s.
-const MAX_REPLY_SECONDS: u8 = 25;
+/// The settings file with every default, commented.
+pub const TEMPLATE: &str = include_str!("../settings.toml");
+const SHARED_TABLES: [&str; 7] =
+    ["browser", "connections", "daemon", "gate", "model", "stores", "tesco"];
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+trait AnyTable: Any + Debug + Send + Sync {}
+impl<T: Any + Debug + Send + Sync> AnyTable for T {}
+type Table = Arc<dyn AnyTable>;
+
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub browser: browser::Settings,
     pub connections: connections::Settings,
     pub daemon: DaemonSettings,
     pub gate: gate::Settings,
     pub model: model::Settings,
-    pub ozon: ozon::Settings,
-    pub pdd: pdd::Settings,
     pub stores: stores::Settings,
     pub tesco: stores::Tesco,
-    #[serde(skip)]
+    of_workers: Vec<Table>,
     packs_dir: PathBuf,
 }
 
+/// A table of the settings file that belongs to one worker. A file without it gives an empty table.
+#[derive(Clone, Copy)]
+pub struct Section {
+    name: &'static str,
+    take: fn(&mut DeTable, &str) -> Result<Table, Error>,
+}
+
+impl Section {
+    pub const fn of<T: DeserializeOwned + Any + Debug + Send + Sync>(name: &'static str) -> Self {
+        Self { name, take: |tables, name| Ok(Arc::new(take::<T>(tables, name)?)) }
+    }
+}
+
 impl Settings {
-    /// With no settings file, the defaults.
+    /// The shared tables alone. With no settings file, the defaults.
     pub fn load(home: &Home) -> Result<Self> {
-        let file = home.settings_file();
-        let older = home.older_settings_file().map(older::as_defaults).transpose()?;
-        let settings: Self = Source::read(file)?.parse_over(&older.unwrap_or_default(), VERSION)?;
-        Ok(Self { packs_dir: file.with_file_name("packs"), ..settings })
+        Self::load_with(home, &[])
+    }
+
+    /// The shared tables and these. Any other is passed over.
+    pub fn load_with(home: &Home, sections: &[Section]) -> Result<Self> {
+        Self::parse(&Source::read(home.settings_file())?, sections)
+    }
+
+    /// Given every worker's sections, it refuses a table that nobody owns.
+    pub fn load_whole(home: &Home, sections: &[Section]) -> Result<Self> {
+        let source = Source::read(home.settings_file())?;
+        let known: Vec<_> =
+            SHARED_TABLES.into_iter().chain(sections.iter().map(|it| it.name)).collect();
+        source.check_names(&source.tables(VERSION)?, &known)?;
+        Self::parse(&source, sections)
+    }
+
+    pub fn parse(source: &Source, sections: &[Section]) -> Result<Self> {
+        let settings = Self::from_tables(&mut source.tables(VERSION)?, sections)
+            .map_err(|error| source.locate(&error))?;
+        Ok(Self { packs_dir: source.path.with_file_name("packs"), ..settings })
+    }
+
+    /// Says what is wrong with settings that are in no file yet.
+    pub fn check(text: &str, sections: &[Section]) -> Result<(), String> {
+        let checked =
+            DeTable::parse(text).and_then(|mut it| Self::from_tables(it.get_mut(), sections));
+        checked.map(drop).map_err(|error| error.message().trim().to_owned())
+    }
+
+    fn from_tables(tables: &mut DeTable, sections: &[Section]) -> Result<Self, Error> {
+        Ok(Self {
+            browser: take(tables, "browser")?,
+            connections: take(tables, "connections")?,
+            daemon: take(tables, "daemon")?,
+            gate: take(tables, "gate")?,
+            model: take(tables, "model")?,
+            stores: take(tables, "stores")?,
+            tesco: take(tables, "tesco")?,
+            of_workers: (sections.iter())
+                .map(|section| (section.take)(tables, section.name))
+                .collect::<Result<_, _>>()?,
+            packs_dir: PathBuf::new(),
+        })
+    }
+
+    /// A worker's own table. Asking for one that was not loaded is a bug, and defaults in its place
+    /// would point a sandbox home at the real site.
+    pub fn of<T: 'static>(&self) -> &T {
+        let found = self.of_workers.iter().find_map(|table| (&**table as &dyn Any).downcast_ref());
+        found.expect("a worker declares the sections that it reads")
     }
 
     /// Writes the commented settings file. It never replaces one.
@@ -65,82 +131,9 @@ impl Settings {
             .and_then(|()| files::write_private(file, TEMPLATE.as_bytes()))
             .map_err(|error| files::failure("write", file, &error))
     }
-
-    /// The built-in pack, with the owner's `packs/ozon.toml` laid over it.
-    pub fn ozon_pack(&self) -> Result<Arc<ozon::Pack>> {
-        ozon::PACK.load(&self.packs_dir.join("ozon.toml"))
-    }
-
-    /// The built-in pack, with the owner's `packs/pdd.toml` laid over it.
-    pub fn pdd_pack(&self) -> Result<Arc<pdd::Pack>> {
-        pdd::PACK.load(&self.packs_dir.join("pdd.toml"))
-    }
-
-    pub fn policy(&self, site: Site) -> SitePolicy {
-        match site {
-            // A store's window is the owner's to use, like Ozon's.
-            Site::Ozon | Site::Store => self.ozon.policy(),
-            Site::Pdd => self.pdd.policy(),
-        }
-    }
 }
 
-/// How the daemon runs one site's profiles.
-#[derive(Clone, Copy, Debug)]
-pub struct SitePolicy {
-    pub deadline: Duration,
-    pub profile_rate: Rate,
-    pub site_rate: Rate,
-    /// `None` keeps every Chrome of the site open.
-    pub closing: Option<Closing>,
+/// The file that `shopsteward sandbox` leaves in its home.
+pub fn sandbox_marker(home: &Home) -> PathBuf {
+    home.state_dir().join("sandbox.json")
 }
-
-#[derive(Clone, Copy, Debug)]
-pub struct Closing {
-    pub after_idle: Duration,
-    pub max_open: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct DaemonSettings {
-    #[serde(deserialize_with = "reply_seconds")]
-    reply_seconds: u8,
-}
-
-impl DaemonSettings {
-    pub fn reply_time(&self) -> Duration {
-        Duration::from_secs(self.reply_seconds.into())
-    }
-}
-
-impl Default for DaemonSettings {
-    fn default() -> Self {
-        // One second is left for carrying the reply.
-        Self { reply_seconds: MAX_REPLY_SECONDS - 1 }
-    }
-}
-
-fn reply_seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
-    Some(u8::deserialize(deserializer)?)
-        .filter(|seconds| (1..=MAX_REPLY_SECONDS).contains(seconds))
-        .ok_or_else(|| serde::de::Error::custom(format!("expected 1 to {MAX_REPLY_SECONDS}")))
-}
-
-/// A time of at least one second.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(transparent)]
-pub struct Seconds(NonZeroU16);
-
-impl Seconds {
-    const fn new(seconds: u16) -> Self {
-        Self(NonZeroU16::MIN.saturating_add(seconds - 1))
-    }
-
-    pub fn get(self) -> Duration {
-        Duration::from_secs(self.0.get().into())
-    }
-}
-
-#[cfg(test)]
-mod tests;

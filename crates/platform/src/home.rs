@@ -13,7 +13,6 @@ pub const HOME_VARIABLE: &str = "SHOPSTEWARD_HOME";
 const PDD_HOME_VARIABLE: &str = "PDD_MCP_HOME";
 /// The state folder and the JSON settings of ozon-mcp, which a buyer's client may still pass.
 const OZON_STATE_VARIABLE: &str = "OZON_MCP_STATE_DIR";
-const OZON_CONFIG_VARIABLE: &str = "OZON_MCP_CONFIG";
 const OZON_MCP_FILES: [&str; 4] = ["service.log", "chrome-profile-tcp", "auth", "confirmations"];
 
 /// One owner's settings and state. Each home has its own daemon, ledger and profiles.
@@ -21,7 +20,6 @@ const OZON_MCP_FILES: [&str; 4] = ["service.log", "chrome-profile-tcp", "auth", 
 pub struct Home {
     state: PathBuf,
     settings: PathBuf,
-    older_settings: Option<PathBuf>,
     is_one_folder: bool,
 }
 
@@ -38,8 +36,7 @@ impl Home {
             (None, Some(folder)) => Self::at(Path::new(&folder))?.beside(&OZON_MCP_FILES)?,
             (None, None) => Self::of_platform()?,
         };
-        let older_settings = named(OZON_CONFIG_VARIABLE).map(|file| absolute(Path::new(&file)));
-        Ok(Self { older_settings: older_settings.transpose()?, ..home })
+        Ok(home)
     }
 
     fn of_platform() -> Result<Self> {
@@ -50,7 +47,6 @@ impl Home {
         Ok(Self {
             state: folders.data_local_dir().to_owned(),
             settings: folders.config_dir().join("settings.toml"),
-            older_settings: None,
             is_one_folder: false,
         })
     }
@@ -59,7 +55,7 @@ impl Home {
     pub fn at(folder: &Path) -> Result<Self> {
         let state = absolute(folder)?;
         let settings = state.join("settings.toml");
-        Ok(Self { settings, state, older_settings: None, is_one_folder: true })
+        Ok(Self { settings, state, is_one_folder: true })
     }
 
     /// Another server's files must never be opened or replaced as ours, so we keep to a subfolder.
@@ -82,14 +78,8 @@ impl Home {
 
     /// Makes a child process use this home, whatever its working folder.
     pub fn pass_to(&self, command: &mut Command) {
-        let mut variable = HOME_VARIABLE;
-        if let Some(file) = &self.older_settings {
-            // SHOPSTEWARD_HOME would switch this file off.
-            variable = OZON_STATE_VARIABLE;
-            command.env(OZON_CONFIG_VARIABLE, file).env_remove(PDD_HOME_VARIABLE);
-        }
         if self.is_one_folder() {
-            command.env(variable, &self.state);
+            command.env(HOME_VARIABLE, &self.state);
         }
     }
 
@@ -109,11 +99,6 @@ impl Home {
 
     pub fn settings_file(&self) -> &Path {
         &self.settings
-    }
-
-    /// The JSON file of ozon-mcp that lies under our own settings.
-    pub fn older_settings_file(&self) -> Option<&Path> {
-        self.older_settings.as_deref()
     }
 
     pub fn profiles_dir(&self) -> PathBuf {

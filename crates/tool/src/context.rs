@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use browser::Browser;
+use config::Settings;
 use domain::{Failure, JobId, ProfileId, Result, StoreChoices, Token};
 use futures::FutureExt;
 use futures::channel::oneshot;
@@ -35,6 +36,8 @@ pub trait Router: Send + Sync {
         deadline: Duration,
         operation: StoreOperation,
     ) -> BoxFuture<'_, Result<()>>;
+
+    fn origin_of(&self, site: domain::Site) -> Result<url::Url>;
 
     /// Runs a reading tool of another worker as part of this call.
     fn read_with(&self, tool: &'static str, arguments: Value) -> BoxFuture<'_, Result<Value>>;
@@ -72,9 +75,10 @@ impl Selection {
     }
 }
 
-pub struct Context<S> {
+#[derive(Clone)]
+pub struct Context {
     /// As they were when the call began.
-    pub settings: Arc<S>,
+    pub settings: Arc<Settings>,
     pub home: Home,
     pub profiles: Profiles,
     pub gate: WorkerGate,
@@ -88,7 +92,7 @@ pub struct Context<S> {
     pub meter: Meter,
 }
 
-impl<S> Context<S> {
+impl Context {
     /// Runs `work` with the profile's browser, after the operations queued before it and within the
     /// site's deadline. Never call this from inside `work` for the same profile: it would wait for itself.
     pub async fn on_profile<T, Work>(
@@ -148,23 +152,5 @@ impl<S> Context<S> {
     /// Tells a waiting client what the call is doing.
     pub fn report(&self, step: &str) {
         (self.progress)(step);
-    }
-}
-
-impl<S> Clone for Context<S> {
-    fn clone(&self) -> Self {
-        Self {
-            settings: Arc::clone(&self.settings),
-            home: self.home.clone(),
-            profiles: self.profiles.clone(),
-            gate: self.gate.clone(),
-            model: self.model.clone(),
-            selection: self.selection.clone(),
-            choices: self.choices.clone(),
-            router: Arc::clone(&self.router),
-            progress: Arc::clone(&self.progress),
-            vault: self.vault.clone(),
-            meter: self.meter.clone(),
-        }
     }
 }

@@ -1,6 +1,4 @@
 //! How a tool is declared, routed and answered.
-//!
-//! `S` is the settings type, which a crate above this one composes.
 
 mod arguments;
 mod context;
@@ -10,13 +8,13 @@ mod memos;
 mod meter;
 mod output;
 mod schema;
+mod toolset;
 
 use std::sync::Arc;
 
-use domain::{Failure, Result, Site, Token};
+use domain::{Failure, Result, Token};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use gate::{Observation, Placed, Plan};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -28,6 +26,7 @@ pub use crate::levers::Levers;
 pub use crate::memos::{Memo, Memos};
 pub use crate::meter::{Meter, TokenReport, estimate_tokens};
 use crate::output::Shape;
+pub use crate::toolset::{Marketplace, Outcomes, Toolset, Toolsets};
 
 pub type JsonObject = Map<String, Value>;
 
@@ -65,10 +64,11 @@ pub enum Schedule {
     Direct,
 }
 
-type Handler<S> = Arc<dyn Fn(Context<S>, Value) -> BoxFuture<'static, Result<Value>> + Send + Sync>;
+type Handler = Arc<dyn Fn(Context, Value) -> BoxFuture<'static, Result<Value>> + Send + Sync>;
 
 /// The one declaration from which the listing, the argument checks and the call all come.
-pub struct Tool<S> {
+#[derive(Clone)]
+pub struct Tool {
     pub name: &'static str,
     /// Another name that calls accept. It is not listed.
     pub alias: Option<&'static str>,
@@ -79,23 +79,23 @@ pub struct Tool<S> {
     output_shape: fn() -> Shape,
     levers: Option<Levers>,
     plan_pointer: Option<&'static str>,
-    handler: Handler<S>,
+    handler: Handler,
 }
 
-impl<S: Send + Sync + 'static> Tool<S> {
+impl Tool {
     /// Ranges and lengths in the input's schema are enforced before `handler` runs.
     pub fn new<Input, Output, Work>(
         name: &'static str,
         effect: Effect,
         description: &'static str,
-        handler: fn(Context<S>, Input) -> Work,
+        handler: fn(Context, Input) -> Work,
     ) -> Self
     where
         Input: DeserializeOwned + JsonSchema + 'static,
         Output: Serialize + JsonSchema,
         Work: Future<Output = Result<Output>> + Send + 'static,
     {
-        let handler: Handler<S> = Arc::new(move |context, arguments| {
+        let handler: Handler = Arc::new(move |context, arguments| {
             let work = arguments::parse(arguments).map(|input| handler(context, input));
             async move { serde_json::to_value(work?.await?).map_err(Failure::internal) }.boxed()
         });
@@ -123,9 +123,9 @@ impl<S: Send + Sync + 'static> Tool<S> {
     }
 
     /// Shows each result to `note` before the caller gets it.
-    pub fn noting(self, note: fn(&Context<S>, &Value)) -> Self {
+    pub fn noting(self, note: fn(&Context, &Value)) -> Self {
         let inner = self.handler;
-        let handler: Handler<S> = Arc::new(move |context, arguments| {
+        let handler: Handler = Arc::new(move |context, arguments| {
             let work = inner(context.clone(), arguments);
             async move { work.await.inspect(|result| note(&context, result)) }.boxed()
         });
@@ -179,7 +179,7 @@ impl<S: Send + Sync + 'static> Tool<S> {
 
     pub fn call(
         &self,
-        context: Context<S>,
+        context: Context,
         mut arguments: Value,
     ) -> BoxFuture<'static, Result<Value>> {
         let Some(levers) = self.levers else { return (self.handler)(context, arguments) };
@@ -192,57 +192,5 @@ impl<S: Send + Sync + 'static> Tool<S> {
             Ok(pulled.shape(work.await?, meter.upstream()))
         }
         .boxed()
-    }
-}
-
-/// What only a site's worker can tell of its attempts. Nothing here clicks.
-pub trait Outcomes<S>: Send + Sync {
-    fn site(&self) -> Site;
-
-    /// Reads the site for signs of the attempt, which may settle it.
-    fn observe(&self, context: Context<S>, plan: Plan) -> BoxFuture<'static, Result<Observation>>;
-
-    /// The site's own spelling of a number that the owner typed.
-    fn spell(&self, context: &Context<S>, plan: &Plan, typed: &str) -> Result<String>;
-
-    /// Fails unless the site shows this number, and it could be the attempt's.
-    fn find(
-        &self,
-        context: Context<S>,
-        plan: Plan,
-        number: String,
-    ) -> BoxFuture<'static, Result<Placed>>;
-
-    /// Puts the page of one of the attempt's orders before the owner, or else the attempt's own.
-    fn show(
-        &self,
-        context: Context<S>,
-        plan: Plan,
-        order: Option<String>,
-    ) -> BoxFuture<'static, Result<()>>;
-}
-
-/// Work that no call asks for.
-pub type Upkeep<S> = fn(Context<S>) -> BoxFuture<'static, Result<()>>;
-
-/// Everything that one worker registers.
-pub struct Toolset<S> {
-    /// Its name in `--toolsets`.
-    pub name: &'static str,
-    pub tools: Vec<Tool<S>>,
-    /// Run like tools, but only for the command line: no MCP client can list or call them.
-    pub commands: Vec<Tool<S>>,
-    /// Puts a failure into the codes that this toolset's callers know.
-    pub translate: fn(Failure) -> Failure,
-    /// For a site with irreversible acts.
-    pub outcomes: Option<Box<dyn Outcomes<S>>>,
-    /// Run once when the daemon starts, beside the first calls.
-    pub at_start: Vec<Upkeep<S>>,
-}
-
-impl<S> Toolset<S> {
-    pub fn new(name: &'static str, tools: Vec<Tool<S>>) -> Self {
-        let (commands, outcomes, at_start) = Default::default();
-        Self { name, tools, commands, translate: |failure| failure, outcomes, at_start }
     }
 }

@@ -40,7 +40,7 @@ impl Status {
 }
 
 pub async fn run(home: &Home) -> Result<ExitCode> {
-    let loaded = Settings::load(home);
+    let loaded = daemon::toolsets().settings(home);
     let browser = loaded.as_ref().map(|settings| settings.browser.clone()).unwrap_or_default();
     let mut checks =
         vec![chrome(&browser), display(&browser), connection(&browser), path_length(home)];
@@ -131,7 +131,7 @@ fn settings(home: &Home, loaded: Result<Settings>) -> [Check; 2] {
     };
     let file = home.settings_file();
     let state = if file.exists() { "is valid" } else { "does not exist, so the defaults apply" };
-    let packs = match settings.ozon_pack().and(settings.pdd_pack()) {
+    let packs = match daemon::toolsets().check_packs(&settings) {
         Ok(_) => Status::Ok.of("packs", "The site packs are valid."),
         Err(failure) => Status::Failed.of("packs", failure.message),
     };

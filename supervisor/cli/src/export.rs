@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use config::Settings;
 use domain::{Code, Failure, ProfileId, Result, Site};
 use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -85,7 +84,10 @@ async fn export<R: Row>(home: &Home, arguments: Arguments) -> Result<Summary> {
     let name = format!("pdd-{}-{}-{}.{}", R::NAME, days.first, days.last, format.extension());
     let file = NewFile::at(&arguments.out.unwrap_or(name.into()))?;
     // More shops at once than the cap allows would reopen a Chrome for every page.
-    let cap = Settings::load(home)?.policy(Site::Pdd).closing.map(|closing| closing.max_open);
+    let cap =
+        (daemon::toolsets().marketplace(Site::Pdd)?.policy)(&daemon::toolsets().settings(home)?)
+            .closing
+            .map(|closing| closing.max_open);
     let at_once = cap.unwrap_or(usize::MAX).min(MOST_SHOPS_AT_ONCE);
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rows, {elapsed}");

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use config::Settings;
 use domain::Result;
 use platform::Home;
 
@@ -29,7 +28,7 @@ pub enum Kind {
 }
 
 pub async fn run(home: &Home, kind: Kind, file: &Path) -> Result<()> {
-    let settings = Settings::load(home)?;
+    let settings = daemon::toolsets().settings(home)?;
     let page = browser::read_saved_page(file, &settings.browser).await?;
     output::json(&match kind {
         Kind::OzonProduct => ozon::inspect(ozon::InspectKind::Product, &page, &settings),

@@ -178,7 +178,7 @@ impl Session {
 
     /// For the commands that no present passphrase guards. An agent's shell has no terminal.
     fn require_person(&self) -> Result<()> {
-        if self.prompt.from_stdin && config::is_practice_home(&self.home) {
+        if self.prompt.from_stdin && daemon::toolsets().is_sandbox_home(&self.home) {
             return Ok(());
         }
         self.prompt.require_terminal()

@@ -90,7 +90,7 @@ impl Practice {
                 &shop.sign_in_url,
             ));
         }
-        let settings = Settings::load(home)?;
+        let settings = daemon::toolsets().settings(home)?;
         // A failure waits for the others. One that is dropped would leave its Chrome starting, which
         // writes into the home after the clean-up.
         for some in accounts.chunks(SIGN_INS_AT_ONCE) {
@@ -103,7 +103,7 @@ impl Practice {
             ozon_products: sandbox.ozon.product_urls.clone(),
             pdd_profiles: accounts.iter().skip(1).map(|(profile, _)| profile.id.clone()).collect(),
         };
-        summary.save(&config::practice_marker(home))?;
+        summary.save(&config::sandbox_marker(home))?;
         Ok(Self { summary, sandbox })
     }
 }
@@ -127,7 +127,7 @@ async fn sign_in(home: &Home, settings: &Settings, profile: &Profile, address: &
         Chrome::open(&folder, &Launch { settings: &unseen, display: None, label: "" }).await?;
     let page = Browser::new(chrome, &folder, Pacer::default(), None)?.page("login").await?;
     page.goto(&url).await?;
-    let arrived = page.wait_for(settings.ozon.page_seconds.get(), |page| {
+    let arrived = page.wait_for(ozon::OzonSettings::of(settings).page_seconds.get(), |page| {
         (page.url.origin() == url.origin()).then_some(())
     });
     let has_arrived = matches!(arrived.await?, Waited::Found(..));

@@ -41,13 +41,13 @@ pub async fn run(
 }
 
 /// With none chosen, those of every toolset.
-pub fn offered_tools(chosen: &[ToolsetName]) -> Vec<tool::Tool<config::Settings>> {
+pub fn offered_tools(chosen: &[ToolsetName]) -> Vec<tool::Tool> {
     let is_offered = |name: &str| {
         let is_chosen = chosen.iter().any(|toolset| toolset.to_string() == name);
         chosen.is_empty() || is_chosen || name == daemon::STEWARD_TOOLSET
     };
-    let toolsets = daemon::toolsets().into_iter().filter(|toolset| is_offered(toolset.name));
-    toolsets.flat_map(|toolset| toolset.tools).collect()
+    let toolsets = daemon::toolsets().all().filter(|toolset| is_offered(toolset.name));
+    toolsets.flat_map(|toolset| toolset.tools.clone()).collect()
 }
 
 impl std::fmt::Display for ToolsetName {

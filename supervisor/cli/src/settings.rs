@@ -36,13 +36,13 @@ fn init(home: &Home) -> Result<()> {
 }
 
 fn check(home: &Home) -> Result<()> {
-    let settings = config::Settings::load(home)?;
-    settings.ozon_pack().and(settings.pdd_pack())?;
+    let settings = daemon::toolsets().settings(home)?;
+    daemon::toolsets().check_packs(&settings)?;
     output::json(&json!({ "settingsFile": home.settings_file(), "valid": true }))
 }
 
 fn import(home: &Home, from: Option<&Path>) -> Result<()> {
-    let imported = config::import(home, from)?;
+    let imported = ozon::import(home, from)?;
     let carried =
         imported.carried.iter().map(|it| format!("{}: {} = {}", it.from, it.to, it.value));
     let left =

@@ -29,7 +29,7 @@ impl User {
     /// Each variable names a path in the user's folder.
     fn run(&self, variables: &[(&str, &str)], arguments: &[&str]) -> Result<Value, Value> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_shopsteward"));
-        for name in ["SHOPSTEWARD_HOME", "PDD_MCP_HOME", "OZON_MCP_STATE_DIR", "OZON_MCP_CONFIG"] {
+        for name in ["SHOPSTEWARD_HOME", "PDD_MCP_HOME", "OZON_MCP_STATE_DIR"] {
             command.env_remove(name);
         }
         command.envs(["HOME", "USERPROFILE"].map(|name| (name, self.0.path())));
@@ -51,7 +51,7 @@ const SETTINGS: &str = r#"{
 const PREFERENCES: &str = r#"{"payment": "ozon_installment", "pickupPoint": " Чайная,\u00a05\n"}"#;
 
 fn settings(home: &Path) -> Settings {
-    Settings::load(&Home::at(home).unwrap()).unwrap()
+    daemon::toolsets().settings(&Home::at(home).unwrap()).unwrap()
 }
 
 #[test]
@@ -73,14 +73,15 @@ fn an_import_keeps_what_the_owner_wrote_and_names_what_it_left() {
     assert!(own.split_inclusive('\n').all(|line| text.contains(line)), "{text}");
     assert!(text.contains("request_seconds = 2\r\n"), "{text}");
     assert!(!format!("{text}{report}").contains("sk-secret"));
-    let Settings { browser, model, ozon, .. } = settings(&user.path("home"));
+    let settings = settings(&user.path("home"));
+    let (Settings { browser, model, .. }, ozon) = (&settings, ozon::OzonSettings::of(&settings));
     assert_eq!((browser.window_width.get(), browser.window_height.get()), (1234, 900));
     assert_eq!(browser.extra_args, ["--disable-quic"]);
     assert_eq!(model.choice(model::Purpose::BrowserAgent).model, "my \"model\"");
     let key_file = model.key_file(&Home::at(&user.path("home")).unwrap());
     assert_eq!(key_file, user.path(".config/ozon-mcp/provider.key"));
-    assert_eq!(ozon.preferences.payment, Some(config::ozon::PaymentChoice::OzonBank));
-    assert_eq!(ozon.preferences.pickup_point.unwrap(), "Чайная, 5");
+    assert_eq!(ozon.preferences.payment, Some(ozon::PaymentChoice::OzonBank));
+    assert_eq!(ozon.preferences.pickup_point.as_ref().unwrap(), "Чайная, 5");
 
     assert_eq!(user.run(&HOME, &["config", "import"]).unwrap()["carried"], json!([]));
     assert_eq!(fs::read_to_string(user.path("home/settings.toml")).unwrap(), text);
@@ -111,27 +112,20 @@ fn a_failed_import_writes_nothing() {
 
 #[test]
 fn the_older_variables_reach_the_daemon_unless_ours_is_set() {
-    let json = r#"{"browser": {"executable": "no-such-chrome", "viewportWidth": 1600}}"#;
     let user = User::with(&[
-        ("old.json", json),
-        ("state/settings.toml", "browser.headless = true"),
+        ("state/settings.toml", "[browser]\nheadless = true\nexecutable = \"no-such-chrome\""),
         ("used/auth/storage-state.json", "{}"),
     ]);
-    let older = [("OZON_MCP_STATE_DIR", "state"), ("OZON_MCP_CONFIG", "old.json")];
+    let older = [("OZON_MCP_STATE_DIR", "state")];
     let failure = user.run(&older, &["login"]).unwrap_err();
-    user.run(&older, &["service-stop"]).unwrap();
+    user.run(&older, &["stop"]).unwrap();
     assert!(failure["message"].as_str().unwrap().contains("no-such-chrome"), "{failure}");
     assert!(user.path("state/daemon.log").exists());
 
-    fs::write(user.path("old.json"), json.replace("1600", "\"wide\"")).unwrap();
-    let failure = user.run(&older, &["config", "check"]).unwrap_err().to_string();
-    assert!(failure.contains("old.json, browser.viewportWidth"), "{failure}");
-    let ours = user.run(&[older[0], older[1], HOME[0]], &["config", "check"]).unwrap();
+    let ours = user.run(&[older[0], HOME[0]], &["config", "check"]).unwrap();
     assert_eq!(ours["settingsFile"], json!(user.path("home").join("settings.toml")));
 
-    user.run(&[("OZON_MCP_STATE_DIR", "used")], &["config-init"]).unwrap();
+    user.run(&[("OZON_MCP_STATE_DIR", "used")], &["config", "init"]).unwrap();
     assert!(user.path("used/shopsteward/settings.toml").exists());
-    for (command, code) in [("search", "query_missing"), ("rpc", "method_missing")] {
-        assert_eq!(user.run(&HOME, &[command]).unwrap_err()["code"], code);
-    }
+    assert_eq!(user.run(&HOME, &["search"]).unwrap_err()["code"], "query_missing");
 }

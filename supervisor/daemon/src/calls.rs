@@ -21,7 +21,7 @@ use crate::worker::Chore;
 use crate::{Daemon, JOB_TOOL, replies, to_wire};
 
 /// The part of each toolset that a request may reach.
-type Reach = fn(&Toolset<Settings>) -> &[Tool<Settings>];
+type Reach = fn(&Toolset) -> &[Tool];
 
 impl Daemon {
     pub(crate) async fn call(
@@ -91,13 +91,9 @@ impl Daemon {
         refusal.into()
     }
 
-    pub(crate) fn find_tool(
-        &self,
-        reach: Reach,
-        name: &str,
-    ) -> Result<(&Toolset<Settings>, &Tool<Settings>)> {
+    pub(crate) fn find_tool(&self, reach: Reach, name: &str) -> Result<(&Toolset, &Tool)> {
         let tools =
-            || self.toolsets.iter().flat_map(|set| reach(set).iter().map(move |tool| (set, tool)));
+            || self.toolsets.all().flat_map(|set| reach(set).iter().map(move |tool| (set, tool)));
         tools().find(|(_, tool)| tool.is_named(name)).ok_or_else(|| {
             let known = tools().map(|(_, tool)| tool.name).collect::<Vec<_>>().join(", ");
             let name = domain::text::cut(name, 60);
@@ -107,10 +103,7 @@ impl Daemon {
     }
 
     /// For work that no client asked for.
-    pub(crate) fn context(
-        self: &Arc<Self>,
-        progress: watch::Sender<String>,
-    ) -> Result<Context<Settings>> {
+    pub(crate) fn context(self: &Arc<Self>, progress: watch::Sender<String>) -> Result<Context> {
         self.context_for(PanelChoice::default(), progress)
     }
 
@@ -119,8 +112,9 @@ impl Daemon {
         self: &Arc<Self>,
         panel: PanelChoice,
         progress: watch::Sender<String>,
-    ) -> Result<Context<Settings>> {
-        let (settings, selection) = (Arc::new(Settings::load(&self.home)?), Selection::default());
+    ) -> Result<Context> {
+        let (settings, selection) =
+            (Arc::new(self.toolsets.settings(&self.home)?), Selection::default());
         let router = CallRouter {
             daemon: Arc::clone(self),
             settings: Arc::clone(&settings),
@@ -183,6 +177,10 @@ impl Router for CallRouter {
         self.daemon.supervisor.run_on_store(store, deadline, operation).boxed()
     }
 
+    fn origin_of(&self, site: domain::Site) -> Result<url::Url> {
+        Ok((self.daemon.toolsets.marketplace(site)?.policy)(&self.settings).origin)
+    }
+
     fn read_with(&self, tool: &'static str, arguments: Value) -> BoxFuture<'_, Result<Value>> {
         async move {
             let (_, tool) = self.daemon.find_tool(|set| &set.tools, tool)?;
@@ -231,10 +229,7 @@ impl Router for CallRouter {
 
 /// Resolves when a confirm is withdrawn before its attempt. One that has begun is left to finish,
 /// since cutting it short would only make its outcome unknown.
-async fn withdrawn(
-    context: Context<Settings>,
-    confirm: Option<(Token, CancellationToken)>,
-) -> Failure {
+async fn withdrawn(context: Context, confirm: Option<(Token, CancellationToken)>) -> Failure {
     if let Some((token, withdrawal)) = confirm {
         withdrawal.cancelled().await;
         if !context.gate.plan(&token).await.is_ok_and(|plan| plan.attempt.is_some()) {

@@ -19,6 +19,7 @@ impl Daemon {
         self.panel.get_or_init(|| {
             Panel::new(Parts {
                 home: self.home.clone(),
+                toolsets: self.toolsets,
                 gate: self.gate.clone(),
                 vault: self.vault.clone(),
                 steward: Box::new(ForPanel(Arc::clone(self))),
@@ -73,7 +74,7 @@ impl Steward for ForPanel {
     }
 
     fn read_only_tools(&self) -> Vec<&'static str> {
-        let tools = self.0.toolsets.iter().flat_map(|toolset| &toolset.tools);
+        let tools = self.0.toolsets.all().flat_map(|toolset| &toolset.tools);
         tools.filter(|tool| tool.effect.is_read_only()).map(|tool| tool.name).collect()
     }
 

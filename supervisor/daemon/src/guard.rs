@@ -1,6 +1,5 @@
 //! This home's gate, tied to the logins that it guards and to the user's other homes.
 
-use config::Settings;
 use domain::Result;
 use gate::{Accounts, Gate, Moment};
 use ledger::{Disk, Ledger, Storage, Traces};
@@ -25,10 +24,10 @@ impl Guard {
             home.fingerprint().map_err(|error| files::failure("use", home.state_dir(), &error))?;
         let own = home.clone();
         let accounts = Accounts::new(Register::of_user()?, home, move |store| {
-            let settings = Settings::load(&own)?;
+            let settings = crate::toolsets().settings(&own)?;
             Ok(match store {
                 Some(store) => stores::account_origin(&settings, store),
-                None => Some(settings.ozon.origin),
+                None => Some(ozon::OzonSettings::of(&settings).origin.clone()),
             })
         })?;
         Ok(Self { home: home.clone(), fingerprint, profiles: profiles.clone(), accounts })

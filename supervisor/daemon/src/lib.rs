@@ -19,7 +19,6 @@ mod worker;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use config::Settings;
 use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
 pub use ipc::JOB_TOOL;
@@ -32,7 +31,7 @@ use serde::Serialize;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tool::{Meter, Toolset};
+use tool::{Meter, Toolsets};
 use vault::Vault;
 
 use crate::guard::Guard;
@@ -45,13 +44,16 @@ use crate::supervisor::Supervisor;
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Every tool, in the order of the listing. A new marketplace adds one line here.
-pub fn toolsets() -> Vec<Toolset<Settings>> {
-    vec![ozon::toolset(), pdd::toolset(), stores::toolset(), steward::toolset()]
+pub fn toolsets() -> Toolsets {
+    static ALL: OnceLock<Toolsets> = OnceLock::new();
+    *ALL.get_or_init(|| {
+        Toolsets::new(vec![ozon::toolset(), pdd::toolset(), stores::toolset(), steward::toolset()])
+    })
 }
 
 struct Daemon {
     home: Home,
-    toolsets: Vec<Toolset<Settings>>,
+    toolsets: Toolsets,
     profiles: Profiles,
     gate: GateHandle,
     guard: Guard,
@@ -125,7 +127,7 @@ impl Daemon {
         if !self.guard.has_ledger() {
             return;
         }
-        for &upkeep in self.toolsets.iter().flat_map(|toolset| &toolset.at_start) {
+        for &upkeep in self.toolsets.all().flat_map(|toolset| &toolset.at_start) {
             let context = self.context(watch::Sender::default());
             tokio::spawn(async move {
                 if let Err(failure) = async { upkeep(context?).await }.await {

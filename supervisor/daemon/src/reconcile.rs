@@ -86,8 +86,8 @@ async fn look_unasked(daemon: Arc<Daemon>, plan: Plan) {
 }
 
 impl Daemon {
-    pub(crate) fn outcomes_of(&self, plan: &Plan) -> Result<&dyn Outcomes<Settings>> {
-        let mut all = self.toolsets.iter().filter_map(|toolset| toolset.outcomes.as_deref());
+    pub(crate) fn outcomes_of(&self, plan: &Plan) -> Result<&dyn Outcomes> {
+        let mut all = self.toolsets.all().filter_map(|toolset| toolset.outcomes.as_deref());
         all.find(|outcomes| outcomes.site() == plan.facts.site).ok_or_else(no_click)
     }
 }
@@ -99,7 +99,7 @@ fn no_click() -> Failure {
 /// Notes whether the clicked tab is gone, then has the site's worker read the orders.
 pub(crate) async fn look(
     daemon: &Daemon,
-    context: &Context<Settings>,
+    context: &Context,
     plan: &Plan,
     tab: Tab,
 ) -> Result<Observation> {

@@ -1,6 +1,5 @@
 //! The tools about the server itself, which every client gets.
 
-use config::Settings;
 use domain::{JobId, ProfileId, Result};
 use ipc::JOB_TOOL;
 use model::{Probe, Purpose};
@@ -13,7 +12,7 @@ pub const STEWARD_TOOLSET: &str = "steward";
 pub const PROBE_COMMAND: &str = "model_probe";
 pub const REMOVE_COMMAND: &str = "profile_remove";
 
-pub(crate) fn toolset() -> Toolset<Settings> {
+pub(crate) fn toolset() -> Toolset {
     let tools = vec![
         Tool::new("steward_status", Effect::ReadsLocal, "Workers, unsettled attempts and what waits for the owner.", status),
         Tool::new(
@@ -35,7 +34,7 @@ pub(crate) fn toolset() -> Toolset<Settings> {
 #[serde(transparent)]
 struct StatusOutput(#[schemars(with = "crate::status::Report")] Value);
 
-async fn status(context: Context<Settings>, _: NoInput) -> Result<StatusOutput> {
+async fn status(context: Context, _: NoInput) -> Result<StatusOutput> {
     context.router.status().await.map(StatusOutput)
 }
 
@@ -45,7 +44,7 @@ struct JobInput {
     job_id: JobId,
 }
 
-async fn job(context: Context<Settings>, input: JobInput) -> Result<Value> {
+async fn job(context: Context, input: JobInput) -> Result<Value> {
     context.router.wait_for_job(input.job_id).await
 }
 
@@ -55,7 +54,7 @@ struct ProbeInput {
     vision: bool,
 }
 
-async fn probe(context: Context<Settings>, input: ProbeInput) -> Result<Probe> {
+async fn probe(context: Context, input: ProbeInput) -> Result<Probe> {
     let purpose = if input.vision { Purpose::MediaAnalysis } else { Purpose::BrowserAgent };
     context.model.probe(purpose).await
 }
@@ -66,6 +65,6 @@ struct RemoveInput {
     profile_id: ProfileId,
 }
 
-async fn remove(context: Context<Settings>, input: RemoveInput) -> Result<()> {
+async fn remove(context: Context, input: RemoveInput) -> Result<()> {
     context.router.remove_profile(input.profile_id).await
 }

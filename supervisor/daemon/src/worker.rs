@@ -168,7 +168,7 @@ impl Worker {
         reply: &mut oneshot::Sender<Result<()>>,
     ) -> Result<()> {
         let Assignment { id, pacer, seats, .. } = &self.assignment;
-        let policy = settings.policy(profile.site);
+        let policy = (crate::toolsets().marketplace(profile.site)?.policy)(settings);
         pacer.profile.set_rate(policy.profile_rate);
         pacer.site.set_rate(policy.site_rate);
         self.closing = policy.closing;
@@ -223,7 +223,12 @@ impl Worker {
             self.close_browser().await;
         }
         let Assignment { home, site, seats, .. } = &self.assignment;
-        self.closing = Settings::load(home).unwrap_or_default().policy(*site).closing;
+        let policy = || {
+            domain::Result::<_>::Ok((crate::toolsets().marketplace(*site)?.policy)(
+                &crate::toolsets().settings(home)?,
+            ))
+        };
+        self.closing = policy().ok().and_then(|it: config::SitePolicy| it.closing);
         if self.closing.is_some()
             && Chrome::running_on(&self.folder(), &ProcessTable::now()).is_some()
         {

@@ -18,7 +18,7 @@ pub use crate::http::HttpServer;
 use crate::server::{Offer, Server};
 use crate::stdio::Stdio;
 
-type Tool = tool::Tool<config::Settings>;
+use tool::Tool;
 type Context = rmcp::service::RequestContext<rmcp::RoleServer>;
 
 /// Serves one client, in either protocol era, until it closes standard input.

@@ -22,6 +22,7 @@ use platform::Home;
 use platform::desktop::Display;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
+use tool::Toolsets;
 use url::Url;
 use vault::Vault;
 
@@ -55,6 +56,7 @@ pub trait Steward: Send + Sync {
 /// What the daemon shares with the panel.
 pub struct Parts {
     pub home: Home,
+    pub toolsets: Toolsets,
     pub gate: GateHandle,
     pub vault: Vault,
     pub steward: Box<dyn Steward>,
@@ -64,6 +66,7 @@ pub struct Parts {
 /// It listens only once someone needs its address.
 pub struct Panel {
     home: Home,
+    toolsets: Toolsets,
     gate: GateHandle,
     vault: Vault,
     steward: Box<dyn Steward>,
@@ -77,9 +80,10 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn new(Parts { home, gate, vault, steward, stopping }: Parts) -> Arc<Self> {
+    pub fn new(Parts { home, toolsets, gate, vault, steward, stopping }: Parts) -> Arc<Self> {
         Arc::new(Self {
             home,
+            toolsets,
             gate,
             vault,
             steward,

@@ -33,7 +33,7 @@ impl Panel {
             return Ok(url.clone());
         }
         // Practice must not take the port from the home that has money at stake.
-        let usual = (!config::is_practice_home(&self.home)).then_some(USUAL_PORT);
+        let usual = (!self.toolsets.is_sandbox_home(&self.home)).then_some(USUAL_PORT);
         let mut preferred = [wished, last_port(&self.home), usual].into_iter().flatten();
         let bound = preferred.find_map(|port| bind(port).ok()).map_or_else(|| bind(ANY_PORT), Ok);
         let (listener, port) = bound.map_err(|error| {

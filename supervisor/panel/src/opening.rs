@@ -32,7 +32,9 @@ impl Panel {
         let (mut tab, now) = (lock(&self.tab), Instant::now());
         let is_wanted = match opening {
             Opening::Never => false,
-            Opening::UnlessPractice => !tab.is_open(now) && !config::is_practice_home(&self.home),
+            Opening::UnlessPractice => {
+                !tab.is_open(now) && !self.toolsets.is_sandbox_home(&self.home)
+            }
             Opening::Once => !tab.is_open(now),
             Opening::Now => true,
         };

@@ -1,11 +1,12 @@
 //! Fetching a picture that a page named: from Ozon's hosts only, and without the browser's cookies.
 
-use config::ozon::Settings;
 use domain::{Failure, Result};
 use media::codes::{INVALID_MEDIA_URL, MEDIA_UNAVAILABLE};
 use media::{MAX_BYTES, Picture};
 use reqwest::header::{ACCEPT, LOCATION};
 use url::Url;
+
+use crate::settings::OzonSettings;
 
 /// With their subdomains. They are not in the site pack, so that no file can widen them.
 const HOSTS: [&str; 5] =
@@ -34,14 +35,14 @@ pub fn allowed(address: &str, origin: &Url) -> Result<Url> {
     })
 }
 
-pub async fn fetch(address: &str, settings: &Settings) -> Result<Vec<u8>> {
+pub async fn fetch(address: &str, settings: &OzonSettings) -> Result<Vec<u8>> {
     let patience = settings.page_seconds.get();
     tokio::time::timeout(patience, follow(address, settings))
         .await
         .map_err(|_| unavailable(&format!("it took over {} s", patience.as_secs())))?
 }
 
-async fn follow(address: &str, settings: &Settings) -> Result<Vec<u8>> {
+async fn follow(address: &str, settings: &OzonSettings) -> Result<Vec<u8>> {
     let broken = |_: reqwest::Error| unavailable("the connection failed");
     let mut url = allowed(address, &settings.origin)?;
     for _ in 0..=MAX_REDIRECTS {

@@ -3,18 +3,25 @@
 mod codes;
 mod download;
 mod flows;
+mod import;
 mod link;
+mod pack;
 mod read;
+mod settings;
 mod tools;
 
-use config::Settings;
-use tool::Toolset;
+use domain::Site;
+use tool::{Marketplace, Toolset};
 
+pub use crate::import::import;
+pub use crate::settings::{OzonSettings, PaymentChoice};
 pub use crate::tools::calibrate::CALIBRATE_COMMAND;
 pub use crate::tools::inspect::{InspectKind, inspect};
 pub use crate::tools::report::{PageReport, REPORT_COMMAND};
 
-pub fn toolset() -> Toolset<Settings> {
+const SITE: Site = Site::Ozon;
+
+pub fn toolset() -> Toolset {
     let tools = vec![
         tools::auth::open_tool(),
         tools::auth::status_tool(),
@@ -57,6 +64,12 @@ pub fn toolset() -> Toolset<Settings> {
         outcomes: Some(Box::new(tools::actions::OzonOutcomes)),
         at_start: vec![flows::older_files::take_in, flows::checkout::put_back::at_start],
         commands: vec![tools::calibrate::command(), tools::report::command()],
+        sections: vec![settings::SECTION],
+        marketplace: Some(Marketplace {
+            site: SITE,
+            policy: |settings| OzonSettings::of(settings).policy(),
+            check_pack: |settings| pack::Pack::load(settings).map(drop),
+        }),
         ..Toolset::new("ozon", tools)
     }
 }

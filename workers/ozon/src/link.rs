@@ -79,7 +79,7 @@ impl ProductLink {
 }
 
 pub fn real_origin() -> Url {
-    config::ozon::REAL_ORIGIN.parse().expect("the real origin is a URL")
+    crate::settings::REAL_ORIGIN.parse().expect("the real origin is a URL")
 }
 
 /// Whether an address is on the real site or on the configured origin.

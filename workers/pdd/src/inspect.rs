@@ -2,11 +2,11 @@
 
 use browser::Snapshot;
 use config::Settings;
-use config::pdd::Pack;
 use domain::{Failure, Result};
 use serde_json::{Value, json};
 
 use crate::codes;
+use crate::pack::Pack;
 use crate::read::barrier::Barrier;
 use crate::read::identity::Header;
 use crate::read::{AfterSale, AfterSaleRow, Listing, Order, OrderRow, Pager, Record};
@@ -23,7 +23,7 @@ pub enum InspectKind {
 
 /// A saved page has no profile, storage or cursor, so those parts of the reply are left out.
 pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> Result<Value> {
-    let pack = &*settings.pdd_pack()?;
+    let pack = &*Pack::load(settings)?;
     if let Some(barrier) = Barrier::on(snapshot, pack) {
         return Err(barrier.failure("The saved page"));
     }

@@ -8,8 +8,10 @@ mod cursor;
 mod dates;
 mod flows;
 mod inspect;
+mod pack;
 mod position;
 mod read;
+mod settings;
 mod source;
 mod tools;
 mod typed;
@@ -19,4 +21,6 @@ pub use crate::inspect::{InspectKind, inspect};
 pub use crate::tools::commands::{CALIBRATE_COMMAND, REBIND_COMMAND};
 pub use crate::tools::toolset;
 
-type Context = tool::Context<config::Settings>;
+use tool::Context;
+
+const SITE: domain::Site = domain::Site::Pdd;

@@ -8,7 +8,6 @@ mod lists;
 mod sessions;
 mod shops;
 
-use config::Settings;
 use tool::Effect::{ChangesLocal, ChangesSite, ReadsLocal, ReadsSite};
 use tool::{Levers, Schedule, Tool, Toolset};
 
@@ -18,7 +17,7 @@ const DETAILS: &[&str] = &["sourceText"];
 pub(crate) const ROWS: Levers = Levers::on("items").detailed_adds(DETAILS);
 pub(crate) const RECORD: Levers = Levers::on("item").detailed_adds(DETAILS);
 
-pub fn toolset() -> Toolset<Settings> {
+pub fn toolset() -> Toolset {
     let tools = vec![
         Tool::new("pdd_profiles_create", ChangesLocal, "Create a browser profile for one Pinduoduo shop.", sessions::create)
             .also_named("pdd.profiles.create")
@@ -55,6 +54,12 @@ pub fn toolset() -> Toolset<Settings> {
     Toolset {
         commands: commands::all(),
         translate: crate::codes::translate,
+        sections: vec![crate::settings::SECTION],
+        marketplace: Some(tool::Marketplace {
+            site: crate::SITE,
+            policy: |settings| crate::settings::PddSettings::of(settings).policy(),
+            check_pack: |settings| crate::pack::Pack::load(settings).map(drop),
+        }),
         ..Toolset::new("pdd", tools)
     }
 }

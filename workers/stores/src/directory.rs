@@ -28,7 +28,9 @@ impl Directory {
         {
             stores.push(tesco::store(context));
         }
-        stores.extend(ozon::store(context).filter(|_| is_offered(&settings.ozon.origin)));
+        stores.extend(ozon::store(context).filter(|_| {
+            context.router.origin_of(domain::Site::Ozon).is_ok_and(|it| is_offered(&it))
+        }));
         let mut directory =
             Self { stores }.in_market(settings.stores.country, settings.stores.currency);
         if context.choices.snapshots {

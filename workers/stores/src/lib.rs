@@ -28,14 +28,14 @@ pub use crate::store::Mode;
 pub use crate::tools::commands::{ADD_COMMAND, RECORD_COMMAND, REMOVE_COMMAND};
 pub use crate::tools::stores::LIST_TOOL;
 
-type Context = tool::Context<Settings>;
+use tool::Context;
 
 /// Where the owner's account at this store is. `None` for a store that is used as a guest.
 pub fn account_origin(settings: &Settings, store: &str) -> Option<url::Url> {
     (store == tesco::ID).then(|| settings.connections.api(vault::Store::Tesco))
 }
 
-pub fn toolset() -> Toolset<Settings> {
+pub fn toolset() -> Toolset {
     let tools = vec![
         tools::stores::tool(),
         tools::search::tool(),

@@ -1,7 +1,6 @@
 //! How clients reach `serve`.
 
 use clap::Args;
-use config::Settings;
 use domain::{Code, Result};
 use serde_json::json;
 use tool::Tool;
@@ -25,7 +24,7 @@ pub struct Transport {
 }
 
 impl Transport {
-    pub async fn serve(self, tools: Vec<Tool<Settings>>, daemon: ipc::Client) -> Result<()> {
+    pub async fn serve(self, tools: Vec<Tool>, daemon: ipc::Client) -> Result<()> {
         if !self.http {
             return mcp::serve_stdio(tools, daemon).await;
         }

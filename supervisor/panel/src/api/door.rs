@@ -54,7 +54,7 @@ pub async fn look(State(panel): Shared) -> Answer<Door> {
     let overview = panel.gate.call(Gate::overview).await?;
     Ok(Json(Door {
         has_owner: overview.has_owner,
-        is_practice: config::is_practice_home(&panel.home),
+        is_practice: panel.toolsets.is_sandbox_home(&panel.home),
         waiting: overview.live.iter().filter(|plan| plan.state == gate::State::Prepared).count(),
     }))
 }
@@ -66,7 +66,7 @@ pub async fn set_up(State(panel): Shared, Input(input): Input<SetUp>) -> Answer<
     }
     // Before the code, so that a short passphrase does not use it up.
     passphrase.check_strength()?;
-    if !config::is_practice_home(&panel.home) {
+    if !panel.toolsets.is_sandbox_home(&panel.home) {
         lock(&panel.setup).redeem(&input.code, Timestamp::now())?;
     }
     panel.gate.call(move |gate| gate.init_owner(&passphrase)).await?;

@@ -17,8 +17,7 @@ mod walk;
 use std::time::Duration;
 
 use browser::{Node, Page, Pattern, Snapshot};
-use config::ozon::Pack;
-use domain::{AccountId, Money, Result, Site};
+use domain::{AccountId, Money, Result};
 use gate::driver::Sign;
 use gate::{Action, Facts, Item, Mark, OwnerStep, Picture, Term};
 use media::Upload;
@@ -30,6 +29,7 @@ use self::answers::Answer;
 use self::script::{Script, Subject};
 use super::{Choice, Shortfall, Stop, Visit, guard, pictures};
 use crate::link::Sku;
+use crate::pack::Pack;
 use crate::read::Document;
 use crate::read::acts::backdrop::Backdrop;
 use crate::read::acts::form::Form;
@@ -252,7 +252,7 @@ impl Offer {
             order_number: self.order_number.clone(),
             owner_steps: self.owner_steps.clone(),
             terms: self.fields.iter().chain(&self.terms).cloned().chain(warnings).collect(),
-            ..Facts::new(Site::Ozon, account, action, self.items.clone())
+            ..Facts::new(crate::SITE, account, action, self.items.clone())
         }
     }
 }

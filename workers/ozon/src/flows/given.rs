@@ -1,7 +1,6 @@
 //! From a tool's product argument to the product's page.
 
 use browser::{Bounds, Page, Snapshot, Waited};
-use config::Settings;
 use domain::{ProfileId, Result};
 use tool::Context;
 use url::Url;
@@ -12,6 +11,7 @@ use crate::link::{self, Given, ProductLink};
 use crate::read::block::Block;
 use crate::read::product::Product;
 use crate::read::{Document, date};
+use crate::settings::OzonSettings;
 
 const SHARE_TAB: &str = "share";
 
@@ -19,11 +19,11 @@ const SHARE_TAB: &str = "share";
 ///
 /// Bad text is refused without a profile or a browser. Only a share link opens a page.
 pub async fn product_link(
-    context: &Context<Settings>,
+    context: &Context,
     profile: Option<&ProfileId>,
     text: &str,
 ) -> Result<ProductLink> {
-    if let Given::Product(link) = Given::parse(text, &context.settings.ozon.origin)? {
+    if let Given::Product(link) = Given::parse(text, &OzonSettings::of(&context.settings).origin)? {
         return Ok(link);
     }
     let (id, text) = (profile::choose(&context.profiles, profile.cloned())?, text.to_owned());

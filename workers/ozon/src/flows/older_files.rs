@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use config::Settings;
 use domain::{Code, Result, Timestamp};
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -15,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use tool::Context;
 
 use super::lists::receipt::SentList;
+use crate::pack::Pack;
 use crate::read::status;
 
 #[derive(Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl Stored for SentList {
     const VERSION: u32 = 1;
 }
 
-pub fn take_in(context: Context<Settings>) -> BoxFuture<'static, Result<()>> {
+pub fn take_in(context: Context) -> BoxFuture<'static, Result<()>> {
     async move {
         take_in_halt(&context)
             .await
@@ -57,17 +57,17 @@ pub fn take_in(context: Context<Settings>) -> BoxFuture<'static, Result<()>> {
     .boxed()
 }
 
-pub(super) async fn take_in_halt(context: &Context<Settings>) -> Result<()> {
+pub(super) async fn take_in_halt(context: &Context) -> Result<()> {
     let file = context.home.state_dir().join("ozon-checkout-halt.json");
     let Some(HaltFile { at, caption }) = HaltFile::load(&file)? else { return Ok(()) };
     let failure = context.gate.halt(Halt { at, caption, orders: Vec::new() }).await;
     if context.gate.is_halted().await { remove(&file) } else { Err(failure) }
 }
 
-pub async fn take_in_unpaid(context: &Context<Settings>) -> Result<()> {
+pub async fn take_in_unpaid(context: &Context) -> Result<()> {
     let folder = context.home.state_dir().join("ozon-unpaid");
     let Ok(entries) = fs::read_dir(&folder) else { return Ok(()) };
-    let pack = context.settings.ozon_pack()?;
+    let pack = Pack::load(&context.settings)?;
     for file in entries.flatten().map(|entry| entry.path()) {
         let token = file.file_stem().and_then(|name| name.to_str()?.parse().ok());
         let Some(token) = token else { continue };
@@ -91,7 +91,7 @@ pub async fn take_in_unpaid(context: &Context<Settings>) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn take_in_receipts(context: &Context<Settings>) -> Result<()> {
+pub(super) async fn take_in_receipts(context: &Context) -> Result<()> {
     let folder = context.home.state_dir().join("receipts");
     let Ok(entries) = fs::read_dir(&folder) else { return Ok(()) };
     for file in entries.flatten().map(|entry| entry.path()) {

@@ -1,6 +1,6 @@
 //! Which Ozon profile a call uses.
 
-use domain::{Code, Failure, ProfileId, Result, Site};
+use domain::{Code, Failure, ProfileId, Result};
 use profiles::{PROFILE_EXISTS, Profile, Profiles};
 
 pub const DEFAULT_ID: &str = "ozon";
@@ -15,7 +15,7 @@ pub fn choose(profiles: &Profiles, named: Option<ProfileId>) -> Result<ProfileId
 
 pub fn choose_or_create(profiles: &Profiles, named: Option<ProfileId>) -> Result<ProfileId> {
     let id = named.map_or_else(|| DEFAULT_ID.parse().map_err(Failure::internal), Ok)?;
-    match profiles.create(&Profile::new(id.clone(), Site::Ozon, id.as_str())) {
+    match profiles.create(&Profile::new(id.clone(), crate::SITE, id.as_str())) {
         Err(failure) if !failure.is(&PROFILE_EXISTS) => Err(failure),
         _ => existing(profiles, &id),
     }
@@ -23,7 +23,7 @@ pub fn choose_or_create(profiles: &Profiles, named: Option<ProfileId>) -> Result
 
 fn existing(profiles: &Profiles, id: &ProfileId) -> Result<ProfileId> {
     match profiles.get(id) {
-        Ok(profile) if profile.site == Site::Ozon => Ok(profile.id),
+        Ok(profile) if profile.site == crate::SITE => Ok(profile.id),
         Ok(_) => Err(Code::INVALID_REQUEST
             .because(format!("Profile {id} is not an Ozon profile. Give another profileId."))),
         Err(failure) if failure.is(&Code::UNKNOWN_PROFILE) => Err(Code::UNKNOWN_PROFILE

@@ -222,7 +222,7 @@ fn compare(listed: Order, order: Option<&OrderDetails>, facts: &Facts) -> Option
 
 #[cfg(test)]
 mod tests {
-    use domain::{Currency, Money, Site};
+    use domain::{Currency, Money};
     use gate::{Action, Item, OwnerStep};
 
     use super::*;
@@ -238,10 +238,10 @@ mod tests {
             quantity: Some(quantity),
             ..Item::default()
         };
-        let (account, items) = (AccountId::new(Site::Ozon, "1"), items.iter().map(item).collect());
+        let (account, items) = (AccountId::new(crate::SITE, "1"), items.iter().map(item).collect());
         Facts {
             total: Some(roubles(500)),
-            ..Facts::new(Site::Ozon, account, Action::Checkout, items)
+            ..Facts::new(crate::SITE, account, Action::Checkout, items)
         }
     }
 

@@ -5,10 +5,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use browser::Snapshot;
-use config::ozon::Pack;
 use domain::{Code, Failure, Timestamp};
 
 use crate::link::ProductLink;
+use crate::pack::Pack;
 
 /// The page that the last operation was about, until its reply has been judged.
 static LAST_READ: Mutex<Option<SeenPage>> = Mutex::new(None);

@@ -10,8 +10,7 @@ mod phrase;
 mod results;
 mod sidebar;
 
-use config::ozon::{SortOption, Sorts};
-use domain::{Money, Result, Site};
+use domain::{Money, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
@@ -28,8 +27,10 @@ pub use self::phrase::Phrase;
 use self::results::Results;
 pub use self::sidebar::survey;
 use super::Visit;
+use crate::pack::{SortOption, Sorts};
 use crate::read::date;
 use crate::read::search::Listing;
+use crate::settings::OzonSettings;
 
 #[derive(Clone, Debug)]
 pub struct Search {
@@ -79,7 +80,8 @@ impl Sort {
 
 pub async fn run(visit: &Visit, search: &Search) -> Result<Findings> {
     // The last third is for the page that is loading, so that the deadline loses no results.
-    let until = Instant::now() + visit.context.settings.policy(Site::Ozon).deadline * 2 / 3;
+    let until =
+        Instant::now() + OzonSettings::of(&visit.context.settings).policy().deadline * 2 / 3;
     let (pack, mut findings) = (&visit.pack.search, Findings::default());
     let Narrowed { first, required, deadline } = match narrow::narrow(visit, search).await {
         Ok(narrowed) => narrowed,

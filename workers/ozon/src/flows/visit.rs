@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use browser::codes::SITE_UNREACHABLE;
 use browser::{Browser, Page, Snapshot, Waited};
-use config::Settings;
-use config::ozon::Pack;
-use domain::{AccountId, Failure, ProfileId, Result, Site};
+use domain::{AccountId, Failure, ProfileId, Result};
 use profiles::AuthState;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
@@ -18,15 +16,17 @@ use super::repair::{Held, Repairs};
 use super::report::Trail;
 use crate::codes::{LOGIN_REQUIRED, SITE_BLOCKED};
 use crate::link;
+use crate::pack::Pack;
 use crate::read::Document;
 use crate::read::block::Block;
 use crate::read::orders::ListedOrder;
+use crate::settings::OzonSettings;
 
 /// The role of the tab that reading tools share.
 pub const MAIN_TAB: &str = "main";
 
 pub struct Visit {
-    pub context: Context<Settings>,
+    pub context: Context,
     pub browser: Browser,
     pub pack: Arc<Pack>,
     pub profile: ProfileId,
@@ -39,7 +39,7 @@ pub struct Visit {
 impl Visit {
     /// Runs `work` in its turn on the profile's browser.
     pub async fn run<T, Work>(
-        context: &Context<Settings>,
+        context: &Context,
         profile: &ProfileId,
         work: impl FnOnce(Self) -> Work + Send + 'static,
     ) -> Result<T>
@@ -47,7 +47,7 @@ impl Visit {
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send + 'static,
     {
-        let (pack, own, id) = (context.settings.ozon_pack()?, context.clone(), profile.clone());
+        let (pack, own, id) = (Pack::load(&context.settings)?, context.clone(), profile.clone());
         let (repairs, trail) = (Repairs::default(), Trail::default());
         let walked = trail.clone();
         let start = move |browser| {
@@ -68,7 +68,7 @@ impl Visit {
     }
 
     pub fn origin(&self) -> &Url {
-        &self.context.settings.ozon.origin
+        &OzonSettings::of(&self.context.settings).origin
     }
 
     /// The address of one of the pack's routes.
@@ -82,7 +82,7 @@ impl Visit {
 
     /// How long a page may take to show what a flow waits for.
     pub fn patience(&self) -> Duration {
-        self.context.settings.ozon.page_seconds.get()
+        OzonSettings::of(&self.context.settings).page_seconds.get()
     }
 
     /// Opens `url` in the role's tab, waits as [`Visit::wait`] does and notes who is signed in.
@@ -146,7 +146,7 @@ impl Visit {
     /// The signed-in account, or `login_required`.
     pub async fn account(&self) -> Result<AccountId> {
         if let Some(user) = self.user_id().await? {
-            return Ok(AccountId::new(Site::Ozon, &user.to_string()));
+            return Ok(AccountId::new(crate::SITE, &user.to_string()));
         }
         self.record(AuthState::LoginRequired)?;
         Err(login_required())

@@ -1,13 +1,13 @@
 //! A snapshot seen as Ozon builds it: named widgets, their embedded states and JSON-LD.
 
 use browser::{Node, Pattern, Snapshot};
-use config::ozon::{Pack, Source};
 use domain::text;
 use serde_json::Value;
 use url::Url;
 
 use super::repair::Pointing;
 use super::words;
+use crate::pack::{Pack, Source};
 
 const WRAPPERS: [&str; 6] = ["data", "model", "payload", "props", "state", "value"];
 

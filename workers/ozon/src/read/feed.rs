@@ -7,7 +7,6 @@ mod review;
 mod view;
 
 use browser::{Node, Reversible};
-use config::ozon::{FeedPlace, Pack};
 use domain::text;
 use serde_json::Value;
 
@@ -16,6 +15,7 @@ pub use self::question::Question;
 pub use self::review::{Review, Stars};
 pub use self::view::{Choice, Refusal, Scope, Sort, View};
 use super::{Document, Gaps, words};
+use crate::pack::{FeedPlace, Pack};
 
 /// A review or a question.
 pub trait Entry: Send + Sync + Sized {

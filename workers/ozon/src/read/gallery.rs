@@ -1,13 +1,13 @@
 //! The pictures and videos of a product or a review, at the largest address that the page gives.
 
 use browser::{Node, Selector};
-use config::ozon::GalleryItems;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::document::{list_at, text_at};
 use super::{Document, Picture};
+use crate::pack::GalleryItems;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use config::ozon::Pack;
 use url::Url;
 
 use super::words;
 use crate::link;
+use crate::pack::Pack;
 
 /// The customer's number, a dash and a counter.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,7 +105,7 @@ mod tests {
 
     #[test]
     fn a_number_is_known_however_the_owner_copies_it() {
-        let pack = config::Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         let typed = |text| OrderNumber::typed(text, &pack, &link::real_origin()).map(|it| it.0);
         for text in ["Заказ № 1234-0006.", "1234–0006\u{200b}", " 1234 - 0006-2\r\n", "#1234-0006"]
         {
@@ -116,7 +116,7 @@ mod tests {
 
     #[test]
     fn every_spelling_of_an_order_gives_one_number() {
-        let pack = config::Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         let number = |text| OrderNumber::given(text, &pack, &link::real_origin());
         for (text, parcel) in [
             (" 0123-0004 ", None),

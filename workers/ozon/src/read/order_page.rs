@@ -6,7 +6,6 @@ mod parcels;
 use std::collections::{BTreeMap, BTreeSet};
 
 use browser::{Node, Pattern};
-use config::ozon::Pack;
 use domain::Money;
 
 pub use self::goods::Line;
@@ -17,6 +16,7 @@ use super::sheet::{Lead, Phrase, Sheet, Spot};
 use super::strings::{field, texts_in};
 use super::{Document, Gaps, Picture, date, price, skus_under, status, words};
 use crate::link::Sku;
+use crate::pack::Pack;
 
 pub struct OrderPage {
     /// The order that the page calls its own.

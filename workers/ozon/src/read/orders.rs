@@ -1,13 +1,13 @@
 //! Reading the order list. A row is a parcel, or several that arrive together.
 
 use browser::Node;
-use config::ozon::Pack;
 use serde_json::Value;
 
 use super::order_number::OrderNumber;
 use super::sheet::{Lead, Phrase, Sheet, Spot, outwards};
 use super::strings::{addresses_in, entries, field, list_of, text_of, texts_in};
 use super::{Document, Picture, status, words};
+use crate::pack::Pack;
 
 /// An order as the list shows it. The rows of its parcels are joined.
 #[derive(Clone, Debug, PartialEq)]

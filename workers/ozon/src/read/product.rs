@@ -11,7 +11,6 @@ mod seller;
 mod variants;
 
 use browser::Pattern;
-use config::ozon::Source;
 use domain::{Failure, Result};
 use jiff::civil::Date;
 
@@ -28,6 +27,7 @@ use super::words::{self, Name, Rating};
 use super::{Document, Gaps};
 use crate::codes::{AGE_CONFIRMATION_REQUIRED, PAGE_CHANGED, PRODUCT_NOT_FOUND};
 use crate::link::{ProductLink, Sku};
+use crate::pack::Source;
 
 #[derive(Clone, Debug)]
 pub struct Product {

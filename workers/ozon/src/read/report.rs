@@ -8,10 +8,10 @@ mod scrubber;
 use std::collections::HashSet;
 
 use browser::{Node, Snapshot};
-use config::ozon::Pack;
 
 use self::scrubber::{Care, Scrubber};
 use super::Document;
+use crate::pack::Pack;
 
 /// A longer line is prose, not an address or a contact.
 const MAX_LINE_BYTES: usize = 400;

@@ -6,7 +6,6 @@ mod state;
 mod tile;
 
 use browser::Node;
-use config::ozon;
 use domain::Result;
 use jiff::civil::Date;
 use url::Url;
@@ -21,6 +20,7 @@ use super::layout::runs::Run;
 use super::words::{self, Name};
 use crate::codes::PAGE_CHANGED;
 use crate::link::{ProductLink, Sku};
+use crate::pack;
 
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -187,7 +187,7 @@ fn by_title<'a>(
 }
 
 /// A shelf has a title above its tiles, and opens its goods in the same tab.
-fn is_shelf(grid: Node<'_>, first_card: Node<'_>, pack: &ozon::Search) -> bool {
+fn is_shelf(grid: Node<'_>, first_card: Node<'_>, pack: &pack::Search) -> bool {
     let is_in_tile = |node: Node<'_>| {
         node.closest(&pack.tile.root).is_some_and(|root| root != grid && grid.contains(root))
     };
@@ -199,7 +199,7 @@ fn is_shelf(grid: Node<'_>, first_card: Node<'_>, pack: &ozon::Search) -> bool {
 }
 
 /// Each product's own part of a grid.
-fn cards<'a>(grid: Node<'a>, origin: &Url, pack: &ozon::Tile) -> Cards<'a> {
+fn cards<'a>(grid: Node<'a>, origin: &Url, pack: &pack::Tile) -> Cards<'a> {
     let links: Vec<(Node<'a>, ProductLink)> = grid
         .descendants()
         .filter(|node| node.is_visible())

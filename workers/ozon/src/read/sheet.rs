@@ -7,7 +7,6 @@ pub mod sums;
 use std::sync::LazyLock;
 
 use browser::{Node, Reversible, Selector};
-use config::ozon::Pack;
 use regex::Regex;
 use serde_json::Value;
 use url::Url;
@@ -16,6 +15,7 @@ pub use self::phrases::Phrase;
 use super::Document;
 use super::strings::addresses_in;
 use crate::link::{self, ProductLink, Sku};
+use crate::pack::Pack;
 
 /// Attributes that hold a seller's words, a picture or a state, and never where an element leads.
 const LEAD_NOWHERE: [&str; 8] =

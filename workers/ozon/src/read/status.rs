@@ -1,13 +1,13 @@
 //! A parcel's status and its day of arrival, in the site's own words.
 
 use browser::Node;
-use config::ozon::Pack;
 use gate::{Payment, Standing};
 
 use super::repair::Field;
 use super::sheet::Phrase;
 use super::sheet::sums::Amount;
 use super::{Document, date};
+use crate::pack::Pack;
 
 /// How an order stands, by the status of each of its parcels. One that is unread, or whose words the
 /// pack does not know, may mean that the order still waits to be paid.
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn only_a_known_status_of_every_parcel_is_paid() {
-        let pack = config::Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         for (parcels, payment) in [
             (&[Some("В пути")][..], Payment::Paid),
             (&[Some("Отменён"), Some("Получен 3 мая")], Payment::Paid),

@@ -6,7 +6,6 @@ mod standing;
 pub mod status;
 mod wording;
 
-use config::Settings;
 use domain::{Code, Failure, Result, Site, Timestamp, Token};
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -20,23 +19,21 @@ use super::acts;
 use crate::flows::acts::confirm::Doing;
 use crate::flows::reconcile::OrderFinder;
 use crate::flows::{Visit, orders};
+use crate::pack::Pack;
 use crate::read::order_number::OrderNumber;
+use crate::settings::OzonSettings;
 
 /// The role of a tab that is opened for the owner.
 const OWNERS_TAB: &str = "owner";
 
 pub struct OzonOutcomes;
 
-impl Outcomes<Settings> for OzonOutcomes {
+impl Outcomes for OzonOutcomes {
     fn site(&self) -> Site {
-        Site::Ozon
+        crate::SITE
     }
 
-    fn observe(
-        &self,
-        context: Context<Settings>,
-        plan: Plan,
-    ) -> BoxFuture<'static, Result<Observation>> {
+    fn observe(&self, context: Context, plan: Plan) -> BoxFuture<'static, Result<Observation>> {
         on_its_profile(context, plan, |visit, plan| async move {
             let started_at = Timestamp::now();
             match look(visit, plan).await {
@@ -51,7 +48,7 @@ impl Outcomes<Settings> for OzonOutcomes {
         })
     }
 
-    fn spell(&self, context: &Context<Settings>, plan: &Plan, typed: &str) -> Result<String> {
+    fn spell(&self, context: &Context, plan: &Plan, typed: &str) -> Result<String> {
         match plan.facts.action {
             Action::Checkout | Action::Cancel => {
                 order_number(context, typed).map(|it| it.to_string())
@@ -62,7 +59,7 @@ impl Outcomes<Settings> for OzonOutcomes {
 
     fn find(
         &self,
-        context: Context<Settings>,
+        context: Context,
         plan: Plan,
         number: String,
     ) -> BoxFuture<'static, Result<Placed>> {
@@ -71,7 +68,7 @@ impl Outcomes<Settings> for OzonOutcomes {
 
     fn show(
         &self,
-        context: Context<Settings>,
+        context: Context,
         plan: Plan,
         order: Option<String>,
     ) -> BoxFuture<'static, Result<()>> {
@@ -80,7 +77,7 @@ impl Outcomes<Settings> for OzonOutcomes {
 }
 
 fn on_its_profile<T: Send + 'static, Work: Future<Output = Result<T>> + Send + 'static>(
-    context: Context<Settings>,
+    context: Context,
     plan: Plan,
     work: impl FnOnce(Visit, Plan) -> Work + Send + 'static,
 ) -> BoxFuture<'static, Result<T>> {
@@ -139,8 +136,9 @@ async fn show(visit: Visit, plan: Plan, order: Option<String>) -> Result<()> {
     page.show().await
 }
 
-fn order_number(context: &Context<Settings>, typed: &str) -> Result<OrderNumber> {
-    let (pack, origin) = (context.settings.ozon_pack()?, &context.settings.ozon.origin);
+fn order_number(context: &Context, typed: &str) -> Result<OrderNumber> {
+    let (pack, origin) =
+        (Pack::load(&context.settings)?, &OzonSettings::of(&context.settings).origin);
     OrderNumber::typed(typed, &pack, origin).ok_or_else(|| {
         Code::INVALID_REQUEST
             .because("That is not an order's number, such as 12345678-0004, or its link.")
@@ -155,9 +153,9 @@ fn advice(plan: &Plan, is_left_for_owner: bool) -> String {
     standing::instruction(plan, is_left_for_owner).unwrap_or_else(usual)
 }
 
-async fn stored(context: &Context<Settings>, token: &Token) -> Result<Plan> {
+async fn stored(context: &Context, token: &Token) -> Result<Plan> {
     let plan = context.gate.plan(token).await?;
-    if plan.facts.site != Site::Ozon {
+    if plan.facts.site != crate::SITE {
         return Err(Code::INVALID_REQUEST
             .because("This token is not an Ozon plan's. Use the tools that prepared it."));
     }

@@ -4,7 +4,6 @@ mod given;
 mod plan;
 mod preview;
 
-use config::Settings;
 use domain::{ProfileId, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,24 +15,24 @@ use super::price::given_roubles;
 use crate::flows::acts::{Act, Goods};
 use crate::flows::product_link;
 
-pub fn discount_tool() -> Tool<Settings> {
+pub fn discount_tool() -> Tool {
     let description = "Plans one press of «Хочу скидку», for the owner to approve. Price and \
                        message are not sent: the owner enters them if a form opens.";
     Tool::new("ozon_discount_prepare", Effect::ChangesSite, description, discount)
 }
 
-pub fn return_tool() -> Tool<Settings> {
+pub fn return_tool() -> Tool {
     let description = "Plans a return, for the owner to approve. Sends nothing. \
                        `reason` is in the words of Ozon's form.";
     Tool::new("ozon_return_prepare", Effect::ChangesSite, description, give_back)
 }
 
-pub fn review_tool() -> Tool<Settings> {
+pub fn review_tool() -> Tool {
     let description = "Plans a review, for the owner to approve. Publishes nothing.";
     Tool::new("ozon_review_prepare", Effect::ChangesSite, description, review)
 }
 
-pub fn cancel_tool() -> Tool<Settings> {
+pub fn cancel_tool() -> Tool {
     let description = "Plans cancelling a whole order, for the owner to approve. Cancels nothing.";
     Tool::new("ozon_cancel_prepare", Effect::ChangesSite, description, cancel)
 }
@@ -50,7 +49,7 @@ struct DiscountInput {
     profile_id: Option<ProfileId>,
 }
 
-async fn discount(context: Context<Settings>, input: DiscountInput) -> Result<Output> {
+async fn discount(context: Context, input: DiscountInput) -> Result<Output> {
     let price = given_roubles("requestedPriceRub", input.requested_price_rub)?;
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let message = given::optional_text(input.message.as_deref());
@@ -77,7 +76,7 @@ struct ReturnInput {
     profile_id: Option<ProfileId>,
 }
 
-async fn give_back(context: Context<Settings>, input: ReturnInput) -> Result<Output> {
+async fn give_back(context: Context, input: ReturnInput) -> Result<Output> {
     let order = given::order_number(&input.order_url, &context.settings)?;
     let media_ids = given::media_ids(input.evidence_media_ids)?;
     let act = Act::Return {
@@ -110,7 +109,7 @@ struct ReviewInput {
     profile_id: Option<ProfileId>,
 }
 
-async fn review(context: Context<Settings>, input: ReviewInput) -> Result<Output> {
+async fn review(context: Context, input: ReviewInput) -> Result<Output> {
     let order = given::order_number(&input.order_url, &context.settings)?;
     let media_ids = given::media_ids(input.media_ids)?;
     let act = Act::Review {
@@ -135,7 +134,7 @@ struct CancelInput {
     profile_id: Option<ProfileId>,
 }
 
-async fn cancel(context: Context<Settings>, input: CancelInput) -> Result<Output> {
+async fn cancel(context: Context, input: CancelInput) -> Result<Output> {
     let order = given::whole_order_number(&input.order_url, &context.settings)?;
     let reason = given::optional_text(input.reason.as_deref());
     prepare(&context, input.profile_id, Act::Cancel { order: order.clone(), reason }, order).await

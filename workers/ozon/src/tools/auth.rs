@@ -1,7 +1,6 @@
 //! `ozon_auth_open`, `ozon_auth_status` and `ozon_auth_save`.
 
 use browser::LoginBackup;
-use config::Settings;
 use domain::{ProfileId, Result, Timestamp};
 use profiles::AuthState;
 use schemars::JsonSchema;
@@ -11,18 +10,18 @@ use tool::{Context, Effect, Tool};
 use crate::flows::auth::{self, Session};
 use crate::flows::{Visit, profile};
 
-pub fn open_tool() -> Tool<Settings> {
+pub fn open_tool() -> Tool {
     let description = "Shows Ozon in the owner's Chrome so that they can sign in, and returns at \
                        once. A new profileId creates a profile for another account.";
     Tool::new("ozon_auth_open", Effect::ChangesSite, description, open)
 }
 
-pub fn status_tool() -> Tool<Settings> {
+pub fn status_tool() -> Tool {
     let description = "Checks whether the owner is signed in to Ozon.";
     Tool::new("ozon_auth_status", Effect::ReadsSite, description, status)
 }
 
-pub fn save_tool() -> Tool<Settings> {
+pub fn save_tool() -> Tool {
     let description =
         "Saves a sealed backup of the signed-in session. Only the owner can open or restore it.";
     Tool::new("ozon_auth_save", Effect::ChangesSite, description, save)
@@ -34,19 +33,19 @@ struct Input {
     profile_id: Option<ProfileId>,
 }
 
-async fn open(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn open(context: Context, input: Input) -> Result<Output> {
     let id = profile::choose_or_create(&context.profiles, input.profile_id)?;
     let session = Visit::run(&context, &id, |visit| async move { auth::show_login(&visit).await });
     Ok(Output::new(&context, id.clone(), session.await?))
 }
 
-async fn status(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn status(context: Context, input: Input) -> Result<Output> {
     let id = profile::choose(&context.profiles, input.profile_id)?;
     let session = Visit::run(&context, &id, |visit| async move { auth::check(&visit).await });
     Ok(Output::new(&context, id.clone(), session.await?))
 }
 
-async fn save(context: Context<Settings>, input: Input) -> Result<Saved> {
+async fn save(context: Context, input: Input) -> Result<Saved> {
     let id = profile::choose(&context.profiles, input.profile_id)?;
     let (key, folder) = (context.gate.sealing_key().await?, context.home.profile_dir(&id));
     let backup = LoginBackup::of(&folder);
@@ -112,7 +111,7 @@ struct Evidence {
 }
 
 impl Output {
-    fn new(context: &Context<Settings>, profile_id: ProfileId, session: Session) -> Self {
+    fn new(context: &Context, profile_id: ProfileId, session: Session) -> Self {
         const SIGN_IN: &str = "Ask the owner to sign in, in the tab that ozon_auth_open shows, \
                                then call ozon_auth_status.";
         const PASS_CHECK: &str = "Ask the owner to pass the check in the Chrome window and to \

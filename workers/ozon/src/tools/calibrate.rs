@@ -6,7 +6,6 @@ mod checkout;
 mod steps;
 
 use browser::codes::{CONTROL_OCCLUDED, FORBIDDEN_ACTION, PAGE_TOO_LARGE, STALE_REF};
-use config::Settings;
 use domain::{Failure, ProfileId, Result, Timestamp};
 use media::codes::{INVALID_MEDIA_URL, MEDIA_TOO_LARGE, MEDIA_UNAVAILABLE, UNSUPPORTED_MEDIA};
 use profiles::Calibration;
@@ -29,7 +28,7 @@ pub const CALIBRATE_COMMAND: &str = "ozon_calibrate";
 const QUERY: &str = "чайник";
 const FEW: u8 = 5;
 
-pub fn command() -> Tool<Settings> {
+pub fn command() -> Tool {
     Tool::new(CALIBRATE_COMMAND, Effect::ReadsSite, "Look for each landmark.", run)
 }
 
@@ -41,7 +40,7 @@ struct Input {
     checkout: Option<String>,
 }
 
-async fn run(context: Context<Settings>, input: Input) -> Result<Report> {
+async fn run(context: Context, input: Input) -> Result<Report> {
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     if let Some(url) = input.checkout {
         return checkout::walk(&context, &profile, &url).await.map(Report::new);
@@ -58,7 +57,7 @@ async fn run(context: Context<Settings>, input: Input) -> Result<Report> {
 }
 
 struct Walk {
-    context: Context<Settings>,
+    context: Context,
     profile: ProfileId,
     landmarks: Vec<Landmark>,
 }

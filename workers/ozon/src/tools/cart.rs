@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use config::Settings;
 use domain::{Code, Coverage, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,7 +17,7 @@ use crate::flows::{MAIN_TAB, Visit, product_link, profile};
 use crate::link::{ProductLink, Sku};
 use crate::read::cart::{Cart, CartLine};
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     Tool::new(
         "ozon_cart",
         Effect::ReadsSite,
@@ -28,13 +27,13 @@ pub fn tool() -> Tool<Settings> {
     .with_levers(Levers::on("items"))
 }
 
-pub fn add_tool() -> Tool<Settings> {
+pub fn add_tool() -> Tool {
     let description = "Puts a product in the cart. quantity (default 1) is the resulting amount. \
                        Previews unless apply.";
     Tool::new("ozon_cart_add", Effect::ChangesSite, description, add)
 }
 
-pub fn update_tool() -> Tool<Settings> {
+pub fn update_tool() -> Tool {
     let description =
         "Sets a cart line's quantity (0 removes it) or its checkbox. Previews unless apply.";
     Tool::new("ozon_cart_update", Effect::ChangesSite, description, update)
@@ -69,7 +68,7 @@ struct UpdateInput {
     profile_id: Option<ProfileId>,
 }
 
-async fn read(context: Context<Settings>, input: Input) -> Result<Repaired<Output>> {
+async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
     let id = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &id, |visit| async move {
         let screen = Screen::new(&visit, MAIN_TAB, Trail::default()).await?;
@@ -80,7 +79,7 @@ async fn read(context: Context<Settings>, input: Input) -> Result<Repaired<Outpu
     .await
 }
 
-async fn add(context: Context<Settings>, input: AddInput) -> Result<Changed> {
+async fn add(context: Context, input: AddInput) -> Result<Changed> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let quantity = input.quantity.unwrap_or(1);
     let requested = Requested::new(&link, Some(quantity), None);
@@ -97,7 +96,7 @@ async fn add(context: Context<Settings>, input: AddInput) -> Result<Changed> {
     Ok(Changed::new(requested, report, seen.flatten()))
 }
 
-async fn update(context: Context<Settings>, input: UpdateInput) -> Result<Changed> {
+async fn update(context: Context, input: UpdateInput) -> Result<Changed> {
     let UpdateInput { quantity, selected, .. } = input;
     if matches!((quantity, selected), (None, None) | (Some(0), Some(_))) {
         return Err(Code::INVALID_REQUEST.because(

@@ -1,6 +1,5 @@
 //! What every reversible tool says about its change.
 
-use config::Settings;
 use domain::{Code, Failure, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -94,7 +93,7 @@ impl Report {
 /// Once anything may have been saved, no failure is an error, not even a time-out: an error would
 /// say that nothing happened.
 pub async fn apply<T, Work>(
-    context: &Context<Settings>,
+    context: &Context,
     action: &'static str,
     reconcile: Reconcile,
     work: impl FnOnce(Visit, Trail) -> Work + Send + 'static,

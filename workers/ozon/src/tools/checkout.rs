@@ -4,8 +4,6 @@ mod preview;
 
 use std::collections::BTreeSet;
 
-use config::Settings;
-use config::ozon::{DeliveryChoice, PaymentChoice};
 use domain::{Code, Failure, ProfileId, Result};
 use gate::{Action, Plan};
 use schemars::JsonSchema;
@@ -20,10 +18,11 @@ use super::price::given_roubles;
 use crate::flows::checkout::{self, Before, Destination, Footprint, Goods, Stage, Wish, put_back};
 use crate::flows::repair::{self, Repaired};
 use crate::flows::{Shortfall, Stop, Visit, product_link};
+use crate::settings::{DeliveryChoice, OzonSettings, PaymentChoice};
 
 type Output = prepare::Output<Preview>;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Opens a checkout, by Buy now (url) or of cart lines (fromCart), applies any coupon and stores \
                        the exact plan. Orders nothing. The owner must approve it before ozon_action_confirm.";
     Tool::new("ozon_checkout_prepare", Effect::ChangesSite, description, run)
@@ -67,9 +66,9 @@ pub struct Record {
     pub preview: Value,
 }
 
-async fn run(context: Context<Settings>, input: Input) -> Result<Repaired<Output>> {
+async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
     let max_total = given_roubles("maxTotalRub", input.max_total_rub)?;
-    let preferences = &context.settings.ozon.preferences;
+    let preferences = &OzonSettings::of(&context.settings).preferences;
     let destination = Destination::resolve(
         input.delivery_method,
         input.pickup_point.clone(),
@@ -95,7 +94,7 @@ async fn run(context: Context<Settings>, input: Input) -> Result<Repaired<Output
 }
 
 /// With their SKUs.
-async fn goods(context: &Context<Settings>, input: &Input) -> Result<(Goods, Vec<String>)> {
+async fn goods(context: &Context, input: &Input) -> Result<(Goods, Vec<String>)> {
     let refuse = |problem: &str| Err(Code::INVALID_REQUEST.because(problem));
     let profile = input.profile_id.as_ref();
     match (&input.url, &input.from_cart, input.quantity) {

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use config::Settings;
 use domain::{Coverage, ProfileId, Result, Timestamp};
 use platform::stored::Stored;
 use schemars::JsonSchema;
@@ -38,7 +37,7 @@ impl Memo for Cursor {
 
 /// The entries after the cursor, and the cursor for the rest.
 pub async fn read<T: Entry + 'static>(
-    context: &Context<Settings>,
+    context: &Context,
     profile: Option<ProfileId>,
     request: Request,
     cursor: Option<&str>,

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use config::Settings;
 use domain::{Coverage, ProfileId, Result, Timestamp};
 use platform::Home;
 use platform::stored::Stored;
@@ -19,6 +18,7 @@ use crate::link::ProductLink;
 use crate::read::Document;
 use crate::read::feed::{Choice, Review};
 use crate::read::gallery::{Exhibit, Gallery, Kind};
+use crate::settings::OzonSettings;
 
 const MAX_LIMIT: usize = 100;
 
@@ -30,12 +30,12 @@ pub const LEVERS: Levers = Levers::on("media").detailed_adds(&[
     "observedSourceUrls",
 ]);
 
-pub fn product_tool() -> Tool<Settings> {
+pub fn product_tool() -> Tool {
     let description = "A product's photos and videos, as ids for ozon_media_get.";
     Tool::new("ozon_product_media", Effect::ReadsSite, description, of_product).with_levers(LEVERS)
 }
 
-pub fn review_tool() -> Tool<Settings> {
+pub fn review_tool() -> Tool {
     let description = "All photos and videos of a review that ozon_reviews gave.";
     Tool::new("ozon_review_media", Effect::ReadsSite, description, of_review).with_levers(LEVERS)
 }
@@ -146,7 +146,7 @@ pub fn remember(home: &Home, link: &ProductLink, choice: Choice, reviews: &[Revi
     }))
 }
 
-async fn of_product(context: Context<Settings>, input: ProductInput) -> Result<Output> {
+async fn of_product(context: Context, input: ProductInput) -> Result<Output> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &profile, move |visit| async move {
@@ -160,14 +160,14 @@ async fn of_product(context: Context<Settings>, input: ProductInput) -> Result<O
     .await
 }
 
-async fn of_review(context: Context<Settings>, input: ReviewInput) -> Result<Output> {
+async fn of_review(context: Context, input: ReviewInput) -> Result<Output> {
     let unknown = || {
         UNKNOWN_REVIEW
             .because("No such review was read in the last 30 days. Pass an id from ozon_reviews.")
     };
     let mut seen =
         Memos::<SeenReview>::of(&context.home).get(&input.review_id)?.ok_or_else(unknown)?;
-    let origin = &context.settings.ozon.origin;
+    let origin = &OzonSettings::of(&context.settings).origin;
     let link = ProductLink::in_page(&seen.product_path, origin).ok_or_else(unknown)?;
     if !seen.gallery.is_embedded && seen.gallery.shown_count > 0 {
         let profile = profile::choose(&context.profiles, input.profile_id)?;

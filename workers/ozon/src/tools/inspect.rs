@@ -12,6 +12,7 @@ use super::{
 };
 use crate::flows::search::Findings;
 use crate::link::real_origin;
+use crate::pack::Pack;
 use crate::read::block::Block;
 use crate::read::cart::{Cart, Part};
 use crate::read::product::Product;
@@ -36,7 +37,7 @@ pub enum InspectKind {
 }
 
 pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> Result<Value> {
-    let pack = settings.ozon_pack()?;
+    let pack = Pack::load(settings)?;
     let document = Document::new(snapshot, &pack);
     if let Some(block) = Block::on(&document) {
         return Err(block.failure());

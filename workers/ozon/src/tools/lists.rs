@@ -4,7 +4,6 @@ pub mod create;
 pub mod read;
 pub mod update;
 
-use config::Settings;
 use domain::{Code, ProfileId, Result, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +14,7 @@ use super::change::{Arguments, Reconcile};
 use crate::flows::lists::List;
 use crate::flows::product_link;
 use crate::link::{ProductLink, Sku};
+use crate::pack::Pack;
 use crate::read::lists::{Kind, Member};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,9 +51,9 @@ fn clean_name(argument: &str, name: &str) -> Result<String> {
 }
 
 /// A name to give a list. One that reads like a card's count would make the whole index unreadable.
-fn new_name(context: &Context<Settings>, argument: &str, name: &str) -> Result<String> {
+fn new_name(context: &Context, argument: &str, name: &str) -> Result<String> {
     let name = clean_name(argument, name)?;
-    if context.settings.ozon_pack()?.lists.index.card.matches_whole(&name) {
+    if Pack::load(&context.settings)?.lists.index.card.matches_whole(&name) {
         return Err(Code::INVALID_REQUEST.because(format!(
             "Invalid argument `{argument}`: it looks like the line under a list's name. Choose another."
         )));
@@ -63,7 +63,7 @@ fn new_name(context: &Context<Settings>, argument: &str, name: &str) -> Result<S
 
 /// One link for each SKU, in the order given.
 async fn links(
-    context: &Context<Settings>,
+    context: &Context,
     profile: Option<&ProfileId>,
     argument: &str,
     urls: &[String],

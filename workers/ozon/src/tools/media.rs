@@ -6,7 +6,6 @@ pub mod import;
 
 use std::time::Duration;
 
-use config::Settings;
 use domain::Timestamp;
 use media::MediaId;
 use platform::stored::Stored;
@@ -95,7 +94,7 @@ impl Memo for Sighting {
 }
 
 /// Records each [`Media`] in a reply, so that no tool can give an id that `ozon_media_get` lacks.
-pub fn note(context: &Context<Settings>, reply: &Value) {
+pub fn note(context: &Context, reply: &Value) {
     let mut found = Vec::new();
     collect(reply, &mut found);
     // A full disk must not cost the reply itself.

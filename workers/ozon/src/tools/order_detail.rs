@@ -1,7 +1,5 @@
 //! `ozon_order_detail`.
 
-use config::Settings;
-use config::ozon::Pack;
 use domain::{Code, Coverage, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,11 +15,13 @@ use crate::flows::repair::{self, Repaired};
 use crate::flows::screen::{Screen, Trail};
 use crate::flows::{MAIN_TAB, Visit, profile};
 use crate::link::ProductLink;
+use crate::pack::Pack;
 use crate::read::order_number::{Named, OrderNumber};
 use crate::read::order_page::{Extent, Line, OrderPage, Shipment};
 use crate::read::{Document, Gaps};
+use crate::settings::OzonSettings;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "One order's total and parcels, with their goods. Give url, or orderId: an \
                        id or orderNumber from ozon_orders.";
     Tool::new("ozon_order_detail", Effect::ReadsSite, description, read)
@@ -70,8 +70,9 @@ enum Wanted {
     Id(String),
 }
 
-async fn read(context: Context<Settings>, input: Input) -> Result<Repaired<Output>> {
-    let (pack, origin) = (context.settings.ozon_pack()?, &context.settings.ozon.origin);
+async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
+    let (pack, origin) =
+        (Pack::load(&context.settings)?, &OzonSettings::of(&context.settings).origin);
     let wanted = Wanted::parse(input.url.as_deref(), input.order_id.as_deref(), &pack, origin)?;
     let id = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &id, |visit| async move {
@@ -221,7 +222,7 @@ mod tests {
 
     #[test]
     fn an_order_is_named_by_one_link_id_or_number() {
-        let pack = Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         let parse = |url, id| match Wanted::parse(url, id, &pack, &crate::link::real_origin()) {
             Ok(Wanted::Number(named)) => named.order.to_string(),
             Ok(Wanted::Id(id)) => id,

@@ -1,7 +1,5 @@
 //! `ozon_orders`.
 
-use config::Settings;
-use config::ozon::Pack;
 use domain::{AccountId, Coverage, Digest, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +13,7 @@ use crate::flows::orders::{Pages, Tab};
 use crate::flows::repair::{self, Repaired};
 use crate::flows::{Visit, profile};
 use crate::link::Sku;
+use crate::pack::Pack;
 use crate::read::Document;
 use crate::read::order_number::OrderNumber;
 use crate::read::orders::{ListPage, ListedOrder};
@@ -25,7 +24,7 @@ pub(super) const MAX_THUMBNAILS: usize = 3;
 /// Fields of the reply that the list's rows do not show.
 const NOT_IN_LIST: [&str; 4] = ["date", "products", "canReturn", "canReview"];
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     Tool::new(
         "ozon_orders",
         Effect::ReadsSite,
@@ -123,7 +122,7 @@ pub(super) fn id_of(number: &OrderNumber) -> String {
     super::stable_id("order", number.as_str(), 20)
 }
 
-async fn list(context: Context<Settings>, input: Input) -> Result<Repaired<Output>> {
+async fn list(context: Context, input: Input) -> Result<Repaired<Output>> {
     let id = profile::choose(&context.profiles, input.profile_id.clone())?;
     Visit::run(&context, &id, |visit| async move {
         repair::allow(&visit);
@@ -261,7 +260,7 @@ mod tests {
 
     #[test]
     fn a_filter_counts_only_if_every_status_bears_it_out() {
-        let pack = Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         for (filter, status, expected) in [
             (Filter::Active, "В пути", "active"),
             (Filter::Active, "Новое слово", "filter_unverified"),

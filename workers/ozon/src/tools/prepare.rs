@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use config::Settings;
 use domain::{Code, Digest, Failure, Major, Money, ProfileId, Result, Timestamp, Token};
 use gate::{
     Action, Draft, Facts, Finish, Item, OwnerStep, Picture, Plan, PlanView, State, Targets,
@@ -37,7 +36,7 @@ struct Kept<Record> {
 
 /// The fences, the stop and the cap on open plans are checked before `work` opens any page.
 pub async fn run<T, Work>(
-    context: &Context<Settings>,
+    context: &Context,
     profile: Option<ProfileId>,
     request: Request,
     work: impl FnOnce(Visit) -> Work + Send + 'static,

@@ -1,6 +1,5 @@
 //! `ozon_questions`.
 
-use config::Settings;
 use domain::{ProfileId, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,7 @@ use crate::read::feed::Question;
 
 pub const LEVERS: Levers = Levers::on("items").detailed_adds(&["rawText"]);
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Buyers' questions about a product and its variants, with answers.";
     Tool::new("ozon_questions", Effect::ReadsSite, description, read).with_levers(LEVERS)
 }
@@ -43,7 +42,7 @@ pub struct Item {
     raw_text: Option<String>,
 }
 
-async fn read(context: Context<Settings>, input: Input) -> Result<Page<Item>> {
+async fn read(context: Context, input: Input) -> Result<Page<Item>> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
     let request = Request { link: link.clone(), choice: None, limit };

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use config::Settings;
 use domain::{Code, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +10,7 @@ use tool::{Context, Effect, Schedule, Tool};
 use crate::flows::repair;
 use crate::read::repair::Field;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Answers a reply's `repair`. Omit a field that its outline lacks.";
     Tool::new("ozon_repair", Effect::ChangesLocal, description, run).scheduled(Schedule::Direct)
 }
@@ -37,7 +36,7 @@ struct Output {
     instruction: &'static str,
 }
 
-async fn run(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn run(context: Context, input: Input) -> Result<Output> {
     let count = input.refs.len();
     let refs: BTreeMap<_, _> = input.refs.into_iter().map(|it| (it.field, it.r#ref)).collect();
     if refs.len() < count {

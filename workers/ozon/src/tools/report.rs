@@ -1,6 +1,5 @@
 //! The daemon's side of `shopsteward report`.
 
-use config::Settings;
 use domain::{Code, Failure, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +8,7 @@ use tool::{Context, Effect, NoInput, Tool};
 
 use crate::codes::NOTHING_TO_REPORT;
 use crate::flows::report::{self, FailedPage, Kind};
+use crate::pack::Pack;
 use crate::read::report::scrubbed;
 
 pub const REPORT_COMMAND: &str = "ozon_report";
@@ -29,12 +29,12 @@ pub struct PageReport {
     pub html: String,
 }
 
-pub fn command() -> Tool<Settings> {
+pub fn command() -> Tool {
     Tool::new(REPORT_COMMAND, Effect::ReadsLocal, "Scrub the page that last failed.", run)
 }
 
 /// Judges every tool's reply, so that no flow has to say that it has fallen short.
-pub fn note(_: &Context<Settings>, reply: &Value) {
+pub fn note(_: &Context, reply: &Value) {
     let is_filled =
         |at| reply.pointer(at).and_then(Value::as_array).is_some_and(|it| !it.is_empty());
     report::judge_last_read(
@@ -45,7 +45,7 @@ pub fn note(_: &Context<Settings>, reply: &Value) {
     );
 }
 
-async fn run(context: Context<Settings>, _: NoInput) -> Result<PageReport> {
+async fn run(context: Context, _: NoInput) -> Result<PageReport> {
     let FailedPage { page, code, at } = report::last_failed().ok_or_else(|| {
         NOTHING_TO_REPORT.because(
             "No Ozon page has failed or been read with gaps since the daemon started. Make the \
@@ -63,7 +63,7 @@ async fn run(context: Context<Settings>, _: NoInput) -> Result<PageReport> {
         Kind::Order => Some("ozon-order"),
         Kind::Other => None,
     };
-    let (pack, salt) = (context.settings.ozon_pack()?, platform::random()?);
+    let (pack, salt) = (Pack::load(&context.settings)?, platform::random()?);
     let scrub = move || scrubbed(&page.snapshot, &pack, page.kind.is_public(), page.user_id, salt);
     let html = tokio::task::spawn_blocking(scrub).await.map_err(Failure::internal)?;
     Ok(PageReport { kind: kind.map(str::to_owned), failure: code, seen_at: at, html })

@@ -2,7 +2,6 @@
 
 mod output;
 
-use config::Settings;
 use domain::{ProfileId, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,7 +13,7 @@ use crate::flows::feed::Request;
 use crate::flows::product_link;
 use crate::read::feed::{Choice, Scope, Sort};
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "A product's reviews in full, with replies. By default this variant's, the \
                        useful first. A cursor needs the same scope and sort.";
     Tool::new("ozon_reviews", Effect::ReadsSite, description, read).with_levers(Levers::on("items"))
@@ -37,7 +36,7 @@ struct Input {
     profile_id: Option<ProfileId>,
 }
 
-async fn read(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn read(context: Context, input: Input) -> Result<Output> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let choice = Choice {
         scope: input.scope.unwrap_or(Scope::Current),

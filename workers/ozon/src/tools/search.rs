@@ -4,7 +4,6 @@ pub mod filters;
 mod output;
 mod product;
 
-use config::Settings;
 use domain::{Code, Currency, Money, ProfileId, Result, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,7 +16,7 @@ use crate::flows::{Visit, profile};
 
 const DEFAULT_LIMIT: u8 = 5;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Searches Ozon. The query may state a budget. Prices, dates and Latin names \
                        are checked on each result. priceOzonCard.amount is verified or null.";
     Tool::new("ozon_search", Effect::ReadsSite, description, run)
@@ -58,7 +57,7 @@ fn phrase(query: &str) -> Result<Phrase> {
     })
 }
 
-async fn run(context: Context<Settings>, input: Input) -> Result<Repaired<Output>> {
+async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
     let Phrase { words, budget } = phrase(&input.query)?;
     // `abs` turns -0, which the schema lets through, into 0.
     let roubles = |amount: Option<f64>| Money::from_major(amount?.abs(), Currency::RUB);

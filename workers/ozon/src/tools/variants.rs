@@ -1,6 +1,5 @@
 //! `ozon_product_variants` and `ozon_product_variant_select`.
 
-use config::Settings;
 use domain::{Coverage, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,14 +16,14 @@ use crate::link::{ProductLink, Sku};
 use crate::read::product::{Product, Variant, VariantGroup};
 use crate::read::{Document, Gaps};
 
-pub fn list_tool() -> Tool<Settings> {
+pub fn list_tool() -> Tool {
     let description = "Lists a product's colours, sizes and other variants. Each has its own SKU, \
                        price and reviews.";
     Tool::new("ozon_product_variants", Effect::ReadsSite, description, list)
         .with_levers(Levers::on("groups"))
 }
 
-pub fn select_tool() -> Tool<Settings> {
+pub fn select_tool() -> Tool {
     let description = "Opens a variant and verifies its SKU. Use the returned url from then on.";
     Tool::new("ozon_product_variant_select", Effect::ReadsSite, description, select)
         .with_levers(Levers::WHOLE)
@@ -49,13 +48,13 @@ struct SelectInput {
     profile_id: Option<ProfileId>,
 }
 
-async fn list(context: Context<Settings>, input: ListInput) -> Result<Variants> {
+async fn list(context: Context, input: ListInput) -> Result<Variants> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &profile, move |visit| async move { read(&visit, &link).await }).await
 }
 
-async fn select(context: Context<Settings>, input: SelectInput) -> Result<Selected> {
+async fn select(context: Context, input: SelectInput) -> Result<Selected> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &profile, move |visit| async move {

@@ -1,10 +1,10 @@
 //! The landmarks that one look at a page can find.
 
 use browser::{Control, Node, Selector, Snapshot};
-use config::pdd::Pack;
 
 use super::fields::{self, Fields};
 use super::{Checklist, Reason, Seen};
+use crate::pack::Pack;
 use crate::read::identity::Header;
 use crate::read::{AfterSaleRow, Listing, OrderRow, Record, View, form, home, picker};
 

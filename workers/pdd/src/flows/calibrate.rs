@@ -15,6 +15,7 @@ use crate::calibration::pages::{self, Calibrated};
 use crate::calibration::{Checklist, Landmark, Reason, Seen, fields};
 use crate::codes::{NOT_FOUND, PAGE_CHANGED, SHOP_MISMATCH};
 use crate::dates::{Days, today};
+use crate::pack::Pack;
 use crate::read::identity::IdSource;
 use crate::read::{AfterSaleRow, Listing, OrderRow, home, picker};
 use crate::source::{AfterSaleKey, Query};
@@ -56,7 +57,7 @@ impl Walk<'_> {
                 look.1
             }
             Err(reason) => {
-                let pack = self.context.settings.pdd_pack()?;
+                let pack = Pack::load(&self.context.settings)?;
                 pages::listing::<Row>(&mut list, Err(reason), &pack);
                 list.needs("list.pager.next", Err(reason));
                 pages::open_picker(&mut list, Err(reason), &pack);

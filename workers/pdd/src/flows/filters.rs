@@ -1,13 +1,13 @@
 //! Opening a list and setting its filters until the page reads back as the query asks.
 
 use browser::{Node, Snapshot, Waited};
-use config::pdd::{StatusView, Views};
 use domain::Result;
 
 use super::tab::Tab;
 use super::{dates, results, session};
 use crate::codes;
 use crate::dates::{Days, today};
+use crate::pack::{StatusView, Views};
 use crate::read::form::{self, Field};
 use crate::read::{Listing, Record, Shop, View};
 use crate::source::Query;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use config::pdd::Pack;
 use domain::{Failure, Result, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +9,7 @@ use super::tab::Tab;
 use super::{Visit, filters, results, session, visit};
 use crate::codes::{self, VALIDATION_FAILED};
 use crate::dates::Days;
+use crate::pack::Pack;
 use crate::position::{Place, Position};
 use crate::read::barrier::Barrier;
 use crate::read::{Listing, REPLY_BUDGET_BYTES, Record, Shop};

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use browser::codes::{CONTROL_OCCLUDED, STALE_REF};
 use browser::{Node, Page, Reversible, Snapshot, Waited};
-use config::pdd::Pack;
 use domain::Result;
 use tokio::time::Instant;
 use url::Url;
 
 use super::{Visit, guard};
 use crate::codes;
+use crate::pack::Pack;
 use crate::read::barrier::{self, Barrier};
 
 /// How long a widget gets to answer a click before the click counts as lost.

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use browser::Browser;
 use config::Settings;
-use config::pdd::Pack;
 use domain::{Failure, ProfileId, Result};
 use profiles::Profiles;
 use tokio::time::Instant;
 use url::Url;
 
 use crate::Context;
+use crate::pack::Pack;
+use crate::settings::PddSettings;
 
 // Each list has a tab of its own, which keeps its page from one cursor to the next.
 pub const MAIN: &str = "main";
@@ -42,7 +43,7 @@ impl Visit {
         Work: Future<Output = Result<T>> + Send + 'static,
     {
         let (settings, profiles) = (Arc::clone(&context.settings), context.profiles.clone());
-        let (pack, id) = (settings.pdd_pack()?, profile.clone());
+        let (pack, id) = (Pack::load(&settings)?, profile.clone());
         let start = move |browser| {
             let started = Instant::now();
             work(Self { browser, pack, profiles, profile: id, settings, started, is_brisk: false })
@@ -56,7 +57,7 @@ impl Visit {
     }
 
     pub fn url(&self, route: &str, query: &[(&str, &str)]) -> Result<Url> {
-        let origin = &self.settings.pdd.origin;
+        let origin = &PddSettings::of(&self.settings).origin;
         let mut url = origin.join(route).map_err(Failure::internal)?;
         if url.origin() != origin.origin() {
             let problem = format!("The site pack's route {route} leaves {origin}.");
@@ -69,15 +70,19 @@ impl Visit {
     }
 
     pub fn patience(&self) -> Duration {
-        self.settings.pdd.page_seconds.get()
+        PddSettings::of(&self.settings).page_seconds.get()
     }
 
     pub fn navigation_patience(&self) -> Duration {
-        if self.is_brisk { self.patience() } else { self.settings.pdd.operation_seconds.get() }
+        if self.is_brisk {
+            self.patience()
+        } else {
+            PddSettings::of(&self.settings).operation_seconds.get()
+        }
     }
 
     /// Whether to stop turning pages and answer with what there is, well before the deadline.
     pub fn is_late(&self) -> bool {
-        self.started.elapsed() > self.settings.pdd.operation_seconds.get() * 2 / 3
+        self.started.elapsed() > PddSettings::of(&self.settings).operation_seconds.get() * 2 / 3
     }
 }

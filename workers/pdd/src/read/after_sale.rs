@@ -1,13 +1,13 @@
 //! An after-sale's own page.
 
 use browser::Snapshot;
-use config::pdd::Pack;
 use domain::Major;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::lines::{self, Lines, Receiver};
 use super::{Notes, values};
+use crate::pack::Pack;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -1,13 +1,13 @@
 //! The rows of the after-sales list, which are divs and show no after-sale id.
 
 use browser::{Node, Reversible};
-use config::pdd::{Pack, Views};
 use domain::Major;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::table::Columns;
 use super::{Notes, Record, listing, values};
+use crate::pack::{Pack, Views};
 use crate::position::Mark;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -1,11 +1,11 @@
 //! What stands between us and a page: a login, a challenge, risk control or a pop-up.
 
 use browser::{Node, Pattern, Reversible, Snapshot};
-use config::pdd::Pack;
 use domain::Failure;
 use profiles::AuthState;
 
 use crate::codes;
+use crate::pack::Pack;
 
 /// The HTTP statuses of risk control.
 pub const REFUSALS: [u16; 2] = [403, 429];

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use browser::{Node, Reversible};
-use config::pdd::{Pack, Views};
 use jiff::civil::DateTime;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::values;
+use crate::pack::{Pack, Views};
 
 /// What the page says that it is showing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]

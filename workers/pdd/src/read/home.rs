@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use browser::{Node, Snapshot};
-use config::pdd::Pack;
 
 use super::{lines, values};
+use crate::pack::Pack;
 
 /// By their names in the site pack. `None` for one that was not read.
 pub type Counters = BTreeMap<String, Option<u32>>;

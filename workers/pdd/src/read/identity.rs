@@ -1,13 +1,13 @@
 //! Which shop a page belongs to, from its header and one storage key. Never from order text.
 
 use browser::Snapshot;
-use config::pdd::Shell;
 use domain::text;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::values;
+use crate::pack::Shell;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -1,11 +1,11 @@
 //! A detail page as lines of text under headings, since its class names mean nothing.
 
 use browser::{Node, Snapshot};
-use config::pdd::Pack;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Notes;
+use crate::pack::Pack;
 
 const COLONS: [char; 2] = [':', '：'];
 
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn an_empty_field_does_not_take_the_next_one_as_its_value() {
-        let pack = config::Settings::default().pdd_pack().unwrap();
+        let pack = Pack::built_in();
         let text =
             ["售后申请说明：", "发货物流公司：邮政", "申请原因：", "问题：太大"].map(String::from);
         let lines = Lines::new(&text, &pack);

@@ -1,10 +1,10 @@
 //! One page of either list: its filters, rows, count and pager.
 
 use browser::{Node, Snapshot};
-use config::pdd::{Pack, Views};
 use serde::Serialize;
 
 use super::{Notes, Pager, View, lines, values};
+use crate::pack::{Pack, Views};
 use crate::position::{Mark, Sheet};
 
 /// A row of a list.
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn a_count_that_would_overflow_a_sum_is_not_read() {
-        let pack = config::Settings::default().pdd_pack().unwrap();
+        let pack = Pack::built_in();
         assert_eq!(count_in("共有 12,345 条", &pack), Some(12_345));
         assert_eq!(count_in(&format!("共有 {} 条", u64::MAX), &pack), None);
     }

@@ -1,7 +1,6 @@
 //! An order's own page.
 
 use browser::{Node, Snapshot};
-use config::pdd::Pack;
 use domain::Major;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,6 +8,7 @@ use serde::Serialize;
 use super::lines::{self, Lines, Receiver};
 use super::order_rows::{self, Goods, Parcel};
 use super::{Notes, table, values};
+use crate::pack::Pack;
 
 /// Far above any real order, and low enough to bound a reply.
 const MOST_ENTRIES: usize = 100;

@@ -1,13 +1,13 @@
 //! The rows of the order list.
 
 use browser::Node;
-use config::pdd::{Pack, Views};
 use domain::Major;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::table::{self, Columns};
 use super::{Notes, Record, listing, values};
+use crate::pack::{Pack, Views};
 use crate::position::Mark;
 
 /// A heading has a checkbox and one wide cell; a body row has a cell for each column.

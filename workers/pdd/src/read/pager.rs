@@ -1,7 +1,8 @@
 //! A list's pager, and the way from its page to another.
 
 use browser::{Node, Reversible};
-use config::pdd::Pack;
+
+use crate::pack::Pack;
 
 pub struct Pager<'a> {
     pub(super) root: Node<'a>,

@@ -1,9 +1,10 @@
 //! The open panel of the date range picker.
 
 use browser::{Node, Reversible};
-use config::pdd::Picker;
 use jiff::ToSpan;
 use jiff::civil::Date;
+
+use crate::pack::Picker;
 
 pub fn panel<'a>(root: Node<'a>, picker: &Picker) -> Option<Node<'a>> {
     root.visible(&picker.panel).next()

@@ -1,10 +1,11 @@
 //! Arguments that several tools share: the profile, an order number and a day.
 
-use domain::{Code, Failure, ProfileId, Result, Site};
+use domain::{Code, Failure, ProfileId, Result};
 use jiff::civil::Date;
 use profiles::Profile;
 
 use crate::codes::{PROFILE_REQUIRED, VALIDATION_FAILED};
+use crate::pack::Pack;
 use crate::{Context, dates, typed};
 
 /// The named profile, or this client's default, or the only one.
@@ -24,7 +25,7 @@ pub fn profile(context: &Context, named: Option<ProfileId>) -> Result<Profile> {
         };
     };
     match context.profiles.get(&id) {
-        Ok(profile) if profile.site == Site::Pdd => Ok(profile),
+        Ok(profile) if profile.site == crate::SITE => Ok(profile),
         Err(failure) if !failure.is(&Code::UNKNOWN_PROFILE) => Err(failure),
         _ => Err(Code::UNKNOWN_PROFILE
             .because(format!("There is no Pinduoduo profile {id}. See pdd_profiles_list."))),
@@ -43,7 +44,7 @@ pub fn profiles(context: &Context, named: Option<Vec<ProfileId>>) -> Result<Vec<
 
 pub fn all_profiles(context: &Context) -> Result<Vec<Profile>> {
     let mut all = context.profiles.list()?;
-    all.retain(|profile| profile.site == Site::Pdd);
+    all.retain(|profile| profile.site == crate::SITE);
     Ok(all)
 }
 
@@ -58,7 +59,7 @@ pub fn unreadable_profiles(context: &Context) -> Result<Vec<(ProfileId, Failure)
 
 pub fn order_no(context: &Context, text: &str) -> Result<String> {
     let number = typed::half_width(text);
-    if context.settings.pdd_pack()?.formats.order_no.matches_whole(&number) {
+    if Pack::load(&context.settings)?.formats.order_no.matches_whole(&number) {
         return Ok(number);
     }
     Err(VALIDATION_FAILED.because("orderNo must be whole, such as 260708-123456789012345."))

@@ -1,6 +1,5 @@
 //! What only the command line may run.
 
-use config::Settings;
 use domain::{ProfileId, Result, Timestamp};
 use profiles::Calibration;
 use schemars::JsonSchema;
@@ -16,7 +15,7 @@ use crate::read::Shop;
 pub const CALIBRATE_COMMAND: &str = "pdd_calibrate";
 pub const REBIND_COMMAND: &str = "pdd_profile_rebind";
 
-pub fn all() -> Vec<Tool<Settings>> {
+pub fn all() -> Vec<Tool> {
     vec![
         Tool::new(CALIBRATE_COMMAND, Effect::ReadsSite, "Look for each landmark.", calibrate),
         Tool::new(REBIND_COMMAND, Effect::ChangesLocal, "Bind to the signed-in shop.", rebind),

@@ -1,6 +1,6 @@
 //! The tools for profiles and their logins.
 
-use domain::{ActionRequired, ProfileId, Result, Site, text};
+use domain::{ActionRequired, ProfileId, Result, text};
 use profiles::{AuthState, CalibrationState, PROFILE_EXISTS, Profile};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -106,7 +106,7 @@ pub async fn create(context: Context, input: NewProfile) -> Result<ProfileView> 
             Some(id) => id.clone(),
             None => format!("shop-{number}").parse().map_err(domain::Failure::internal)?,
         };
-        let profile = Profile::new(id, Site::Pdd, &name);
+        let profile = Profile::new(id, crate::SITE, &name);
         match context.profiles.create(&profile) {
             Err(failure) if failure.is(&PROFILE_EXISTS) && input.profile_id.is_none() => {}
             created => return created.map(|()| profile.into()),

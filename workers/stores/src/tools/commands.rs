@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use config::Settings;
 use domain::{Code, Currency, Failure, Result, vendor};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +22,7 @@ pub const RECORD_COMMAND: &str = "stores_record";
 
 const RECORDED_RESULTS: u8 = 20;
 
-pub fn all() -> Vec<Tool<Settings>> {
+pub fn all() -> Vec<Tool> {
     vec![
         Tool::new(ADD_COMMAND, Effect::ChangesLocal, "Add a UCP store.", add),
         Tool::new(REMOVE_COMMAND, Effect::ChangesLocal, "Remove a UCP store.", remove),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use config::Settings;
 use domain::{Currency, Money, Result};
 use futures::future::join_all;
 use schemars::JsonSchema;
@@ -18,7 +17,7 @@ use crate::product::{Offer, Rating};
 use crate::store::{Mode, Store};
 use crate::unit_price::Unit;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Reads products afresh, side by side: unit price, rating, delivery and what is \
                        unknown. Currencies are never converted.";
     Tool::new("basket_compare_products", Effect::ReadsSite, description, run)

@@ -1,6 +1,5 @@
 //! `basket_purchase_confirm`.
 
-use config::Settings;
 use domain::{Failure, Result, Token};
 use gate::driver::Attempted;
 use gate::{AllowLists, ApprovalCode, PlanView, State};
@@ -13,7 +12,7 @@ use super::row::Amount;
 use crate::store::Mode;
 use crate::{Context, purchase};
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "After the owner approves: prices the cart again, then gives the link where the \
                        owner pays. HANDED_OFF is not a purchase; never say it is. Repeating it only reports.";
     Tool::new("basket_purchase_confirm", Effect::Irreversible, description, run)

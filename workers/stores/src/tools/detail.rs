@@ -1,6 +1,5 @@
 //! `basket_get_product_detail`.
 
-use config::Settings;
 use domain::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +15,7 @@ use crate::{Context, ozon};
 
 const MAX_VARIANTS: usize = 20;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description =
         "Reads one product afresh. Each variant has its own id, which is what a cart takes.";
     Tool::new("basket_get_product_detail", Effect::ReadsSite, description, run)

@@ -1,6 +1,5 @@
 //! `basket_list_orders` and `basket_get_order_status`. An order is an attempt in the ledger.
 
-use config::Settings;
 use domain::{Currency, Digest, Failure, Major, Money, Result, Token};
 use gate::{Basis, Plan, State};
 use schemars::JsonSchema;
@@ -13,7 +12,7 @@ use crate::{Context, codes};
 
 const DEFAULT_LIMIT: u8 = 20;
 
-pub fn list_tool() -> Tool<Settings> {
+pub fn list_tool() -> Tool {
     Tool::new(
         "basket_list_orders",
         Effect::ReadsLocal,
@@ -22,7 +21,7 @@ pub fn list_tool() -> Tool<Settings> {
     )
 }
 
-pub fn status_tool() -> Tool<Settings> {
+pub fn status_tool() -> Tool {
     let description = "One store order. A hand-off's outcome is unknown until the owner says.";
     Tool::new("basket_get_order_status", Effect::ReadsLocal, description, status)
 }

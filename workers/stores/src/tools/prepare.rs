@@ -1,6 +1,5 @@
 //! `basket_cart_prepare`.
 
-use config::Settings;
 use domain::vendor::Flags;
 use domain::{Digest, Result, Token};
 use gate::{Facts, PlanView};
@@ -17,7 +16,7 @@ use crate::{Context, id, purchase};
 
 const MAX_QUANTITY: u32 = 99;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Asks one store to price a cart, for the owner to approve within 5 minutes. \
                        It charges and changes nothing. Show the owner the summary.";
     // It changes nothing, but it asks for money, so a client must never allow it by itself.

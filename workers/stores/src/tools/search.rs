@@ -1,6 +1,5 @@
 //! `basket_search_products`.
 
-use config::Settings;
 use domain::{Currency, Money, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +15,7 @@ use crate::store::Store;
 
 const DEFAULT_RESULTS: u8 = 8;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Searches many stores at once. Each row is one variant, the cheapest in stock. \
                        Rows are grouped by currency, cheapest first. Check stores_failed.";
     Tool::new("basket_search_products", Effect::ReadsSite, description, run)

@@ -1,6 +1,5 @@
 //! `basket_list_stores`.
 
-use config::Settings;
 use domain::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,7 @@ use crate::store::{Capability, Category, Mode, Status, Store};
 
 pub const LIST_TOOL: &str = "basket_list_stores";
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Lists the stores. Only mode native is live data.";
     Tool::new(LIST_TOOL, Effect::ReadsSite, description, run)
 }

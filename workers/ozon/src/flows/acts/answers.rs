@@ -1,10 +1,10 @@
 //! Fitting what the caller asked for into a form, without touching the page.
 
-use config::ozon::ActForm;
 use gate::Term;
 
 use super::{Shortfall, term};
 use crate::flows::Choice;
+use crate::pack::ActForm;
 use crate::read::acts::form::{Field, Input, Sheet};
 use crate::read::words::{self, only};
 

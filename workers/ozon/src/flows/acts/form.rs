@@ -2,7 +2,6 @@
 //! blank; one behind a button is planned from the caller's answers.
 
 use browser::{Node, Pattern, Snapshot, Waited};
-use config::ozon::Pack;
 use domain::{Result, text};
 use gate::{Action, Item, OwnerStep};
 use media::Upload;
@@ -14,6 +13,7 @@ use super::script::{Stage, Subject, Verdict};
 use super::{Act, Goods, Offer, Ready, Route, Start, Stop, Task, read_back, term, walk};
 use crate::flows::{Visit, guard};
 use crate::link::Sku;
+use crate::pack::Pack;
 use crate::read::Document;
 use crate::read::acts::backdrop::Backdrop;
 use crate::read::acts::form::{Form, inputs_under};

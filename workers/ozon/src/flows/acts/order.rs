@@ -1,13 +1,13 @@
 //! Opening the order that an act is about, and finding a product in it.
 
 use browser::{Page, Snapshot, Waited};
-use config::ozon::Pack;
 use gate::Item;
 
 use super::{Shortfall, Stop};
 use crate::flows::screen::{Screen, Trail};
 use crate::flows::{Choice, Visit, orders};
 use crate::link::Sku;
+use crate::pack::Pack;
 use crate::read::Document;
 use crate::read::order_page::{Line, OrderPage, Parcel, Shipment, names_order};
 use crate::read::words::{Name, only};
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn every_spelling_gives_one_sku_or_none() {
-        let pack = config::Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         let parcel = |status: &str, goods: &[(&str, &str)]| {
             let line = |(sku, title): &(&str, &str)| Line {
                 sku: Sku::parse(sku).unwrap(),

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use browser::Waited;
-use config::ozon::Pack;
 use domain::{Failure, Result, Timestamp, text};
 use gate::driver::Sign;
 use gate::{Action, Listed, Order, Plan, codes};
@@ -13,6 +12,7 @@ use crate::codes::PAGE_CHANGED;
 use crate::flows::product::{self, Needs};
 use crate::flows::{MAIN_TAB, Visit};
 use crate::link::ProductLink;
+use crate::pack::Pack;
 use crate::read::acts::discount::Discount;
 use crate::read::acts::records::{self, Record};
 use crate::read::order_number::is_no_newer;

@@ -3,12 +3,12 @@
 
 mod picking;
 
-use config::ozon::Acts;
 use gate::{Action, Term};
 
 use super::answers::{self, Answer, Step};
 use super::{Act, Shortfall, guard};
 use crate::link::Sku;
+use crate::pack::Acts;
 use crate::read::acts::form::{Field, Input, Sheet};
 use crate::read::order_page::Line;
 

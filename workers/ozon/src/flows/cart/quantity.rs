@@ -5,7 +5,6 @@
 use std::collections::BTreeMap;
 
 use browser::{Node, Reversible, Snapshot};
-use config::ozon::Cart as Landmarks;
 use domain::Result;
 
 use super::{Shown, cannot_be_bought, line_of, no_row, open, reach, redrawn, row_of};
@@ -13,6 +12,7 @@ use crate::codes::{CHANGE_UNVERIFIED, OUT_OF_STOCK};
 use crate::flows::guard::never_final;
 use crate::flows::screen::{Screen, only, unknown_control};
 use crate::link::{ProductLink, Sku};
+use crate::pack::Cart as Landmarks;
 use crate::read::cart::Cart;
 use crate::read::{Document, words};
 

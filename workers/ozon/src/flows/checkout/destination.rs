@@ -1,7 +1,6 @@
 //! Choosing a saved pickup point or address. Nothing here types, adds or edits one.
 
 use browser::Snapshot;
-use config::ozon::DeliveryChoice;
 
 use super::address_words::{fits, words};
 use super::journal::{Choices, Journal, Place};
@@ -12,6 +11,7 @@ use crate::read::Document;
 use crate::read::checkout::{self, Address, Layout, SavedAddress};
 use crate::read::product::DeliveryMethod;
 use crate::read::words::only;
+use crate::settings::DeliveryChoice;
 
 #[derive(Clone, Copy)]
 pub enum Aim<'a> {

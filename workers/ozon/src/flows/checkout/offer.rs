@@ -1,7 +1,6 @@
 //! A checkout as far as it could be read, and the facts of it that the owner approves.
 
-use config::ozon::{DeliveryChoice, PaymentChoice};
-use domain::{AccountId, Money, Site};
+use domain::{AccountId, Money};
 use gate::{Action, Facts, Item, OwnerStep, Term};
 
 use super::goods::Article;
@@ -10,6 +9,7 @@ use super::{Left, Wish};
 use crate::read::checkout::Checkout;
 use crate::read::date;
 use crate::read::product::DeliveryMethod;
+use crate::settings::{DeliveryChoice, PaymentChoice};
 
 const NOT_READ: &str = "not read";
 
@@ -80,7 +80,7 @@ impl Offer {
             terms: self.terms(wish),
             address: self.address.clone(),
             owner_steps: self.owner_steps.clone(),
-            ..Facts::new(Site::Ozon, account, Action::Checkout, items)
+            ..Facts::new(crate::SITE, account, Action::Checkout, items)
         })
     }
 

@@ -1,14 +1,14 @@
 //! Choosing the payment that was asked for, and no other.
 
-use config::ozon::{Pack, PaymentChoice};
-
 use super::journal::Journal;
 use super::parcels::times;
 use super::steps::Flow;
 use super::{Line, Stop};
 use crate::flows::Choice;
+use crate::pack::Pack;
 use crate::read::checkout::{Checkout, Layout, PaymentOption};
 use crate::read::words::Name;
+use crate::settings::PaymentChoice;
 
 #[derive(Clone, Copy)]
 pub enum Wanted<'a> {
@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn no_payment_stands_in_for_another() {
-        let pack = config::Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         let fitting = |wanted| {
             let all = ["Ozon Карта", "Ozon Рассрочка", "Ozon Карта кредитная", "Долями", "СБП"];
             all.into_iter().filter(|title| is_payment(&pack, title, wanted)).collect::<Vec<_>>()

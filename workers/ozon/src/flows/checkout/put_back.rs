@@ -6,7 +6,6 @@
 use std::time::Duration;
 
 use browser::Waited;
-use config::Settings;
 use domain::{Failure, ProfileId, Result, Timestamp};
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
@@ -72,7 +71,7 @@ pub async fn after<T>(
 }
 
 /// For a daemon that starts, since the one before may have died half-way.
-pub fn at_start(context: Context<Settings>) -> BoxFuture<'static, Result<()>> {
+pub fn at_start(context: Context) -> BoxFuture<'static, Result<()>> {
     async move {
         let records = context.gate.records::<Changes>().await?;
         let mut profiles: Vec<_> = records.into_iter().map(|(_, it)| it.profile).collect();
@@ -95,7 +94,7 @@ impl Drop for Later<'_> {
     }
 }
 
-async fn keep_trying(context: Context<Settings>, profile: ProfileId) {
+async fn keep_trying(context: Context, profile: ProfileId) {
     for wait in WAITS_BEFORE_TRIES {
         tokio::time::sleep(Duration::from_secs(wait)).await;
         let trying = async {
@@ -118,7 +117,7 @@ async fn keep_trying(context: Context<Settings>, profile: ProfileId) {
 }
 
 /// Puts before the owner that the profile's choices are not back, or takes that away.
-async fn remind(context: &Context<Settings>, profile: &ProfileId, is_changed: bool) {
+async fn remind(context: &Context, profile: &ProfileId, is_changed: bool) {
     let (gate, key) = (&context.gate, profile.as_str());
     drop(if is_changed {
         gate.keep(key, LeftChanged { profile: profile.clone(), at: Timestamp::now() }).await
@@ -128,7 +127,7 @@ async fn remind(context: &Context<Settings>, profile: &ProfileId, is_changed: bo
 }
 
 /// Nothing retries a challenge or a sign-out by itself, or takes its page from the owner.
-fn check_free(context: &Context<Settings>, profile: &ProfileId) -> Result<()> {
+fn check_free(context: &Context, profile: &ProfileId) -> Result<()> {
     if context.profiles.get(profile)?.auth_state.needs_owner() {
         return Err(crate::codes::LOGIN_REQUIRED.because("The profile waits for its owner."));
     }
@@ -136,7 +135,7 @@ fn check_free(context: &Context<Settings>, profile: &ProfileId) -> Result<()> {
 }
 
 /// The profile's changes that no attempt rests on, newest first, with their keys.
-async fn due(context: &Context<Settings>, profile: &ProfileId) -> Result<Vec<(String, Changes)>> {
+async fn due(context: &Context, profile: &ProfileId) -> Result<Vec<(String, Changes)>> {
     let (gate, mut due) = (&context.gate, Vec::new());
     for (key, changes) in gate.records::<Changes>().await? {
         if changes.profile != *profile {

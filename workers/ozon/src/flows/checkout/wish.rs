@@ -1,10 +1,10 @@
 //! What the caller asked for, with the owner's preferences where the call did not say.
 
-use config::ozon::{DeliveryChoice, PaymentChoice, Preferences};
 use domain::{Code, Money, Result};
 use serde::{Deserialize, Serialize};
 
 use super::address_words::words;
+use crate::settings::{DeliveryChoice, PaymentChoice, Preferences};
 
 /// It is stored with the plan, so a later change of preferences does not reach it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use config::ozon::{FeedPlace, Pack};
 use serde::{Deserialize, Serialize};
 use url::{Url, form_urlencoded};
 
 use super::Request;
+use crate::pack::{FeedPlace, Pack};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Address {

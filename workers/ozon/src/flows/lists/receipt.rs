@@ -4,7 +4,6 @@
 //! receipt is written before the click, and bars that name until the list is seen, or until a whole
 //! index still lacks it after the settling time.
 
-use config::Settings;
 use domain::{AccountId, Digest, Result, Timestamp};
 use gate::Record;
 use serde::{Deserialize, Serialize};
@@ -15,7 +14,7 @@ use crate::flows::older_files;
 
 /// By account, not by profile: two profiles can be signed in to one.
 pub struct Receipt<'a> {
-    context: &'a Context<Settings>,
+    context: &'a Context,
     key: String,
     /// When an earlier save was sent, if it had not had its time to show when this was opened.
     unsettled: Option<Timestamp>,
@@ -33,11 +32,7 @@ impl Record for SentList {
 
 impl<'a> Receipt<'a> {
     /// Call it before the index is read.
-    pub async fn open(
-        context: &'a Context<Settings>,
-        account: &AccountId,
-        name: &str,
-    ) -> Result<Self> {
+    pub async fn open(context: &'a Context, account: &AccountId, name: &str) -> Result<Self> {
         older_files::take_in_receipts(context).await?;
         let digest = Digest::of(format!("ozon collection {account} {name}").as_bytes());
         let (gate, key) = (&context.gate, digest.as_str()[..32].to_owned());

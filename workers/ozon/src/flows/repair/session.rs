@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use domain::{Failure, Site};
+use domain::Failure;
 use model::{Agent, Key};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use super::asking::{Offer, Pending};
 use super::memory::PageKind;
 use crate::flows::Visit;
+use crate::settings::OzonSettings;
 
 /// A tool's reply, with what repair added to it. On a known layout that is nothing.
 #[derive(Serialize, JsonSchema)]
@@ -111,7 +112,8 @@ impl Repairs {
 /// Turns repair on for the rest of the operation, which must end with [`report`].
 pub fn allow(visit: &Visit) {
     // A slow model must not run into the deadline, which would lose what was read without it.
-    let until = Instant::now() + visit.context.settings.policy(Site::Ozon).deadline * 3 / 4;
+    let until =
+        Instant::now() + OzonSettings::of(&visit.context.settings).policy().deadline * 3 / 4;
     let session = Session { report: Report::default(), asked: Vec::new(), until, pending: None };
     *visit.repairs.lock() = Some(session);
 }

@@ -12,6 +12,7 @@ use crate::flows::product::{self, Needs};
 use crate::flows::{Visit, repair};
 use crate::read::product::{PriceArea, Product};
 use crate::read::search::Tile;
+use crate::settings::OzonSettings;
 
 const CHECK_TAB: &str = "check";
 /// Pages that fail one after another will go on failing, each after a long wait.
@@ -50,7 +51,7 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(visit: &'a Visit, limits: &'a Limits, until: Instant) -> Self {
-        let checks_left = visit.context.settings.ozon.price_checks;
+        let checks_left = OzonSettings::of(&visit.context.settings).price_checks;
         Self { visit, limits, checks_left, until, failures_in_a_row: 0 }
     }
 

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use config::ozon;
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::pack;
 use crate::read::search::{Group, Kind, Listing, Sidebar, Span, is_same_label};
 use crate::read::words;
 
@@ -47,7 +47,7 @@ enum Proof {
 
 impl Chosen {
     /// The error says what the group offers instead.
-    pub fn among(group: &Group, values: &[String], pack: &ozon::Search) -> Result<Self, String> {
+    pub fn among(group: &Group, values: &[String], pack: &pack::Search) -> Result<Self, String> {
         let name = &group.name;
         let (value, proof) = match group.kind {
             Kind::Range if group.key == pack.keys.price => {
@@ -87,7 +87,7 @@ impl Chosen {
     }
 
     /// The site's narrowest delivery option that leaves out nothing due in `days`, with its own days.
-    pub fn delivery(sidebar: &Sidebar, days: u16, pack: &ozon::Search) -> Option<(Self, u16)> {
+    pub fn delivery(sidebar: &Sidebar, days: u16, pack: &pack::Search) -> Option<(Self, u16)> {
         let group = sidebar.of_kind(Kind::Delivery)?;
         let terms = group.options.iter().filter_map(|option| {
             let near = pack.sidebar.near_days.iter().position(|it| *it == option.label);

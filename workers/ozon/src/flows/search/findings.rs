@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use config::ozon;
-
 use super::{Found, Rejection, Sort};
 use crate::link::Sku;
+use crate::pack;
 use crate::read::search::{ActiveFilters, Content, Listing, Sidebar, Tile};
 
 #[derive(Default)]
@@ -47,14 +46,14 @@ pub struct Unavailable {
 
 impl Findings {
     /// Every result of one page, unchecked.
-    pub fn of_page(page: Listing, pack: &ozon::Search) -> Self {
+    pub fn of_page(page: Listing, pack: &pack::Search) -> Self {
         let mut findings = Self::default();
         let tiles = findings.turn_to(page, pack);
         Self { found: tiles.into_iter().map(Found::from).collect(), ..findings }
     }
 
     /// Notes what the page says of the search, and gives the results that no earlier page had.
-    pub(super) fn turn_to(&mut self, page: Listing, pack: &ozon::Search) -> Vec<Tile> {
+    pub(super) fn turn_to(&mut self, page: Listing, pack: &pack::Search) -> Vec<Tile> {
         let is_first = self.seen.is_empty();
         if is_first {
             self.sidebar = page.sidebar;

@@ -75,7 +75,7 @@ pub async fn hidden_option(
     Ok(chosen.with_key(key).and_then(|group| group.option(label)).cloned())
 }
 
-fn holder<'a>(block: Node<'a>, label: &str, pack: &config::ozon::Sidebar) -> Option<Node<'a>> {
+fn holder<'a>(block: Node<'a>, label: &str, pack: &crate::pack::Sidebar) -> Option<Node<'a>> {
     let mut drawn = Group::drawn(block, pack).into_iter();
     drawn.find(|(_, text)| is_same_label(text, label)).map(|(holder, _)| holder)
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use browser::{Node, Pattern, Selector};
-use config::ozon::ActForm;
 use domain::text;
 
 use super::backdrop::{Backdrop, phrases};
 use crate::link::Sku;
+use crate::pack::ActForm;
 use crate::read::words::{only, row_of};
 use crate::read::{Document, linked_sku, skus_under};
 

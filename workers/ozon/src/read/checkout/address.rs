@@ -3,9 +3,9 @@
 //! An address is known by its shape, so a line that the site adds beside it is never a part of it.
 
 use browser::Node;
-use config::ozon::Pack;
 
 use super::Layout;
+use crate::pack::Pack;
 use crate::read::phrase::{self, Phrase};
 use crate::read::product::DeliveryMethod;
 use crate::read::repair::Field;
@@ -213,7 +213,7 @@ mod tests {
 
     #[test]
     fn only_an_address_is_taken_from_a_line() {
-        let pack = config::Settings::default().ozon_pack().unwrap();
+        let pack = Pack::built_in();
         for (line, street) in [
             (
                 "Москва, поселение Внуковское, улица Мира, 14",

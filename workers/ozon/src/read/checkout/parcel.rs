@@ -1,9 +1,9 @@
 //! When each parcel arrives, and what its pop-up says is in it.
 
 use browser::Node;
-use config::ozon::Pack;
 use domain::Money;
 
+use crate::pack::Pack;
 use crate::read::phrase::{self, Phrase};
 use crate::read::repair::Field;
 use crate::read::{Document, date, words};

@@ -4,10 +4,10 @@
 //! by a line that names it, or else as the one tile that is styled unlike the others.
 
 use browser::Node;
-use config::ozon::Pack;
 use serde_json::Value;
 
 use super::Layout;
+use crate::pack::Pack;
 use crate::read::document::text_at;
 use crate::read::phrase::{self, Phrase};
 use crate::read::repair::Field;

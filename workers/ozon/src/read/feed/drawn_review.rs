@@ -1,11 +1,11 @@
 //! One review as it is drawn. Nothing in it has a name, so its parts are known by their order.
 
 use browser::{Node, Pattern};
-use config::ozon::Pack;
 
 use super::post::{is_in_control, is_vote, own_runs};
 use super::review::day_of;
 use super::{Post, Review, Row, Stars};
+use crate::pack::Pack;
 use crate::read::gallery::Gallery;
 use crate::read::{linked_sku, words};
 

@@ -1,10 +1,10 @@
 //! A question, an answer or a reply to a review: who wrote what, and when.
 
 use browser::Node;
-use config::ozon::{FeedPlace, Posts};
 use jiff::civil::Date;
 
 use super::{Row, keyed, prose};
+use crate::pack::{FeedPlace, Posts};
 use crate::read::{date, words};
 
 #[derive(Clone, Debug, PartialEq)]

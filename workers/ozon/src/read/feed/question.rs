@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use browser::Reversible;
-use config::ozon::{FeedPlace, Pack};
 use regex::Regex;
 use serde_json::Value;
 
 use super::{Entry, Listing, Post, prose, prose_at, row, rows, says_empty, total};
+use crate::pack::{FeedPlace, Pack};
 use crate::read::document::{list_at, text_at};
 use crate::read::{Document, words};
 

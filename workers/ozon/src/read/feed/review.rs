@@ -1,13 +1,13 @@
 //! Reviews, and how the embedded state gives them.
 
 use browser::Reversible;
-use config::ozon::{FeedPlace, Pack};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde_json::Value;
 
 use super::{Entry, Listing, Post, View, drawn_review, prose_at, row, rows, says_empty, total};
 use crate::link::Sku;
+use crate::pack::{FeedPlace, Pack};
 use crate::read::document::{list_at, text_at};
 use crate::read::gallery::Gallery;
 use crate::read::{Document, date, words};

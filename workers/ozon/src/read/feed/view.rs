@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use browser::Node;
-use config::ozon::{Pack, ReviewOption};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Review;
 use crate::link::Sku;
+use crate::pack::{Pack, ReviewOption};
 use crate::read::document::{list_at, text_at};
 use crate::read::{Document, words};
 

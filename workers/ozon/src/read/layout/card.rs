@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use browser::{Node, Pattern};
-use config::ozon::Pack;
 
 use super::prices::{self, Row};
 use super::runs::{self, Run};
 use super::tiles::Shape;
 use crate::link::Sku;
+use crate::pack::Pack;
 use crate::read::Document;
 use crate::read::words::{self, Name, Rating};
 

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use config::ozon::Pack;
 use domain::Money;
 
 use super::runs::{self, Run};
+use crate::pack::Pack;
 use crate::read::{price, words};
 
 /// A block this small is one phrase, so its caption speaks of every sum in it.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use browser::Node;
-use config::ozon::Pack;
 use url::Url;
 
 use super::runs::{self, Run};
 use crate::link::{ProductLink, Sku};
+use crate::pack::Pack;
 use crate::read::{linked_sku, price, words};
 
 /// The most text that a tile has beyond the block with its picture, title and price.

@@ -1,11 +1,11 @@
 //! The index of selections or of wishlists.
 
 use browser::Node;
-use config::ozon::{ListIndex, ListTab};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Kind, own_texts, texts};
+use crate::pack::{ListIndex, ListTab};
 use crate::read::{Document, words};
 
 /// How far above its count a card's block may be, and how much it may say.

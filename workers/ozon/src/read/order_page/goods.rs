@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use browser::Node;
-use config::ozon::Pack;
 use domain::Money;
 use serde_json::Value;
 
 use super::Extent;
 use super::parcels::Found;
 use crate::link::{ProductLink, Sku};
+use crate::pack::Pack;
 use crate::read::repair::Field;
 use crate::read::sheet::sums::{self, Amount};
 use crate::read::sheet::{Phrase, Sheet, Spot, outwards};

@@ -1,7 +1,6 @@
 //! What a product is: its description, characteristics, chosen variant and gallery.
 
 use browser::{Node, Pattern};
-use config::ozon;
 use domain::text;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,6 +8,7 @@ use serde_json::Value;
 
 use super::chosen;
 use crate::link::Sku;
+use crate::pack;
 use crate::read::document::{list_at, text_at, value_at};
 use crate::read::layout::card::Card;
 use crate::read::words::opens;
@@ -90,7 +90,7 @@ impl About {
         Some(choices.join("; ")).filter(|variant| !variant.is_empty())
     }
 
-    pub(super) fn sku(&self, pack: &ozon::Characteristics) -> Option<Sku> {
+    pub(super) fn sku(&self, pack: &pack::Characteristics) -> Option<Sku> {
         let row = self.characteristics.iter().find(|row| pack.sku_name.matches_whole(&row.name))?;
         Sku::parse(&row.value)
     }
@@ -111,7 +111,7 @@ fn blocks<'a>(document: &Document<'a>, name: &str, title: &Pattern) -> Vec<Node<
 }
 
 /// The text under each heading. Headings inside the description itself are the seller's prose.
-fn parts(widget: Node<'_>, pack: &ozon::Description) -> Vec<DescriptionPart> {
+fn parts(widget: Node<'_>, pack: &pack::Description) -> Vec<DescriptionPart> {
     let mut parts: Vec<(String, Vec<String>)> = Vec::new();
     for (holder, run) in words::runs(widget) {
         let is_in_main = parts.last().is_some_and(|(it, _)| opens(&pack.main_title, it));

@@ -1,9 +1,9 @@
 //! The colour, size or other options that the page has chosen.
 
 use browser::Node;
-use config::ozon;
 use serde_json::Value;
 
+use crate::pack;
 use crate::read::document::{list_at, text_at};
 use crate::read::layout::card::Card;
 use crate::read::layout::runs::Run;
@@ -36,11 +36,11 @@ pub(super) fn in_stock(document: &Document<'_>) -> Vec<bool> {
     known.map(|word| word == pack.in_stock).collect()
 }
 
-pub(super) fn is_chosen(option: &Value, pack: &ozon::Variants) -> bool {
+pub(super) fn is_chosen(option: &Value, pack: &pack::Variants) -> bool {
     text_at(option, &pack.option_is_chosen).is_some_and(|flag| flag == "true")
 }
 
-fn option_of<'v>(group: &'v Value, pack: &ozon::Variants) -> Option<&'v Value> {
+fn option_of<'v>(group: &'v Value, pack: &pack::Variants) -> Option<&'v Value> {
     list_at(group, &pack.options).iter().find(|option| is_chosen(option, pack))
 }
 

@@ -1,11 +1,11 @@
 //! How and when a product would arrive.
 
 use browser::Node;
-use config::ozon;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::pack;
 use crate::read::date::{self, Window};
 use crate::read::document::{list_at, text_at};
 use crate::read::{Document, Gaps, words};
@@ -58,7 +58,7 @@ impl Delivery {
         Some(delivery)
     }
 
-    fn in_block(block: Node<'_>, pack: &ozon::ProductDelivery, today: Date) -> Option<Self> {
+    fn in_block(block: Node<'_>, pack: &pack::ProductDelivery, today: Date) -> Option<Self> {
         let runs = words::runs(block);
         // The place comes right after the heading; later buttons open terms.
         let place = runs.get(1).filter(|(holder, _)| holder.closest(&pack.place).is_some());
@@ -70,7 +70,7 @@ impl Delivery {
         Some(Self { return_terms, ..Self::from_runs(&runs, destination, pack, today)? })
     }
 
-    fn stated(document: &Document<'_>, pack: &ozon::ProductDelivery, today: Date) -> Option<Self> {
+    fn stated(document: &Document<'_>, pack: &pack::ProductDelivery, today: Date) -> Option<Self> {
         let state = document.state(&pack.state)?;
         let (mut runs, mut destination) = (Vec::new(), None);
         for section in list_at(&state, &pack.state_sections) {
@@ -90,7 +90,7 @@ impl Delivery {
     fn from_runs(
         runs: &[String],
         destination: Option<String>,
-        pack: &ozon::ProductDelivery,
+        pack: &pack::ProductDelivery,
         today: Date,
     ) -> Option<Self> {
         let mut options = Vec::new();
@@ -132,7 +132,7 @@ impl Delivery {
 }
 
 /// A way's name and its date can share a run, and a dash can stand before its fee.
-fn pieces(run: &str, pack: &ozon::ProductDelivery) -> Vec<String> {
+fn pieces(run: &str, pack: &pack::ProductDelivery) -> Vec<String> {
     let mut pieces = Vec::new();
     for part in words::parts(run).into_iter().filter(|part| !["—", "–", "-"].contains(part)) {
         let is_way = |name: &str| pack.pickup.is_match(name) || pack.courier.is_match(name);

@@ -1,10 +1,10 @@
 //! Who sells a product.
 
 use browser::Node;
-use config::ozon;
 use url::Url;
 
 use crate::link::real_origin;
+use crate::pack;
 use crate::read::layout::card::Card;
 use crate::read::layout::runs::Run;
 use crate::read::words::{self, Name, Rating};
@@ -66,7 +66,7 @@ impl Seller {
     }
 
     /// The name is a link just after the heading, or stands just before «Перейти».
-    fn shown(runs: &[Run<'_>], pack: &ozon::Seller) -> Option<Self> {
+    fn shown(runs: &[Run<'_>], pack: &pack::Seller) -> Option<Self> {
         let is_heading = |at: &usize| {
             words::parts(&runs[*at].text).first().is_some_and(|it| pack.heading.matches_whole(it))
         };
@@ -110,7 +110,7 @@ impl Seller {
 }
 
 /// A run, with «Перейти» apart from a name that it follows.
-fn apart<'r>(run: &'r Run<'r>, pack: &ozon::Seller) -> Vec<(Node<'r>, &'r str)> {
+fn apart<'r>(run: &'r Run<'r>, pack: &pack::Seller) -> Vec<(Node<'r>, &'r str)> {
     let caption = pack.after_name.find(&run.text).filter(|it| it.end() == run.text.len());
     let (name, caption) = run.text.split_at(caption.map_or(0, |it| it.start()));
     let texts = [name.trim_end_matches([' ', '•', '·']), caption].into_iter();

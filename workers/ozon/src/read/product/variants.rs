@@ -1,13 +1,13 @@
 //! The other colours, sizes and versions of a product.
 
 use browser::Node;
-use config::ozon;
 use domain::Money;
 use serde_json::Value;
 use url::Url;
 
 use super::chosen;
 use crate::link::{ProductLink, Sku};
+use crate::pack;
 use crate::read::document::{list_at, text_at};
 use crate::read::{Document, Gaps, price, words};
 
@@ -62,7 +62,7 @@ impl VariantGroup {
         groups
     }
 
-    fn stated(group: &Value, origin: &Url, pack: &ozon::Variants) -> Option<Self> {
+    fn stated(group: &Value, origin: &Url, pack: &pack::Variants) -> Option<Self> {
         let options = list_at(group, &pack.options).iter().filter_map(|option| {
             let sku = text_at(option, &pack.option_sku).map(|sku| Sku::parse(&sku));
             let link = text_at(option, &pack.option_link);
@@ -88,7 +88,7 @@ impl VariantGroup {
         widget: Node<'_>,
         shown: Option<&Sku>,
         origin: &Url,
-        pack: &ozon::Variants,
+        pack: &pack::Variants,
     ) -> Vec<Self> {
         let labels: Vec<_> =
             words::runs(widget).into_iter().filter(|(_, run)| run.contains(':')).collect();

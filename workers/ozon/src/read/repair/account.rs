@@ -5,12 +5,12 @@
 use std::collections::BTreeSet;
 
 use browser::{Node, Pattern};
-use config::ozon::Repair;
 
 use super::outline::quoted;
 use super::question::Choice;
 use super::runs::Run;
 use super::{Field, Outline, Question};
+use crate::pack::Repair;
 use crate::read::Document;
 
 /// The runs on each side of a claim that can explain it.
@@ -114,8 +114,8 @@ mod tests {
     use super::*;
 
     fn harmless(text: &str) -> String {
-        static PACK: std::sync::LazyLock<std::sync::Arc<config::ozon::Pack>> =
-            std::sync::LazyLock::new(|| config::Settings::default().ozon_pack().unwrap());
+        static PACK: std::sync::LazyLock<std::sync::Arc<crate::pack::Pack>> =
+            std::sync::LazyLock::new(|| crate::pack::Pack::built_in());
         keep_only(text, &[&PACK.repair.harmless_word, &PACK.repair.harmless_number])
     }
 

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use browser::Node;
-use config::ozon::Pack;
 use domain::text;
 
 use super::runs::{self, Run};
+use crate::pack::Pack;
 use crate::read::Document;
 
 const MAX_TEXT_BYTES: usize = 240;

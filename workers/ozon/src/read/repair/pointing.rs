@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use browser::Node;
-use config::ozon::Pack;
 use domain::Digest;
 
 use super::{Field, Places, outline};
+use crate::pack::Pack;
 use crate::read::Document;
 
 /// Enough of a word to tell labels apart, and too little to hold its ending.

@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE, URL_SAFE_NO_PAD};
-use config::ozon::Pack;
 use regex::Regex;
 use serde_json::Value;
 use url::form_urlencoded;
 
 use super::disguise::Disguises;
+use crate::pack::Pack;
 
 /// A string inside so many encodings is replaced whole.
 const MAX_DEPTH: usize = 8;
@@ -234,7 +234,7 @@ mod tests {
     use super::*;
 
     fn pack() -> std::sync::Arc<Pack> {
-        config::Settings::default().ozon_pack().unwrap()
+        Pack::built_in()
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! The filters that a page of results says are on.
 
-use config::ozon;
 use domain::{Currency, Money};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::pack;
 use crate::read::document::{list_at, text_at};
 use crate::read::{Document, words};
 
@@ -45,7 +45,7 @@ impl ActiveFilters {
     }
 }
 
-fn stated(document: &Document<'_>, pack: &ozon::Filters) -> Option<Vec<Chip>> {
+fn stated(document: &Document<'_>, pack: &pack::Filters) -> Option<Vec<Chip>> {
     let state = document.state(&pack.widget)?;
     let chips = state.pointer(&pack.state_chips)?.as_array()?.iter().map(|chip| {
         let values = list_at(chip, &pack.state_values);
@@ -60,7 +60,7 @@ fn stated(document: &Document<'_>, pack: &ozon::Filters) -> Option<Vec<Chip>> {
 }
 
 /// «Бренд: Centek», in one run of text or two. A switch has only a name.
-fn drawn(document: &Document<'_>, pack: &ozon::Filters) -> Option<Vec<Chip>> {
+fn drawn(document: &Document<'_>, pack: &pack::Filters) -> Option<Vec<Chip>> {
     let runs = words::runs(document.widget(&pack.widget)?).into_iter().map(|(_, run)| run);
     let mut runs = runs.filter(|run| !pack.clear_all.matches_whole(run));
     let mut chips = Vec::new();

@@ -1,11 +1,11 @@
 //! The filters and sort orders that a page of results offers.
 
 use browser::Node;
-use config::ozon;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::pack;
 use crate::read::document::{list_at, text_at};
 use crate::read::{Document, words};
 
@@ -118,14 +118,14 @@ impl Group {
     }
 
     /// The options in the group's drawn block, each with the element that holds its label.
-    pub fn drawn<'a>(block: Node<'a>, pack: &ozon::Sidebar) -> Vec<(Node<'a>, String)> {
+    pub fn drawn<'a>(block: Node<'a>, pack: &pack::Sidebar) -> Vec<(Node<'a>, String)> {
         let is_option = |(holder, run): &(Node<'a>, String)| {
             holder.closest(&pack.not_option).is_none() && !pack.no_match.matches_whole(run)
         };
         block.text_runs().skip(1).filter(is_option).collect()
     }
 
-    fn read(filter: &Value, search: &ozon::Search) -> Option<Self> {
+    fn read(filter: &Value, search: &pack::Search) -> Option<Self> {
         let pack = &search.sidebar;
         let (form, key) = (text_at(filter, &pack.form)?, text_at(filter, &pack.key)?);
         let outer = filter.get(&form)?;
@@ -168,7 +168,7 @@ impl Group {
     }
 }
 
-fn choice(item: &Value, pack: &ozon::Sidebar) -> Option<Choice> {
+fn choice(item: &Value, pack: &pack::Sidebar) -> Option<Choice> {
     let first = |places: &[String]| places.iter().find_map(|at| text_at(item, at));
     let is_on = |at: &String| item.pointer(at).is_some_and(|flag| *flag == true);
     Some(Choice {

@@ -1,10 +1,10 @@
 //! What a grid's embedded state says about its tiles.
 
-use config::ozon;
 use domain::Money;
 use serde_json::Value;
 
 use crate::link::{ProductLink, Sku};
+use crate::pack;
 use crate::read::document::{list_at, text_at, value_at};
 use crate::read::{Document, price};
 
@@ -52,7 +52,7 @@ impl StatedTiles {
 }
 
 impl StatedTile {
-    fn read(item: &Value, pack: &ozon::TileState) -> Self {
+    fn read(item: &Value, pack: &pack::TileState) -> Self {
         let first_text = |value, at: &[String]| at.iter().find_map(|at| text_at(value, at));
         let link = text_at(item, &pack.link).unwrap_or_default();
         let mut tile = Self { link, button: text_at(item, &pack.button), ..Self::default() };

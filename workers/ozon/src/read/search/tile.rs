@@ -1,12 +1,12 @@
 //! One result of a search.
 
 use browser::Node;
-use config::ozon::{self, Pack};
 use domain::Money;
 use jiff::civil::Date;
 
 use super::state::StatedTile;
 use crate::link::ProductLink;
+use crate::pack::{self, Pack};
 use crate::read::date::{self, Window};
 use crate::read::layout::prices::Row;
 use crate::read::layout::runs::{self, Run};
@@ -211,7 +211,7 @@ impl<'r> Label<'r> {
 }
 
 /// Takes out the rating and the count. A bare number is neither: an option's chip looks the same.
-fn take_score(labels: &mut Vec<Label<'_>>, pack: &ozon::Tile) -> (Option<Rating>, Option<u32>) {
+fn take_score(labels: &mut Vec<Label<'_>>, pack: &pack::Tile) -> (Option<Rating>, Option<u32>) {
     let text = |at: usize| labels.get(at).map_or("", |label| label.text);
     let count = |at| words::first_group(&pack.reviews_count, text(at)).and_then(words::count);
     let is_worded = |at| count(at).is_some() && words::count(text(at)).is_none();
@@ -250,7 +250,7 @@ fn filled_stars(count: Node<'_>) -> Option<Rating> {
 /// unless it is the later one. Where it is the only one, it is given as words alone.
 fn take_delivery(
     mut lists: [&mut Vec<String>; 3],
-    pack: &ozon::Tile,
+    pack: &pack::Tile,
     today: Date,
 ) -> Option<(String, Option<Window>)> {
     let is_date = |label: &str| date::is_mentioned(label) && !pack.not_delivery.is_match(label);

@@ -1,6 +1,5 @@
 //! `ozon_action_confirm`.
 
-use config::Settings;
 use domain::{Digest, Result, Token};
 use gate::driver::{self, Attempted, Ending};
 use gate::{Action, ApprovalCode, Basis, Plan, PlanView, State, codes};
@@ -17,7 +16,7 @@ use crate::flows::checkout::put_back;
 use crate::flows::confirm::Buying;
 use crate::tools::{acts, checkout, prepare};
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Carries out a plan that the owner approved: reads the site again, then makes one final click. \
                        Repeating it only reports the state. If the state is unknown, never prepare the same thing again.";
     Tool::new("ozon_action_confirm", Effect::Irreversible, description, confirm)
@@ -68,7 +67,7 @@ struct Output {
     instruction: String,
 }
 
-async fn confirm(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn confirm(context: Context, input: Input) -> Result<Output> {
     let Confirmation { token, digest, confirmed, .. } = input.confirmation;
     if !confirmed {
         return Err(codes::INVALID_CONFIRMATION

@@ -1,6 +1,5 @@
 //! `ozon_action_status`.
 
-use config::Settings;
 use domain::{Failure, Result, Timestamp, Token};
 use gate::{Action, Payment, Plan, State};
 use schemars::JsonSchema;
@@ -13,7 +12,7 @@ use super::standing::OrderStanding;
 use super::{OzonOutcomes, advice, record, stored};
 use crate::flows::older_files;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "A plan's state. It reads back an attempt's outcome, payment and duplicates, and clicks nothing.";
     Tool::new("ozon_action_status", Effect::ReadsSite, description, status)
 }
@@ -64,7 +63,7 @@ fn may_have_news(plan: &Plan) -> bool {
         || (plan.is_placed_order() && can_change)
 }
 
-async fn status(context: Context<Settings>, Input { token }: Input) -> Result<Output> {
+async fn status(context: Context, Input { token }: Input) -> Result<Output> {
     drop(older_files::take_in_unpaid(&context).await);
     let (mut plan, mut reconcile_failure) = (stored(&context, &token).await?, None);
     if may_have_news(&plan) {

@@ -5,7 +5,9 @@ use domain::{Code, Result, text};
 use media::MediaId;
 
 use crate::codes::INVALID_URL;
+use crate::pack::Pack;
 use crate::read::order_number::{Named, OrderNumber};
+use crate::settings::OzonSettings;
 
 /// For an act on one product, which is named as well, a parcel's number is as good as its order's.
 pub fn order_number(given: &str, settings: &Settings) -> Result<String> {
@@ -24,12 +26,13 @@ pub fn whole_order_number(given: &str, settings: &Settings) -> Result<String> {
 }
 
 fn named(given: &str, settings: &Settings) -> Result<Named> {
-    OrderNumber::given(given, &*settings.ozon_pack()?, &settings.ozon.origin).ok_or_else(|| {
-        INVALID_URL.because(
+    OrderNumber::given(given, &*Pack::load(settings)?, &OzonSettings::of(settings).origin)
+        .ok_or_else(|| {
+            INVALID_URL.because(
             "This is not an Ozon order. Give a detailUrl or an orderNumber from ozon_orders, like \
              https://www.ozon.ru/my/orderdetails/?order=12345678-0001.",
         )
-    })
+        })
 }
 
 /// Without what a screen would not show, so that the owner reads the very text that is sent.

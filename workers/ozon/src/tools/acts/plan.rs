@@ -1,6 +1,5 @@
 //! Making an act's plan, which all four tools do alike.
 
-use config::Settings;
 use domain::{Failure, ProfileId, Result};
 use gate::{Action, Plan};
 use serde::{Deserialize, Serialize};
@@ -24,7 +23,7 @@ pub struct Record {
 
 /// `target` is the SKU or the order that the act is about.
 pub async fn prepare(
-    context: &Context<Settings>,
+    context: &Context,
     profile: Option<ProfileId>,
     act: Act,
     target: String,

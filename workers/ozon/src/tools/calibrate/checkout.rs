@@ -1,6 +1,5 @@
 //! `calibrate ozon --checkout URL`: Buy now, and a look at the checkout. Nothing is chosen there.
 
-use config::Settings;
 use domain::{Code, ProfileId, Result};
 use gate::OwnerStep;
 use profiles::calibration::{Checklist, Landmark, Reason};
@@ -9,11 +8,7 @@ use tool::Context;
 use crate::flows::checkout::{self, CHECKOUT_TAB, Goods, Offer, Stage, Wish};
 use crate::flows::{MAIN_TAB, Stop, Visit, product_link};
 
-pub async fn walk(
-    context: &Context<Settings>,
-    profile: &ProfileId,
-    url: &str,
-) -> Result<Vec<Landmark>> {
+pub async fn walk(context: &Context, profile: &ProfileId, url: &str) -> Result<Vec<Landmark>> {
     let url = product_link(context, Some(profile), url).await?.url().to_string();
     let goods = Goods::BuyNow { url, quantity: 1 };
     let wish = Wish { goods, payment: None, destination: None, max_total: None };

@@ -1,6 +1,5 @@
 //! `ozon_shopping_list` and `ozon_collection_create`.
 
-use config::Settings;
 use domain::{Coverage, Failure, ProfileId, Result, text};
 use media::Library;
 use schemars::JsonSchema;
@@ -12,15 +11,16 @@ use crate::codes::lists::UNFINISHED;
 use crate::flows::lists::create::{self, Ensured, Wish};
 use crate::flows::screen::Screen;
 use crate::flows::{MAIN_TAB, Visit};
+use crate::settings::OzonSettings;
 use crate::tools::change::{self, Report, Status};
 
-pub fn shopping_list_tool() -> Tool<Settings> {
+pub fn shopping_list_tool() -> Tool {
     let description = "Creates a private collection, or adds to the one with this name. Its \
                        products become favourites. Previews unless apply.";
     Tool::new("ozon_shopping_list", Effect::ChangesSite, description, shopping_list)
 }
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description =
         "As ozon_shopping_list, with a choice of privacy and a cover from ozon_media_import.";
     Tool::new("ozon_collection_create", Effect::ChangesSite, description, collection_create)
@@ -76,7 +76,7 @@ struct Output {
     note: Option<&'static str>,
 }
 
-async fn shopping_list(context: Context<Settings>, input: ListInput) -> Result<Output> {
+async fn shopping_list(context: Context, input: ListInput) -> Result<Output> {
     let ListInput { name, description, product_urls, apply, profile_id } = input;
     let product_urls = Some(product_urls);
     let input = Input {
@@ -91,11 +91,11 @@ async fn shopping_list(context: Context<Settings>, input: ListInput) -> Result<O
     ensure(context, "shopping_list", input).await
 }
 
-async fn collection_create(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn collection_create(context: Context, input: Input) -> Result<Output> {
     ensure(context, "collection_create", input).await
 }
 
-async fn ensure(context: Context<Settings>, action: &'static str, input: Input) -> Result<Output> {
+async fn ensure(context: Context, action: &'static str, input: Input) -> Result<Output> {
     let wish = wish(&context, &input).await?;
     let mut output = Output {
         report: Report::preview(action),
@@ -125,7 +125,7 @@ async fn ensure(context: Context<Settings>, action: &'static str, input: Input) 
     if let Some(Ensured { list, is_new }) = ensured {
         output.page_url = (!is_plain).then(|| list.url.to_string());
         output.coverage = Some(Coverage::new(list.members.len(), false, Vec::new()));
-        output.contents = Some(Contents::new(&list, &context.settings.ozon.origin));
+        output.contents = Some(Contents::new(&list, &OzonSettings::of(&context.settings).origin));
         output.note = if !is_new && has_extras {
             Some("The list already existed, so its description and cover were left as they were.")
         } else {
@@ -136,7 +136,7 @@ async fn ensure(context: Context<Settings>, action: &'static str, input: Input) 
     Ok(output)
 }
 
-async fn wish(context: &Context<Settings>, input: &Input) -> Result<Wish> {
+async fn wish(context: &Context, input: &Input) -> Result<Wish> {
     let name = new_name(context, "name", &input.name)?;
     let (library, media_id) = (Library::of(&context.home), input.cover_media_id.clone());
     let cover = tokio::task::spawn_blocking(move || media_id.map(|id| library.for_upload(&id)));

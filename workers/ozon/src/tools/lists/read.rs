@@ -1,6 +1,5 @@
 //! `ozon_collections`.
 
-use config::Settings;
 use domain::{Code, Coverage, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,7 +14,7 @@ use crate::read::lists::{Card, Kind, Member};
 
 const MAX_FAVORITES: usize = 100;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Lists collections and wishlists, or with name the products of one. \
                        kind=favorites gives the newest favourites.";
     Tool::new("ozon_collections", Effect::ReadsSite, description, read)
@@ -87,7 +86,7 @@ enum Status {
     Ambiguous,
 }
 
-async fn read(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn read(context: Context, input: Input) -> Result<Output> {
     let name = input.name.map(|name| clean_name("name", &name)).transpose()?;
     let kinds: &[Kind] = match input.kind.unwrap_or(Scope::All) {
         Scope::All => &[Kind::Wishlist, Kind::Collection],

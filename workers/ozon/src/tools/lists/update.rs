@@ -1,6 +1,5 @@
 //! `ozon_favorite` and `ozon_list_update`.
 
-use config::Settings;
 use domain::{Code, ProfileId, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,13 +14,13 @@ use crate::link::Sku;
 use crate::read::lists::Kind;
 use crate::tools::change::{self, Report};
 
-pub fn favorite_tool() -> Tool<Settings> {
+pub fn favorite_tool() -> Tool {
     let description = "Adds a product to favourites, and to the existing wishlist or collection \
                        listName. Previews unless apply.";
     Tool::new("ozon_favorite", Effect::ChangesSite, description, favorite)
 }
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Removes products from favourites or from the list listName, or renames a \
                        collection. Previews unless apply.";
     Tool::new("ozon_list_update", Effect::ChangesSite, description, update)
@@ -94,7 +93,7 @@ impl From<List> for Evidence {
     }
 }
 
-async fn favorite(context: Context<Settings>, input: FavoriteInput) -> Result<Output> {
+async fn favorite(context: Context, input: FavoriteInput) -> Result<Output> {
     let (target, given) = (input.target, [input.list_name, input.collection_name]);
     let list = named(target, given.into_iter().flatten().find(|name| !name.trim().is_empty()))?;
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
@@ -123,7 +122,7 @@ async fn favorite(context: Context<Settings>, input: FavoriteInput) -> Result<Ou
     Ok(Output { report, target, requested, evidence })
 }
 
-async fn update(context: Context<Settings>, input: UpdateInput) -> Result<Output> {
+async fn update(context: Context, input: UpdateInput) -> Result<Output> {
     let (target, urls) = (input.target, input.remove_urls.unwrap_or_default());
     let list = named(target, input.list_name)?;
     let new_name = input.new_name.map(|name| new_name(&context, "newName", &name)).transpose()?;

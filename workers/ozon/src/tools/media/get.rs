@@ -1,6 +1,5 @@
 //! `ozon_media_get`.
 
-use config::Settings;
 use domain::{Failure, Result, Timestamp};
 use media::codes::{UNKNOWN_MEDIA, VIDEO_ANALYSIS_UNSUPPORTED};
 use media::{Fitted, Library, MediaId, Picture};
@@ -14,11 +13,12 @@ use super::Sighting;
 use super::file::{File, off_thread};
 use crate::download;
 use crate::read::gallery::Kind;
+use crate::settings::OzonSettings;
 
 /// A picture can take 30 MiB as a file, and calls run side by side.
 static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Shows a picture, or gives a video's URL. analyze adds a model's \
                        description of a picture, answering question.";
     Tool::new("ozon_media_get", Effect::ReadsSite, description, get)
@@ -73,7 +73,7 @@ struct Opinion {
     agent: Agent,
 }
 
-async fn get(context: Context<Settings>, input: Input) -> Result<WithImages<Output>> {
+async fn get(context: Context, input: Input) -> Result<WithImages<Output>> {
     let (id, analyze): (MediaId, _) = (input.media_id.parse()?, input.analyze == Some(true));
     let observed = Memos::<Sighting>::of(&context.home).get(id.as_str())?;
     let (details, images) = if let Some(Sighting { kind: Kind::Video, url, .. }) = &observed {
@@ -83,7 +83,8 @@ async fn get(context: Context<Settings>, input: Input) -> Result<WithImages<Outp
                  analyze for its URL.",
             ));
         }
-        let playable_url = download::allowed(url, &context.settings.ozon.origin)?.into();
+        let playable_url =
+            download::allowed(url, &OzonSettings::of(&context.settings).origin)?.into();
         (Details::Video { playable_url, note: "The video was not downloaded or watched." }, vec![])
     } else {
         let (file, fitted) = picture(&context, &id, observed.as_ref()).await?;
@@ -112,7 +113,7 @@ async fn get(context: Context<Settings>, input: Input) -> Result<WithImages<Outp
 
 /// From the library, or else from the address that was observed.
 async fn picture(
-    context: &Context<Settings>,
+    context: &Context,
     id: &MediaId,
     observed: Option<&Sighting>,
 ) -> Result<(File, Fitted)> {
@@ -132,7 +133,7 @@ async fn picture(
         )
     })?;
     let _turn = DOWNLOADS.acquire().await.map_err(Failure::internal)?;
-    let bytes = download::fetch(&observed.url, &context.settings.ozon).await?;
+    let bytes = download::fetch(&observed.url, &OzonSettings::of(&context.settings)).await?;
     let (library, id) = (Library::of(&context.home), id.clone());
     off_thread(move || {
         let picture = Picture::judge(bytes)?;

@@ -1,6 +1,5 @@
 //! `ozon_media_import`.
 
-use config::Settings;
 use domain::Result;
 use media::{Library, MediaId};
 use schemars::JsonSchema;
@@ -10,7 +9,7 @@ use tool::{Context, Effect, Tool};
 use super::file::{File, off_thread};
 use crate::read::gallery::Kind;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Registers a PNG, JPEG or WebP from the owner's uploads folder, for a \
                        cover, review or return.";
     Tool::new("ozon_media_import", Effect::ChangesLocal, description, import)
@@ -34,7 +33,7 @@ struct Output {
     original_resolution_verified: bool,
 }
 
-async fn import(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn import(context: Context, input: Input) -> Result<Output> {
     let library = Library::of(&context.home);
     let kept = off_thread(move || library.import(&input.path)).await?;
     Ok(Output {

@@ -1,6 +1,5 @@
 //! `ozon_search_filters`.
 
-use config::Settings;
 use domain::{Coverage, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,7 @@ use crate::read::search::{self as read, Kind, Listing};
 /// A list of brands or sellers can run to hundreds.
 const MOST_OPTIONS: usize = 60;
 
-pub fn tool() -> Tool<Settings> {
+pub fn tool() -> Tool {
     let description = "Lists the filters, with their exact values, that ozon_search can apply to \
                        a query.";
     Tool::new("ozon_search_filters", Effect::ReadsSite, description, run)
@@ -30,7 +29,7 @@ struct Input {
     profile_id: Option<ProfileId>,
 }
 
-async fn run(context: Context<Settings>, input: Input) -> Result<Output> {
+async fn run(context: Context, input: Input) -> Result<Output> {
     let words = super::phrase(&input.query)?.words;
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &profile, move |visit| async move {

@@ -1,6 +1,5 @@
 //! The reply of `ozon_search`.
 
-use config::ozon::Sorts;
 use domain::{Coverage, Major, Money, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,6 +7,7 @@ use serde::Serialize;
 use super::product::Product;
 use crate::flows::search::{End, Filter, Findings, PriceRange, Rejection, Search, Sort};
 use crate::link::Sku;
+use crate::pack::Sorts;
 use crate::read::Gaps;
 use crate::read::search::{Chip, Kind};
 

@@ -1,4 +1,5 @@
 use super::*;
+use crate::pack::Pack;
 
 fn field(label: &str, input: Input) -> Field {
     Field::new(label.into(), false, input)
@@ -15,7 +16,7 @@ fn choice(label: &str, options: &[&str]) -> Field {
 }
 
 fn check(fields: Vec<Field>, answers: &[Answer<'_>]) -> Result<(Vec<Step>, Vec<Term>), Shortfall> {
-    let pack = config::Settings::default().ozon_pack().unwrap();
+    let pack = Pack::built_in();
     fit(&Sheet { fields, ..Sheet::default() }, answers, &pack.acts.form)
 }
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use config::ozon::ActForm;
 use gate::Action;
 
 use super::{Shortfall, Subject, refusal};
 use crate::flows::acts::answers::{Entry, Step, letters};
 use crate::link::Sku;
+use crate::pack::ActForm;
 use crate::read::acts::form::{Input, Sheet};
 use crate::read::order_page::Line;
 

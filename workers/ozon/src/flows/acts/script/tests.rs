@@ -2,6 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::flows::acts::Goods;
+use crate::pack::Pack;
 
 const REASON: &str = "Хочу изменить заказ и оформить заново";
 const TITLES: [&str; 3] = ["Чай", "Чай чёрный листовой «Утро», 200 г", "Носки шерстяные"];
@@ -37,7 +38,7 @@ fn give_back() -> Act {
 /// The stage, the fields to touch and whether the button is final. A cancellation is of the first
 /// two products, in two parcels; a return is of the second.
 fn check(act: &Act, passed: &[Stage], sheet: &Sheet) -> Option<(Stage, Vec<usize>, bool)> {
-    let pack = config::Settings::default().ozon_pack().unwrap();
+    let pack = Pack::built_in();
     let first = usize::from(act.action() == Action::Return);
     let subject = Subject {
         goods: (0..3).map(line).collect(),

@@ -1,10 +1,17 @@
-use super::*;
+//! The settings file, with every worker's tables.
+
+use config::{Settings, TEMPLATE};
+use domain::{Code, Result};
+use platform::Home;
 
 fn load(content: impl AsRef<[u8]>) -> Result<Settings> {
-    let folder = tempfile::tempdir().unwrap();
-    let home = Home::at(folder.path()).unwrap();
+    load_in(tempfile::tempdir().unwrap().path(), content)
+}
+
+fn load_in(folder: &std::path::Path, content: impl AsRef<[u8]>) -> Result<Settings> {
+    let home = Home::at(folder).unwrap();
     std::fs::write(home.settings_file(), content).unwrap();
-    Settings::load(&home).map(|settings| Settings { packs_dir: PathBuf::new(), ..settings })
+    daemon::toolsets().settings(&home)
 }
 
 #[test]
@@ -15,7 +22,9 @@ fn the_template_shows_the_real_defaults() {
         .map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line))
         .collect();
     assert!(uncommented.contains(&"settling_seconds = 600"));
-    assert_eq!(load(uncommented.join("\n")), Ok(Settings::default()));
+    let folder = tempfile::tempdir().unwrap();
+    let shown = |text: &str| format!("{:#?}", load_in(folder.path(), text).unwrap());
+    assert_eq!(shown(&uncommented.join("\n")), shown(""));
 }
 
 #[test]
@@ -73,14 +82,23 @@ fn a_newer_file_is_refused_before_its_keys_are_judged() {
 
 #[test]
 fn a_pack_override_changes_only_what_it_names() {
+    #[derive(Debug, serde::Deserialize)]
+    struct Pack {
+        routes: std::collections::BTreeMap<String, String>,
+    }
+    let source = config::PackSource::<Pack>::new("ozon.toml", config::packs::OZON);
     let folder = tempfile::tempdir().unwrap();
-    let settings = Settings { packs_dir: folder.path().to_owned(), ..Settings::default() };
-    let file = folder.path().join("ozon.toml");
-    assert!(settings.pdd_pack().is_ok());
+    let (settings, file) =
+        (load_in(folder.path(), "").unwrap(), folder.path().join("packs/ozon.toml"));
+    let mut expected = source.load(&settings).unwrap().routes.clone();
+    expected.insert("home".into(), "/start".into());
 
+    std::fs::create_dir(file.parent().unwrap()).unwrap();
     std::fs::write(&file, "[routes]\nhome = \"/start\"").unwrap();
-    assert_eq!(settings.ozon_pack().unwrap().routes.home, "/start");
+    assert_eq!(source.load(&settings).unwrap().routes, expected);
+    assert!(daemon::toolsets().check_packs(&settings).is_ok());
 
     std::fs::write(&file, "[routes]\n\nhome = 5").unwrap();
-    assert!(settings.ozon_pack().unwrap_err().message.contains("ozon.toml, line 3"));
+    let failure = daemon::toolsets().check_packs(&settings).unwrap_err();
+    assert!(failure.message.contains("ozon.toml, line 3"));
 }

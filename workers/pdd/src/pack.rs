@@ -5,6 +5,10 @@ mod list;
 mod orders;
 mod shell;
 
+use std::sync::Arc;
+
+use config::{PackSource, Settings};
+use domain::Result;
 use serde::Deserialize;
 
 pub use self::after_sales::*;
@@ -27,6 +31,19 @@ pub struct Pack {
     pub receiver: ReceiverLabels,
     pub after_sales: AfterSaleList,
     pub after_sale: AfterSalePage,
+}
+
+impl Pack {
+    /// The built-in pack, with the owner's `packs/pdd.toml` laid over it.
+    pub fn load(settings: &Settings) -> Result<Arc<Self>> {
+        static SOURCE: PackSource<Pack> = PackSource::new("pdd.toml", config::packs::PDD);
+        SOURCE.load(settings)
+    }
+
+    #[cfg(test)]
+    pub fn built_in() -> Arc<Self> {
+        Self::load(&Settings::default()).unwrap()
+    }
 }
 
 #[derive(Debug, Deserialize)]

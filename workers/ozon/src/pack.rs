@@ -11,6 +11,10 @@ mod product;
 mod repair;
 mod search;
 
+use std::sync::Arc;
+
+use config::{PackSource, Settings};
+use domain::Result;
 use serde::Deserialize;
 
 pub use self::acts::*;
@@ -43,6 +47,19 @@ pub struct Pack {
     pub checkout: Checkout,
     pub acts: Acts,
     pub orders: Orders,
+}
+
+impl Pack {
+    /// The built-in pack, with the owner's `packs/ozon.toml` laid over it.
+    pub fn load(settings: &Settings) -> Result<Arc<Self>> {
+        static SOURCE: PackSource<Pack> = PackSource::new("ozon.toml", config::packs::OZON);
+        SOURCE.load(settings)
+    }
+
+    #[cfg(test)]
+    pub fn built_in() -> Arc<Self> {
+        Self::load(&Settings::default()).unwrap()
+    }
 }
 
 #[derive(Debug, Deserialize)]

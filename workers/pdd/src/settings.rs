@@ -1,24 +1,20 @@
 //! The `[pdd]` settings.
 
-mod pack;
-
 use std::num::NonZeroU8;
 
 use browser::Rate;
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
-pub use self::pack::*;
-use crate::pack::PackSource;
-use crate::{Closing, Seconds, SitePolicy, origin};
+use config::{Closing, Seconds, Section, SitePolicy, origin};
 
 const REAL_ORIGIN: &str = "https://mms.pinduoduo.com";
 
-pub(crate) static PACK: PackSource<Pack> = PackSource::new(include_str!("../packs/pdd.toml"));
+pub const SECTION: Section = Section::of::<PddSettings>("pdd");
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Settings {
+pub struct PddSettings {
     #[serde(deserialize_with = "checked_origin")]
     pub origin: Url,
     pub page_seconds: Seconds,
@@ -30,7 +26,7 @@ pub struct Settings {
     max_open_browsers: NonZeroU8,
 }
 
-impl Default for Settings {
+impl Default for PddSettings {
     fn default() -> Self {
         Self {
             origin: origin::real(REAL_ORIGIN),
@@ -45,10 +41,15 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
-    pub(crate) fn policy(&self) -> SitePolicy {
+impl PddSettings {
+    pub fn of(settings: &config::Settings) -> &Self {
+        settings.of()
+    }
+
+    pub fn policy(&self) -> SitePolicy {
         let max_open = self.max_open_browsers.get();
         SitePolicy {
+            origin: self.origin.clone(),
             deadline: self.operation_seconds.get(),
             profile_rate: Rate { per_minute: self.actions_per_minute, burst: self.burst },
             // Every open shop may spend its own burst at the same moment.

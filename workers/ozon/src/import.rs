@@ -1,17 +1,15 @@
-//! The JSON settings of ozon-mcp, read as ours.
-
-mod import;
+//! `config import`: the JSON settings of ozon-mcp, written into ours.
 
 use std::path::{Path, PathBuf};
 
-use domain::{Code, Result};
-use platform::files;
+use config::{Settings, Source, TEMPLATE};
+use domain::{Code, Failure, Result};
+use platform::{Home, files};
+use serde::Serialize;
 use serde_json::{Map, Value as Json};
-use toml_edit::Value;
+use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-pub use self::import::{Imported, import};
-use crate::Settings;
-use crate::source::Source;
+use crate::settings::SECTION;
 
 const FOLDER: &str = "~/.config/ozon-mcp";
 const SETTINGS_FILE: &str = "settings.json";
@@ -52,7 +50,6 @@ const CARRIED: [(&str, &str, Form); 18] = [
 
 /// One value of the older files.
 struct Entry {
-    file: PathBuf,
     name: String,
     fate: Fate,
 }
@@ -63,20 +60,99 @@ enum Fate {
     Dropped(&'static str),
 }
 
-/// What `OZON_MCP_CONFIG` sets, as TOML for our own file to be laid over.
-pub(crate) fn as_defaults(settings_file: &Path) -> Result<String> {
-    let mut lines = Vec::new();
-    for Entry { file, name, fate } in entries(&files_of(settings_file, true))? {
-        match fate {
-            Fate::Becomes(key, value) => lines.push(format!("{key} = {value}")),
-            Fate::Invalid(problem) => {
-                let message = format!("{}, {name}: {problem}.", file.display());
-                return Err(Code::INVALID_CONFIG.because(message));
+/// It names settings, and never shows a value that it left behind.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Imported {
+    pub settings_file: PathBuf,
+    pub read: Vec<PathBuf>,
+    pub carried: Vec<Carried>,
+    pub not_carried: Vec<Left>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Carried {
+    pub from: String,
+    pub to: &'static str,
+    /// As TOML.
+    pub value: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Left {
+    pub from: String,
+    pub reason: String,
+}
+
+/// Takes a file or its folder. Our file keeps its comments and every value that it already has.
+pub fn import(home: &Home, from: Option<&Path>) -> Result<Imported> {
+    let read = sources(from)?;
+    let settings_file = home.settings_file().to_owned();
+    let mut own = Source::read(&settings_file)?;
+    Settings::parse(&own, &[SECTION])?;
+    let text = if settings_file.exists() { &own.text } else { TEMPLATE };
+    let has_crlf = text.contains("\r\n");
+    let mut document: DocumentMut = text.parse().map_err(Failure::internal)?;
+
+    let (mut carried, mut not_carried) = (Vec::new(), Vec::new());
+    for Entry { name: from, fate } in entries(&read)? {
+        let reason = match fate {
+            Fate::Becomes(to, value) => {
+                let shown = value.to_string();
+                if add(document.as_table_mut(), to, value) {
+                    carried.push(Carried { from, to, value: shown });
+                    continue;
+                }
+                format!("{to} is already set, and was kept")
             }
-            Fate::Dropped(_) => {}
-        }
+            Fate::Invalid(problem) => problem,
+            Fate::Dropped(reason) => reason.to_owned(),
+        };
+        not_carried.push(Left { from, reason });
     }
-    Ok(lines.join("\n"))
+
+    if !carried.is_empty() {
+        let text = document.to_string().replace("\r\n", "\n");
+        own.text = if has_crlf { text.replace('\n', "\r\n") } else { text };
+        Settings::parse(&own, &[SECTION])?;
+        // A link to the file, as from a folder of dotfiles, stays a link.
+        let target = files::real_path(&settings_file).ok();
+        let folder = settings_file.parent().filter(|_| target.is_none());
+        (folder.map_or(Ok(()), files::create_private_dir))
+            .and_then(|()| {
+                files::write_private(target.as_ref().unwrap_or(&settings_file), own.text.as_bytes())
+            })
+            .map_err(|error| files::failure("write", &settings_file, &error))?;
+    }
+    Ok(Imported { settings_file, read, carried, not_carried })
+}
+
+fn sources(from: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let path = from.map_or_else(usual_folder, files::expand_tilde);
+    let path = std::path::absolute(&path).map_err(|error| files::failure("read", &path, &error))?;
+    let file = if path.is_dir() { path.join(SETTINGS_FILE) } else { path.clone() };
+    let found = files_of(&file, from.is_none());
+    if found.is_empty() || (from.is_some() && !path.exists()) {
+        return Err(Code::INVALID_REQUEST.because(format!(
+            "There are no settings at {}. Name ozon-mcp's settings.json, or its folder.",
+            path.display()
+        )));
+    }
+    Ok(found)
+}
+
+/// False when the key has a value already.
+fn add(table: &mut dyn TableLike, key: &str, value: Value) -> bool {
+    let Some((name, rest)) = key.split_once('.') else {
+        return !table.contains_key(key) && table.insert(key, Item::Value(value)).is_none();
+    };
+    if !table.contains_key(name) {
+        let mut inner = Table::new();
+        inner.set_implicit(true);
+        table.insert(name, Item::Table(inner));
+    }
+    let inner = table.get_mut(name).and_then(Item::as_table_like_mut);
+    inner.is_some_and(|inner| add(inner, rest, value))
 }
 
 fn usual_folder() -> PathBuf {
@@ -107,14 +183,14 @@ fn entries(files: &[PathBuf]) -> Result<Vec<Entry>> {
             let is_preference = CARRIED.iter().any(|(known, ..)| *known == as_preference);
             let name = if is_preference { as_preference } else { name };
             entries.retain(|earlier| earlier.name != name);
-            entries.push(Entry { fate: fate(&name, &value, file), file: file.clone(), name });
+            entries.push(Entry { fate: fate(&name, &value, file), name });
         }
     }
     // Where that server looked for the key when no setting named it.
     let key_file = files.iter().map(|file| file.with_file_name(KEY_FILE)).find(|it| it.is_file());
     let name = "provider.keyFile";
     if let Some(file) = key_file.filter(|_| entries.iter().all(|entry| entry.name != name)) {
-        entries.push(Entry { fate: fate(name, &KEY_FILE.into(), &file), file, name: name.into() });
+        entries.push(Entry { fate: fate(name, &KEY_FILE.into(), &file), name: name.into() });
     }
     Ok(entries)
 }
@@ -171,8 +247,8 @@ fn fate(name: &str, value: &Json, file: &Path) -> Fate {
         (Form::Path | Form::Program, ..) => return Fate::Invalid("expected a path".into()),
         (Form::Flag(_), ..) => return Fate::Invalid("expected true or false".into()),
     };
-    match toml::from_str::<Settings>(&format!("{key} = {value}")) {
-        Ok(_) => Fate::Becomes(key, value),
-        Err(error) => Fate::Invalid(error.message().trim().to_owned()),
+    match Settings::check(&format!("{key} = {value}"), &[SECTION]) {
+        Ok(()) => Fate::Becomes(key, value),
+        Err(problem) => Fate::Invalid(problem),
     }
 }
