@@ -138,8 +138,10 @@ async fn check_backup(world: &World) {
 async fn real_product_pages_have_the_cart_button_and_one_heart() {
     let Some(folder) = capture("ozon") else { return };
     let settings = Settings::default();
-    let (pack, chrome) =
-        (settings.ozon_pack().unwrap(), Offline::start(&settings.browser).await.unwrap());
+    let pack: toml::Table = config::packs::OZON.parse().unwrap();
+    let control = |it: &toml::Value| it.clone().try_into::<browser::Control>().unwrap();
+    let (add, favorites) = (control(&pack["cart"]["add"]), &pack["lists"]["favorites"]);
+    let chrome = Offline::start(&settings.browser).await.unwrap();
     for (name, captions) in [
         ("2024-10-blanket-wantdiscount", &["Добавить в корзину"][..]),
         ("2025-04-tablets-reviews", &["В корзину", "В корзину"]),
@@ -147,10 +149,9 @@ async fn real_product_pages_have_the_cart_button_and_one_heart() {
     ] {
         let html = std::fs::read_to_string(folder.join(format!("product-{name}.html"))).unwrap();
         let page = chrome.read(html).await.unwrap();
-        let found: Vec<_> =
-            pack.cart.add.find_all(page.root()).map(|it| it.node().caption()).collect();
+        let found: Vec<_> = add.find_all(page.root()).map(|it| it.node().caption()).collect();
         assert_eq!(found, captions, "{name}");
-        let hearts = [&pack.lists.favorites.add, &pack.lists.favorites.remove];
+        let hearts = [&favorites["add"], &favorites["remove"]].map(control);
         assert_eq!(hearts.map(|heart| heart.find_all(page.root()).count()), [1, 0], "{name}");
     }
     chrome.close().await;
