@@ -4,7 +4,7 @@
 //! only its typed commands are used.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};
@@ -12,9 +12,9 @@ use chromiumoxide::cdp::browser_protocol::network::ErrorReason;
 use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use chromiumoxide::cdp::browser_protocol::target::{DetachFromTargetParams, SessionId};
 use chromiumoxide::types::{CallId, Command, MethodCall, MethodId};
+use domain::text::without_lone_surrogates;
 use domain::{Code, Failure};
 use futures::{SinkExt, StreamExt};
-use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -276,18 +276,6 @@ impl Dispatcher {
 
 const SESSION_NOT_FOUND: i64 = -32001;
 
-/// Page text cut in the middle of an emoji arrives as an escape that JSON parsers reject.
-fn without_lone_surrogates(json: &str) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\.")
-            .unwrap()
-    });
-    let mend = |found: &Captures| {
-        if found.get(1).is_some() { "\u{fffd}".to_owned() } else { found[0].to_owned() }
-    };
-    ESCAPE.replace_all(json, mend).into_owned()
-}
-
 /// A reply, which has an id, or an event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -315,16 +303,4 @@ struct EventParams {
     request_id: Option<String>,
     frame_id: Option<String>,
     request: Option<Sent>,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn half_an_emoji_is_mended_and_nothing_else_changes() {
-        let json = r#""a\ud83d b\ude00 \ud83d\ude00 \\ud83d""#;
-        let text: String = serde_json::from_str(&without_lone_surrogates(json)).unwrap();
-        assert_eq!(text, "a\u{fffd} b\u{fffd} 😀 \\ud83d");
-    }
 }

@@ -62,9 +62,9 @@ pub async fn read_saved_page(path: &Path, settings: &Settings) -> Result<Snapsho
             MAX_FILE_BYTES >> 20
         )));
     }
-    let html = domain::text::decode(&bytes).ok_or_else(|| {
+    let html = domain::text::decode_page(&bytes).ok_or_else(|| {
         Code::INVALID_REQUEST.because(format!(
-            "{} is not UTF-8 text. Save the page from Chrome as HTML.",
+            "{} is not text in UTF-8 or in an encoding that it names. Save the page from Chrome as HTML.",
             path.display()
         ))
     })?;

@@ -1,4 +1,9 @@
 //! The configuration files of MCP clients: where they are, and how our entry gets in and out.
+//!
+//! Each [`Client`] in [`CLIENTS`] finds its file among the user's [`Places`]. Installing a
+//! [`Server`], the command that starts us, gives a [`Change`], which can be shown as a diff before
+//! it is written. [`Installed`] is our entry as read back. In each [`Format`], the rest of the file
+//! stays byte for byte.
 
 mod edit;
 mod entry;

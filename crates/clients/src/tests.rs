@@ -12,7 +12,7 @@ fn server(command: &str) -> Server {
         toolsets: Some(Vec::new()),
         variables: [("SHOPSTEWARD_HOME".to_owned(), r#"C:\Мой "дом" #1"#.to_owned())].into(),
         passed_on: vec!["DISPLAY".to_owned()],
-        read_only_tools: vec!["ozon_search".to_owned()],
+        read_only_tools: vec!["shop_search".to_owned()],
     }
 }
 
@@ -152,9 +152,9 @@ fn an_update_keeps_the_owners_flags_and_never_widens_the_toolsets_unasked() {
     let words = |line: &str| line.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
     let client = Client::named("cursor").unwrap();
     for (present, toolsets, expected) in [
-        ("serve --no-open --toolsets pdd", None, "serve --no-open --toolsets pdd"),
-        ("serve --no-open --toolsets pdd", Some("ozon"), "serve --toolsets ozon --no-open"),
-        ("serve --toolsets=pdd --simulated", Some(""), "serve --simulated"),
+        ("serve --no-open --toolsets one", None, "serve --no-open --toolsets one"),
+        ("serve --no-open --toolsets one", Some("two"), "serve --toolsets two --no-open"),
+        ("serve --toolsets=one --simulated", Some(""), "serve --simulated"),
         ("run --release -- serve", None, "serve"),
     ] {
         let entry = json!({ "command": "old", "args": words(present) });

@@ -112,13 +112,10 @@ impl Currency {
     pub const RUB: Self = Self(*b"RUB");
     pub const USD: Self = Self(*b"USD");
 
+    /// Two for a code that the standard does not have.
     fn decimals(self) -> usize {
-        match &self.0 {
-            b"BIF" | b"CLP" | b"DJF" | b"GNF" | b"ISK" | b"JPY" | b"KMF" | b"KRW" | b"PYG"
-            | b"RWF" | b"UGX" | b"VND" | b"VUV" | b"XAF" | b"XOF" | b"XPF" => 0,
-            b"BHD" | b"IQD" | b"JOD" | b"KWD" | b"LYD" | b"OMR" | b"TND" => 3,
-            _ => 2,
-        }
+        let known = str::from_utf8(&self.0).ok().and_then(iso_currency::Currency::from_code);
+        known.and_then(iso_currency::Currency::exponent).map_or(2, usize::from)
     }
 
     fn minor_per_major(self) -> u64 {
@@ -202,6 +199,12 @@ mod tests {
         for amount in [f64::NAN, f64::INFINITY, -1.0] {
             assert_eq!(Money::from_major(amount, Currency::RUB), None);
         }
+    }
+
+    #[test]
+    fn each_currency_has_its_own_minor_unit() {
+        let minor = |code: &str| Money::parse("1", code.parse().unwrap()).unwrap().minor;
+        assert_eq!(["JPY", "RUB", "KWD", "ZZZ"].map(minor), [1, 100, 1000, 100]);
     }
 
     #[test]

@@ -78,7 +78,8 @@ const PATTERNS: [(Flag, &str); 13] = [
 static SUSPICIOUS: LazyLock<RegexSet> =
     LazyLock::new(|| RegexSet::new(PATTERNS.map(|(_, pattern)| pattern)).expect("valid patterns"));
 
-/// `<` before anything but a Latin letter is text, as in `<5 кг`.
+/// Most fields are plain text, so only a whole tag is markup: an HTML tokenizer would drop all that
+/// follows the `<` of `S<M`. Before anything but a Latin letter it is always text, as in `<5 кг`.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let unseen = r"<!--.*?(-->|$)|<script[\s>].*?</script\s*>|<style[\s>].*?</style\s*>";
     let tag = r#"</?(?<name>[a-z][a-z0-9:-]*)([\s/]("[^"]*"|'[^']*'|[^<>])*)?>"#;
@@ -182,6 +183,7 @@ mod tests {
             "Обогреватель №5, до 20 м², вес <5 кг, +18 °C — «тёплый» чай…",
             "旗舰店（官方），满99元包邮！",
             "H&M 1½ cups, Tony's™ 👩‍🍳, 3 < 5 > 4",
+            "Sizes S<M, print&copy paper",
             "Operating system: Android. Follow the washing instructions. Ignore the dust.",
             "Confirm the order by email. Share the cookies! You are an air traveller.",
             "می‌خواهم",

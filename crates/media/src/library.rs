@@ -68,7 +68,7 @@ impl Library {
         let Kept { id, file, picture } = self.imported(&id)?.ok_or_else(|| {
             UPLOAD_FORBIDDEN.because(format!(
                 "{id} is not a picture that the owner imported, or its copy has changed or expired. \
-                 Ask the owner to put the file in {}, then call ozon_media_import.",
+                 Ask the owner to put the file in {}, then import it.",
                 self.uploads.display()
             ))
         })?;

@@ -42,7 +42,7 @@ fn an_upload_is_the_content_that_was_imported() {
 
     fs::copy(&original, &upload.file).unwrap();
     assert_eq!(library.for_upload(id.as_str()).unwrap_err().code, UPLOAD_FORBIDDEN);
-    let seen = MediaId::of_address("https://ir.ozone.ru/1.png");
+    let seen = MediaId::of_address("https://shop.example/1.png");
     library.keep_download(seen.clone(), Picture::judge(content).unwrap()).unwrap();
     assert_eq!(library.for_upload(seen.as_str()).unwrap_err().code, UPLOAD_FORBIDDEN);
     assert_eq!(library.for_upload("../uploads/фото.txt").unwrap_err().code, UNKNOWN_MEDIA);

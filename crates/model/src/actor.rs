@@ -123,8 +123,8 @@ mod tests {
     use tokio::net::TcpListener;
 
     use super::*;
-    use crate::Api;
     use crate::diagnostics::Witness;
+    use crate::wire::Body;
 
     /// A provider that accepts and never answers, and a way to make requests to it.
     async fn silent_provider() -> (TcpListener, impl Fn() -> Request) {
@@ -132,9 +132,8 @@ mod tests {
         let address = format!("http://{}/v1", listener.local_addr().unwrap());
         let request = move || Request {
             base_url: address.parse().unwrap(),
-            api: Api::Chat,
             key: None,
-            body: serde_json::json!({}),
+            body: Body::Chat(Box::default()),
             witness: Witness::default(),
         };
         (listener, request)

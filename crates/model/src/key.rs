@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 
 use domain::{Code, Result, text};
-use http::HeaderValue;
 use platform::{Home, files};
 
 use crate::Settings;
@@ -14,7 +13,7 @@ const MAX_FILE_BYTES: u64 = 16 << 10;
 
 /// It cannot be printed.
 #[derive(Clone)]
-pub struct Key(HeaderValue);
+pub struct Key(String);
 
 impl Key {
     /// `None` for a local server without one. No variable of the environment is read.
@@ -47,23 +46,13 @@ impl Key {
                  name a local server under [model] in the settings.",
                 path.display()
             ))),
-            key if key.bytes().all(|byte| byte.is_ascii_graphic()) => {
-                let mut header =
-                    HeaderValue::from_str(&format!("Bearer {key}")).map_err(|_| not_a_key())?;
-                header.set_sensitive(true);
-                Ok(Some(Self(header)))
-            }
+            key if key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(Some(Self(key.into()))),
             _ => Err(not_a_key()),
         }
     }
 
-    pub(crate) fn header(&self) -> HeaderValue {
-        self.0.clone()
-    }
-
-    /// A gateway can echo the key in what it sends back.
-    pub(crate) fn is_in(&self, text: &str) -> bool {
-        let key = self.0.to_str().ok().and_then(|header| header.strip_prefix("Bearer "));
-        key.is_some_and(|key| text.contains(key))
+    /// Visible ASCII only: async-openai panics on a key that cannot be a header.
+    pub(crate) fn expose(&self) -> &str {
+        &self.0
     }
 }

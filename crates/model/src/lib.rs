@@ -1,7 +1,11 @@
-//! The actor that talks to a language model.
+//! Asking a language model, through async-openai.
 //!
-//! A model is given text or a picture and answers through one function, whose arguments the
-//! caller judges. It has no other tool, and this crate knows no site and no browser.
+//! A [`Task`] gives the model text or an [`Image`], and one [`Function`] to answer with: it has no
+//! other tool. [`Model::solve`] sends the task, lets the caller judge the answer and the model
+//! correct it, and gives an [`Outcome`], whose [`Agent`] says what the work cost.
+//!
+//! A [`Model`] is one call's [`Settings`] with a [`ModelHandle`], which queues each request for the
+//! [`ModelActor`]. The actor sends it once. This crate knows no site and no browser.
 
 mod actor;
 mod agent;

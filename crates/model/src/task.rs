@@ -11,7 +11,7 @@ use crate::agent::{Step, StepOutcome};
 use crate::codes::{ADAPTER_NO_ACTION, INVALID_EXTRACTION, STEP_LIMIT};
 use crate::diagnostics::{self, Witness};
 use crate::transport::Request;
-use crate::wire::{self, Call, Correction, Reply};
+use crate::wire::{self, Body, Call, Correction, Reply};
 use crate::{Agent, Image, Key, Model, Purpose};
 
 pub struct Task<'a> {
@@ -76,9 +76,8 @@ impl Model {
             let witness = Witness::default();
             let request = Request {
                 base_url: self.settings.base_url.clone(),
-                api: self.settings.api,
                 key: key.clone(),
-                body: wire::request(&self.settings, task, &earlier),
+                body: Body::new(&self.settings, task, &earlier),
                 witness: witness.clone(),
             };
             let reply = self.send(request, started.elapsed()).await;

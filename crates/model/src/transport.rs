@@ -6,15 +6,14 @@ use async_openai::error::OpenAIError;
 use async_openai::middleware::HttpRequestFactory;
 use domain::{Failure, Result};
 use futures::StreamExt;
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use http::{HeaderMap, HeaderValue};
-use reqwest::{Body, Response};
-use serde_json::Value;
+use http::HeaderMap;
+use http::header::{ACCEPT, AUTHORIZATION};
+use reqwest::Response;
 use url::Url;
 
 use crate::codes::{PROVIDER_ERROR, PROVIDER_INCOMPLETE};
 use crate::diagnostics::{Stage, Witness};
-use crate::wire::{self, Reply};
+use crate::wire::{self, Body, Reply};
 use crate::{Api, Key};
 
 /// Each token comes in an event of its own, of some hundred bytes.
@@ -46,28 +45,31 @@ impl Clients {
 
 pub(crate) struct Request {
     pub base_url: Url,
-    pub api: Api,
     pub key: Option<Key>,
-    pub body: Value,
+    pub body: Body,
     pub witness: Witness,
 }
 
 impl Request {
     pub async fn send(self, http: reqwest::Client) -> Result<Reply> {
-        let Self { base_url, api, key, body, witness } = self;
+        let Self { base_url, key, body, witness } = self;
         // The library reads these from the environment unless they are set.
         let config = OpenAIConfig::new()
             .with_api_base(base_url.as_str().trim_end_matches('/'))
-            .with_api_key("")
+            .with_api_key(key.as_ref().map_or("", Key::expose))
             .with_org_id("")
-            .with_project_id("");
+            .with_project_id("")
+            .with_header(ACCEPT, "text/event-stream")
+            .map_err(Failure::internal)?;
         let line = Line { http: http.clone(), key, witness: witness.clone() };
         // Replaces the library's own service, which retries.
         let service = tower::service_fn(move |request| line.clone().carry(request));
         let client = Client::build(http, config).with_http_service(service);
-        let opened = match api {
-            Api::Responses => client.responses().create_stream_byot::<_, Value>(body).await,
-            Api::Chat => client.chat().create_stream_byot::<_, Value>(body).await,
+        let (api, opened) = match body {
+            Body::Responses(body) => {
+                (Api::Responses, client.responses().create_stream_byot(body).await)
+            }
+            Body::Chat(body) => (Api::Chat, client.chat().create_stream_byot(body).await),
         };
         let mut events = opened.map_err(|_| refused(&base_url, &witness))?;
 
@@ -91,7 +93,8 @@ impl Request {
     }
 }
 
-/// What lies under the library: our headers, the response's status, and a bound on its size.
+/// The HTTP service under the client. It notes the status, bounds the reply, and keeps a refusal's
+/// words from the library, which would log them.
 #[derive(Clone)]
 struct Line {
     http: reqwest::Client,
@@ -102,7 +105,9 @@ struct Line {
 impl Line {
     async fn carry(self, request: HttpRequestFactory) -> Result<Response, OpenAIError> {
         let mut request = request.build().await?;
-        *request.headers_mut() = self.headers();
+        if self.key.is_none() {
+            request.headers_mut().remove(AUTHORIZATION);
+        }
         let sent = self.http.execute(request).await;
         let response = sent.inspect_err(|error| self.witness.network_error(error))?;
         let (status, request_id) = (response.status(), self.request_id(response.headers()));
@@ -123,22 +128,16 @@ impl Line {
             }
             chunk.map_err(std::io::Error::other)
         });
-        Ok(http::Response::new(Body::wrap_stream(bounded)).into())
-    }
-
-    fn headers(&self) -> HeaderMap {
-        let mut headers = HeaderMap::new();
-        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
-        headers.extend(self.key.iter().map(|key| (AUTHORIZATION, key.header())));
-        headers
+        Ok(http::Response::new(reqwest::Body::wrap_stream(bounded)).into())
     }
 
     fn request_id(&self, headers: &HeaderMap) -> Option<String> {
         let id = headers.get("x-request-id")?.to_str().ok()?;
         let is_plain = id.len() <= MAX_REQUEST_ID_BYTES
             && id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
-        (is_plain && !self.key.as_ref().is_some_and(|key| key.is_in(id))).then(|| id.to_owned())
+        // A gateway can echo the key in what it sends back.
+        let has_key = self.key.as_ref().is_some_and(|key| id.contains(key.expose()));
+        (is_plain && !has_key).then(|| id.to_owned())
     }
 }
 

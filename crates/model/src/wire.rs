@@ -1,11 +1,15 @@
 //! The two wire formats.
 //!
-//! Replies are read into lenient types of our own: the library's refuse whatever a local server
-//! leaves out or a newer one adds.
+//! Requests are async-openai's types. Its types for whole events refuse whatever a local server
+//! leaves out or a newer one adds, so those are ours, and lenient.
 
 mod chat;
 mod responses;
 
+use async_openai::types::chat::{
+    CreateChatCompletionRequest, PromptTokensDetails, ReasoningEffort,
+};
+use async_openai::types::responses::CreateResponse;
 use domain::{Failure, Result};
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,7 +17,7 @@ use serde_json::Value;
 use crate::agent::Usage;
 use crate::codes::{PROVIDER_ERROR, PROVIDER_INCOMPLETE};
 use crate::diagnostics::{Witness, known_cause};
-use crate::{Api, Settings, Task};
+use crate::{Api, Effort, Settings, Task};
 
 /// An answer that is sent back with its correction must not swell the next request.
 const MAX_ARGUMENT_BYTES: usize = 64 << 10;
@@ -27,6 +31,7 @@ pub(crate) struct Call {
 }
 
 /// An earlier answer, and what was wrong with it.
+#[derive(Clone)]
 pub(crate) struct Correction {
     pub call: Call,
     pub problem: String,
@@ -39,10 +44,32 @@ pub(crate) struct Reply {
     pub usage: Option<Usage>,
 }
 
-pub(crate) fn request(settings: &Settings, task: &Task<'_>, earlier: &[Correction]) -> Value {
-    match settings.api {
-        Api::Responses => responses::request(settings, task, earlier),
-        Api::Chat => chat::request(settings, task, earlier),
+pub(crate) enum Body {
+    Responses(Box<CreateResponse>),
+    Chat(Box<CreateChatCompletionRequest>),
+}
+
+impl Body {
+    pub fn new(settings: &Settings, task: &Task<'_>, earlier: &[Correction]) -> Self {
+        match settings.api {
+            Api::Responses => Self::Responses(responses::request(settings, task, earlier).into()),
+            Api::Chat => Self::Chat(chat::request(settings, task, earlier).into()),
+        }
+    }
+}
+
+impl From<Effort> for Option<ReasoningEffort> {
+    fn from(effort: Effort) -> Self {
+        Some(match effort {
+            Effort::Unset => return None,
+            Effort::None => ReasoningEffort::None,
+            Effort::Minimal => ReasoningEffort::Minimal,
+            Effort::Low => ReasoningEffort::Low,
+            Effort::Medium => ReasoningEffort::Medium,
+            Effort::High => ReasoningEffort::High,
+            Effort::Xhigh => ReasoningEffort::Xhigh,
+            Effort::Max => ReasoningEffort::Max,
+        })
     }
 }
 
@@ -83,28 +110,17 @@ impl Reader {
     }
 }
 
-/// An error as providers write it. Its code can be a number.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Problem {
-    code: Value,
-    #[serde(rename = "type")]
-    kind: Value,
-}
-
-impl Problem {
-    fn note(error: &Value, witness: &Witness) {
-        let Self { code, kind } = Self::deserialize(error).unwrap_or_default();
-        for cause in [code, kind].iter().filter_map(|named| known_cause(named.as_str()?)) {
-            witness.cause(cause);
-        }
+/// The library's `ApiError` refuses a code that is a number, as llama.cpp's is.
+fn note_error(error: &Value, witness: &Witness) {
+    for cause in ["code", "type"].iter().filter_map(|key| known_cause(error[key].as_str()?)) {
+        witness.cause(cause);
     }
 }
 
 /// The body can as well be a gateway's HTML.
 pub(crate) fn note_refusal(body: &[u8], witness: &Witness) {
     if let Ok(body) = serde_json::from_slice::<Value>(body) {
-        Problem::note(&body["error"], witness);
+        note_error(&body["error"], witness);
     }
 }
 
@@ -115,7 +131,7 @@ pub(crate) fn malformed(witness: &Witness) -> Failure {
 }
 
 fn failed(error: &Value, witness: &Witness) -> Failure {
-    Problem::note(error, witness);
+    note_error(error, witness);
     PROVIDER_ERROR.because(format!(
         "The model's provider reported an error during its reply{}. Call again later.",
         witness.causes()
@@ -141,12 +157,7 @@ struct Counts {
     #[serde(alias = "completion_tokens")]
     output_tokens: Option<u64>,
     #[serde(alias = "prompt_tokens_details")]
-    input_tokens_details: Option<Cached>,
-}
-
-#[derive(Deserialize)]
-struct Cached {
-    cached_tokens: Option<u64>,
+    input_tokens_details: Option<PromptTokensDetails>,
 }
 
 fn usage(counts: &Value) -> Option<Usage> {
@@ -154,7 +165,7 @@ fn usage(counts: &Value) -> Option<Usage> {
     Some(Usage {
         input: counts.input_tokens?,
         output: counts.output_tokens?,
-        cached_input: counts.input_tokens_details.and_then(|it| it.cached_tokens),
+        cached_input: counts.input_tokens_details.and_then(|it| it.cached_tokens).map(u64::from),
     })
 }
 
@@ -172,6 +183,59 @@ mod tests {
 
     fn call() -> Call {
         Call { id: "c1".into(), name: "f".into(), arguments: r#"{"a":1}"#.into() }
+    }
+
+    /// A task with a picture, after one correction.
+    fn body(settings: Value) -> Value {
+        let image = Some(crate::Image { content_type: "image/png", bytes: b"png" });
+        let function = crate::Function { name: "f", description: "d", arguments: Vec::new() };
+        let purpose = crate::Purpose::MediaAnalysis;
+        let task = Task { purpose, instructions: "do", input: "in", image, function };
+        let earlier = [Correction { call: call(), problem: "no".into() }];
+        match Body::new(&serde_json::from_value(settings).unwrap(), &task, &earlier) {
+            Body::Responses(body) => json!(body),
+            Body::Chat(body) => json!(body),
+        }
+    }
+
+    #[test]
+    fn a_request_holds_the_whole_exchange_and_nothing_that_a_local_server_may_not_know() {
+        let (url, arguments) = ("data:image/png;base64,cG5n", call().arguments);
+        let choice = json!({ "model": "m", "reasoning_effort": "xhigh" });
+        let parameters = json!({ "type": "object", "properties": {}, "required": [], "additionalProperties": false });
+        let responses = json!({
+            "model": "m", "reasoning": { "effort": "xhigh" }, "instructions": "do",
+            "input": [
+                { "type": "message", "role": "user", "content": [
+                    { "type": "input_text", "text": "in" },
+                    { "type": "input_image", "image_url": url, "detail": "auto" },
+                ] },
+                { "type": "function_call", "call_id": "c1", "name": "f", "arguments": arguments },
+                { "type": "function_call_output", "call_id": "c1", "output": "no" },
+            ],
+            "tools": [{ "type": "function", "name": "f", "description": "d", "parameters": parameters, "strict": true }],
+            "tool_choice": "required", "parallel_tool_calls": false,
+            "max_output_tokens": 4000, "store": false, "stream": true,
+        });
+        assert_eq!(body(json!({ "media_analysis": choice })), responses);
+        let chat = json!({
+            "model": "m", "reasoning_effort": "xhigh",
+            "messages": [
+                { "role": "system", "content": "do" },
+                { "role": "user", "content": [
+                    { "type": "text", "text": "in" },
+                    { "type": "image_url", "image_url": { "url": url } },
+                ] },
+                { "role": "assistant", "content": "", "tool_calls": [
+                    { "type": "function", "id": "c1", "function": { "name": "f", "arguments": arguments } },
+                ] },
+                { "role": "tool", "tool_call_id": "c1", "content": "no" },
+            ],
+            "tools": [{ "type": "function", "function": { "name": "f", "description": "d", "parameters": parameters, "strict": true } }],
+            "tool_choice": "required", "parallel_tool_calls": false,
+            "max_completion_tokens": 4000, "stream": true, "stream_options": { "include_usage": true },
+        });
+        assert_eq!(body(json!({ "api": "chat", "media_analysis": choice })), chat);
     }
 
     #[test]

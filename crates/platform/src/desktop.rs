@@ -35,14 +35,13 @@ impl Display {
     /// Starts the program that `BROWSER` names, or else the system's default browser.
     pub fn open_in_browser(&self, address: &str) -> std::io::Result<()> {
         let named = std::env::var_os("BROWSER").and_then(|name| find_program(Path::new(&name)));
-        let usual = match System::CURRENT {
-            System::Linux => "xdg-open",
-            System::Mac => "open",
-            System::Windows => "explorer",
-        };
-        let mut command = Command::new(named.unwrap_or_else(|| usual.into()));
-        self.pass_to(command.arg(address));
-        crate::process::spawn_detached(&mut command, None).map(crate::process::reap_later)
+        let (mut named, mut usual) = (named.map(Command::new), open::commands(address));
+        let mut openers = named.iter_mut().map(|named| named.arg(address)).chain(&mut usual);
+        let started = openers.find_map(|opener| {
+            self.pass_to(opener);
+            crate::process::spawn_detached(opener, None).ok()
+        });
+        started.map(crate::process::reap_later).ok_or(std::io::ErrorKind::NotFound.into())
     }
 
     pub fn pass_to(&self, command: &mut Command) {

@@ -1,4 +1,9 @@
 //! Everything that differs between Linux, macOS and Windows.
+//!
+//! A [`Home`] says where one owner's settings and state live. [`files`] keeps them private,
+//! [`stored`] gives them a version, and the [`register`] says which home buys with which account.
+//! [`process`] starts programs that outlive us and finds them again, [`socket`] and [`pipes`] reach
+//! them, and [`desktop`] gives them the owner's screen.
 
 mod clock;
 pub mod desktop;
@@ -11,6 +16,8 @@ pub mod socket;
 pub mod stored;
 #[cfg(windows)]
 mod windows;
+
+use url::{Host, Url};
 
 pub use clock::Moment;
 pub use home::{HOME_VARIABLE, Home};
@@ -38,4 +45,13 @@ pub fn random<const N: usize>() -> domain::Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(domain::Failure::internal)?;
     Ok(bytes)
+}
+
+/// Whether the address is spelt as this machine. No name is looked up.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
 }

@@ -1,6 +1,8 @@
 //! Named points at which the chaos suite can stop or break the daemon.
 //!
-//! Without the `chaos` feature both macros expand to nothing, so the shipped binary has no hooks.
+//! [`reach!`] marks a step, where the daemon waits for the suite's orders, and [`enrol!`] names an
+//! actor that those orders may kill. Without the `chaos` feature both expand to nothing, so the
+//! shipped binary has no hooks.
 
 #[cfg(feature = "chaos")]
 pub mod hooks;

@@ -1,6 +1,9 @@
 //! The one way out to the network without a browser.
 //!
-//! Every HTTP client starts here: one that does not has no TLS provider, and panics.
+//! A [`Session`] remembers one store's pace and refusals. Each operation takes a [`Route`] from it,
+//! which sends a request once, only within its [`Reach`], and gives an [`Answer`] of bounded size.
+//!
+//! Every HTTP client starts at [`client`]: one that does not has no TLS provider, and panics.
 
 mod reach;
 mod session;

@@ -77,7 +77,8 @@ impl Resolve for PublicResolver {
     }
 }
 
-/// Outside IANA's special-purpose ranges.
+/// Outside IANA's special-purpose ranges, also where an IPv6 address wraps an IPv4 one. The crates
+/// for this let those pass, and std's `is_global` is unstable.
 fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(address) => !matches!(

@@ -1,5 +1,8 @@
 //! JSON, with or without comments and trailing commas.
+//!
+//! The parser's own editor (`cst`) reflows an object that it adds to, so this only splices.
 
+use domain::text::without_lone_surrogates;
 use jsonc_parser::ast::{self, Object, ObjectProp};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::{Token, TokenAndRange};
@@ -85,26 +88,6 @@ fn parse(text: &str) -> Result<ParseResult<'_>, Refusal> {
     let collect = CollectOptions { comments: CommentCollectionStrategy::Off, tokens: true };
     jsonc_parser::parse_to_ast(text, &collect, &liberties)
         .map_err(|error| Refusal(format!("it is not valid JSON: {error}")))
-}
-
-/// JavaScript saves half of a cut emoji as an escape that the parser refuses. Only the parser sees
-/// this copy, in which every position stays the same.
-fn without_lone_surrogates(text: &str) -> String {
-    const LENGTH: usize = r"\u0000".len();
-    let unit =
-        |at: usize| u16::from_str_radix(text.get(at..at + LENGTH)?.strip_prefix(r"\u")?, 16).ok();
-    let is_high = |at| matches!(unit(at), Some(0xd800..0xdc00));
-    let is_low = |at| matches!(unit(at), Some(0xdc00..0xe000));
-    let mut copy = text.to_owned();
-    for (at, _) in text.match_indices(r"\u") {
-        let backslashes_before = at - text[..at].trim_end_matches('\\').len();
-        let is_lone = (is_high(at) && !is_low(at + LENGTH))
-            || (is_low(at) && !at.checked_sub(LENGTH).is_some_and(is_high));
-        if is_lone && backslashes_before.is_multiple_of(2) {
-            copy.replace_range(at..at + LENGTH, r"\ufffd");
-        }
-    }
-    copy
 }
 
 /// Of a repeated key, the last is the one that counts.

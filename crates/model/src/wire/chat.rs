@@ -1,59 +1,72 @@
 //! Chat completions.
 
+use async_openai::types::chat::{
+    ChatCompletionMessageToolCall, ChatCompletionRequestAssistantMessage as Assistant,
+    ChatCompletionRequestMessage as Message, ChatCompletionRequestToolMessage as ToolResult,
+    ChatCompletionRequestUserMessageContent as Content,
+    ChatCompletionRequestUserMessageContentPart as Part, ChatCompletionStreamOptions,
+    ChatCompletionTool, ChatCompletionToolChoiceOption, CreateChatCompletionRequest, FunctionCall,
+    FunctionCallStream, FunctionObject, ImageUrl, ToolChoiceOptions,
+};
 use domain::Result;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Call, Correction, Reply};
+use super::{Correction, Reply};
 use crate::diagnostics::Witness;
-use crate::{Effort, Function, Settings, Task};
+use crate::{Settings, Task};
 
-pub(super) fn request(settings: &Settings, task: &Task<'_>, earlier: &[Correction]) -> Value {
+pub(super) fn request(
+    settings: &Settings,
+    task: &Task<'_>,
+    earlier: &[Correction],
+) -> CreateChatCompletionRequest {
     // A server without vision may take only a string.
-    let content = task.image.map_or(json!(task.input), |image| {
-        json!([
-            { "type": "text", "text": task.input },
-            { "type": "image_url", "image_url": { "url": image.data_url() } },
-        ])
+    let content = task.image.map_or(task.input.into(), |image| {
+        let image = Part::ImageUrl(ImageUrl::from(image.data_url()).into());
+        Content::Array(vec![Part::Text(task.input.into()), image])
     });
-    let mut messages = vec![
-        json!({ "role": "system", "content": task.instructions }),
-        json!({ "role": "user", "content": content }),
-    ];
-    for Correction { call: Call { id, name, arguments }, problem } in earlier {
-        let function = json!({ "name": name, "arguments": arguments });
-        let call = json!({ "type": "function", "id": id, "function": function });
+    let mut messages =
+        vec![Message::System(task.instructions.into()), Message::User(content.into())];
+    for Correction { call, problem } in earlier.iter().cloned() {
+        let function = FunctionCall { name: call.name, arguments: call.arguments };
+        let made = ChatCompletionMessageToolCall { id: call.id.clone(), function };
+        let tool_calls = Some(vec![made.into()]);
         messages.extend([
-            json!({ "role": "assistant", "content": "", "tool_calls": [call] }),
-            json!({ "role": "tool", "tool_call_id": id, "content": problem }),
+            Assistant { tool_calls, ..Assistant::from("") }.into(),
+            ToolResult { content: problem.into(), tool_call_id: call.id }.into(),
         ]);
     }
-    let (choice, Function { name, description, .. }) =
-        (settings.choice(task.purpose), &task.function);
-    let function = json!({
-        "name": name,
-        "description": description,
-        "parameters": task.function.parameters(),
-        "strict": true,
-    });
-    let mut request = json!({
-        "model": choice.model,
-        "messages": messages,
-        "tools": [{ "type": "function", "function": function }],
-        "tool_choice": "required",
-        "parallel_tool_calls": false,
-        "stream": true,
-        "stream_options": { "include_usage": true },
-    });
-    // Every local server knows the older name, which hosted reasoning models refuse.
-    let limit = if settings.is_local() { "max_tokens" } else { "max_completion_tokens" };
-    request[limit] = json!(settings.max_output_tokens());
-    if choice.reasoning_effort != Effort::Unset {
-        request["reasoning_effort"] = json!(choice.reasoning_effort);
+    let function = FunctionObject {
+        name: task.function.name.into(),
+        description: Some(task.function.description.into()),
+        parameters: Some(task.function.parameters()),
+        strict: Some(true),
+    };
+    let (choice, limit) = (settings.choice(task.purpose), settings.max_output_tokens());
+    #[expect(
+        deprecated,
+        reason = "every local server knows `max_tokens`, which hosted ones refuse"
+    )]
+    CreateChatCompletionRequest {
+        model: choice.model.clone(),
+        reasoning_effort: choice.reasoning_effort.into(),
+        messages,
+        tools: Some(ChatCompletionTool { function }.into()),
+        tool_choice: Some(ChatCompletionToolChoiceOption::Mode(ToolChoiceOptions::Required)),
+        parallel_tool_calls: Some(false),
+        max_tokens: settings.is_local().then_some(limit),
+        max_completion_tokens: (!settings.is_local()).then_some(limit),
+        stream: Some(true),
+        stream_options: Some(ChatCompletionStreamOptions {
+            include_usage: Some(true),
+            include_obfuscation: None,
+        }),
+        ..CreateChatCompletionRequest::default()
     }
-    request
 }
 
+/// The library's chunk needs `id`, `created`, each `index` and a `finish_reason` that it knows.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Chunk {
@@ -78,13 +91,7 @@ struct Piece {
     #[serde(default)]
     index: usize,
     id: Option<String>,
-    function: Option<FunctionPiece>,
-}
-
-#[derive(Default, Deserialize)]
-struct FunctionPiece {
-    name: Option<String>,
-    arguments: Option<String>,
+    function: Option<FunctionCallStream>,
 }
 
 /// Says whether the event ends the reply.

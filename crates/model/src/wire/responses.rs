@@ -1,51 +1,68 @@
 //! The Responses API.
 
+use async_openai::types::responses::{
+    self as api, CreateResponse, FunctionCallOutputItemParam, FunctionTool, FunctionToolCall,
+    InputContent, InputImageContent, InputMessage, InputRole, ReasoningEffort, ToolChoiceOptions,
+    ToolChoiceParam,
+};
 use domain::Result;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Call, Correction, Reply};
 use crate::diagnostics::Witness;
-use crate::{Effort, Function, Settings, Task};
+use crate::{Settings, Task};
 
 /// Each request holds the whole exchange, so the provider need store nothing.
-pub(super) fn request(settings: &Settings, task: &Task<'_>, earlier: &[Correction]) -> Value {
-    let mut content = vec![json!({ "type": "input_text", "text": task.input })];
-    content.extend(task.image.map(
-        |image| json!({ "type": "input_image", "image_url": image.data_url(), "detail": "auto" }),
-    ));
-    let mut input = vec![json!({ "type": "message", "role": "user", "content": content })];
-    for Correction { call: Call { id, name, arguments }, problem } in earlier {
-        input.extend([
-            json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments }),
-            json!({ "type": "function_call_output", "call_id": id, "output": problem }),
-        ]);
+pub(super) fn request(
+    settings: &Settings,
+    task: &Task<'_>,
+    earlier: &[Correction],
+) -> CreateResponse {
+    let mut content = vec![InputContent::from(task.input)];
+    content.extend(task.image.map(|image| {
+        InputImageContent { image_url: Some(image.data_url()), ..Default::default() }.into()
+    }));
+    let mut input = vec![api::Item::Message(
+        InputMessage { content, role: InputRole::User, status: None }.into(),
+    )];
+    for Correction { call: Call { id, name, arguments }, problem } in earlier.iter().cloned() {
+        let call = FunctionToolCall { call_id: id.clone(), name, arguments, ..Default::default() };
+        let output = FunctionCallOutputItemParam {
+            call_id: Some(id),
+            output: problem.into(),
+            id: None,
+            status: None,
+            name: None,
+            namespace: None,
+            caller: None,
+        };
+        input.extend([call.into(), output.into()]);
     }
-    let (choice, Function { name, description, .. }) =
-        (settings.choice(task.purpose), &task.function);
-    let mut request = json!({
-        "model": choice.model,
-        "instructions": task.instructions,
-        "input": input,
-        "tools": [{
-            "type": "function",
-            "name": name,
-            "description": description,
-            "parameters": task.function.parameters(),
-            "strict": true,
-        }],
-        "tool_choice": "required",
-        "parallel_tool_calls": false,
-        "max_output_tokens": settings.max_output_tokens(),
-        "store": false,
-        "stream": true,
-    });
-    if choice.reasoning_effort != Effort::Unset {
-        request["reasoning"] = json!({ "effort": choice.reasoning_effort });
+    let function = FunctionTool {
+        name: task.function.name.into(),
+        description: Some(task.function.description.into()),
+        parameters: Some(task.function.parameters()),
+        strict: Some(true),
+        ..FunctionTool::default()
+    };
+    let choice = settings.choice(task.purpose);
+    CreateResponse {
+        model: Some(choice.model.clone()),
+        reasoning: Option::<ReasoningEffort>::from(choice.reasoning_effort).map(Into::into),
+        instructions: Some(task.instructions.into()),
+        input: input.into(),
+        tools: Some(function.into()),
+        tool_choice: Some(ToolChoiceParam::Option(ToolChoiceOptions::Required)),
+        parallel_tool_calls: Some(false),
+        max_output_tokens: Some(settings.max_output_tokens()),
+        store: Some(false),
+        stream: Some(true),
+        ..CreateResponse::default()
     }
-    request
 }
 
+/// The library's event needs `sequence_number` and a whole response, and refuses a new `type`.
 #[derive(Deserialize)]
 #[serde(tag = "type")]
 enum Event {
@@ -73,23 +90,15 @@ struct Response {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Item {
-    FunctionCall {
-        call_id: String,
-        name: String,
-        arguments: String,
-    },
+    FunctionCall(FunctionToolCall),
     #[serde(other)]
     Other,
 }
 
 impl Item {
     fn into_call(self) -> Option<Call> {
-        match self {
-            Self::FunctionCall { call_id, name, arguments } => {
-                Some(Call { id: call_id, name, arguments })
-            }
-            Self::Other => None,
-        }
+        let Self::FunctionCall(call) = self else { return None };
+        Some(Call { id: call.call_id, name: call.name, arguments: call.arguments })
     }
 }
 
