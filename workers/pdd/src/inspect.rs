@@ -5,13 +5,15 @@ use config::Settings;
 use domain::{Failure, Result};
 use serde_json::{Value, json};
 
+use crate::after_sales::{AfterSale, AfterSaleRow};
 use crate::codes;
+use crate::lists::{ListPage, ListRow, Pager};
+use crate::orders::{Order, OrderRow};
 use crate::pack::Pack;
-use crate::read::barrier::Barrier;
-use crate::read::identity::Header;
-use crate::read::{AfterSale, AfterSaleRow, Listing, Order, OrderRow, Pager, Record};
+use crate::page::Barrier;
+use crate::reply::{Caveats, RECORD, ROWS};
+use crate::shops::Header;
 use crate::source::SourceKind;
-use crate::tools::{Findings, RECORD, ROWS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InspectKind {
@@ -31,16 +33,16 @@ pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> R
         InspectKind::Orders => list::<OrderRow>(snapshot, pack),
         InspectKind::AfterSales => list::<AfterSaleRow>(snapshot, pack),
         InspectKind::Order => Order::read(snapshot, pack)
-            .map(|item| (json!({ "item": item }), Findings::of_detail(&item.notes))),
+            .map(|item| (json!({ "item": item }), Caveats::of_detail(&item.notes))),
         InspectKind::AfterSale => AfterSale::read(snapshot, pack)
-            .map(|item| (json!({ "item": item }), Findings::of_detail(&item.notes))),
+            .map(|item| (json!({ "item": item }), Caveats::of_detail(&item.notes))),
     };
-    let (body, findings) = read.ok_or_else(|| {
+    let (body, caveats) = read.ok_or_else(|| {
         codes::PAGE_CHANGED.because("The file has none of the landmarks of this kind of page.")
     })?;
     let head =
         json!({ "source": SourceKind::Browser, "shop": Header::read(snapshot, &pack.shell) });
-    let parts = [head, body, serde_json::to_value(findings).map_err(Failure::internal)?];
+    let parts = [head, body, serde_json::to_value(caveats).map_err(Failure::internal)?];
     let fields = parts.iter().filter_map(Value::as_object).flatten();
     let is_list = matches!(kind, InspectKind::Orders | InspectKind::AfterSales);
     let levers = if is_list { ROWS } else { RECORD };
@@ -48,11 +50,11 @@ pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> R
 }
 
 /// A pager alone is still read, and the rows are then named as missing.
-fn list<Row: Record>(snapshot: &Snapshot, pack: &Pack) -> Option<(Value, Findings)> {
+fn list<Row: ListRow>(snapshot: &Snapshot, pack: &Pack) -> Option<(Value, Caveats)> {
     let pager = Pager::read(snapshot.root(), pack);
     let has_more = pager.as_ref().is_some_and(Pager::has_next);
-    let listing = Listing::<Row>::read(snapshot, pack);
-    let total = listing.as_ref().and_then(|listing| listing.sheet.total);
+    let listing = ListPage::<Row>::read(snapshot, pack);
+    let total = listing.as_ref().and_then(|listing| listing.outline.total);
     let pagination = json!({
         "page": pager.as_ref().map(|pager| pager.page),
         "lastPage": pager.as_ref().map(Pager::last_page),
@@ -65,7 +67,7 @@ fn list<Row: Record>(snapshot: &Snapshot, pack: &Pack) -> Option<(Value, Finding
         Some(listing) => (listing.rows, Some(listing.view), &["items"]),
         None => pager.map(|_| (Vec::new(), None, &["items"][..]))?,
     };
-    let mut findings = Findings::of_rows(&rows, has_more, doubts);
-    findings.coverage.total_count = total;
-    Some((json!({ "items": rows, "pagination": pagination, "filters": filters }), findings))
+    let mut caveats = Caveats::of_rows(&rows, has_more, doubts);
+    caveats.coverage.total_count = total;
+    Some((json!({ "items": rows, "pagination": pagination, "filters": filters }), caveats))
 }

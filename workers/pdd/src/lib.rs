@@ -1,26 +1,46 @@
 //! Read-only tools for a merchant's Pinduoduo shops.
 //!
-//! `tools` holds the wire types, `read` turns snapshots into facts and `flows` drives a page.
+//! [`toolset`] is all that the daemon needs. A call passes through these types:
+//!
+//! - `Source` is where one shop's records come from. `source(profile)` chooses it, and every tool
+//!   goes through it.
+//! - `Visit` is one operation in that shop's Chrome. Its `Tab`s stop at a login or a challenge, and
+//!   press only what the site `Pack` lists and no caption that could change the shop.
+//! - `Shop` is whose pages they are. Nothing is returned unless it is the one that the profile is
+//!   bound to.
+//! - `ListPage` is one page of either list, read from a snapshot. Its rows are `ListRow`s: an
+//!   `OrderRow` or an `AfterSaleRow`. `Order` and `AfterSale` are the detail pages. Each of the four
+//!   carries `FieldNotes` on what could not be read, which a reply sums up as its `Caveats`.
+//! - A `Query` gives a `Batch` of rows and a `Bookmark`, which finds its place again while rows
+//!   arrive and leave. A list tool seals the bookmark into a cursor; [`export`] follows it to the end.
+//!
+//! `shops`, `overview`, `orders`, `after_sales` and `lists` are one capability each. Within one,
+//! `tools` has the wire types and handlers, `flow` drives pages, `read` turns a snapshot into facts
+//! with no I/O, and `pack` is its part of the site pack. `page` is what they share. `calibration`
+//! runs the same flows to find what the site has changed, and [`inspect()`] the same readers on a
+//! saved page.
 
+mod after_sales;
+mod arguments;
 mod calibration;
 pub mod codes;
-mod cursor;
-mod dates;
-mod flows;
+mod days;
+pub mod export;
 mod inspect;
+mod lists;
+mod orders;
+mod overview;
 mod pack;
-mod position;
-mod read;
+mod page;
+mod reply;
 mod settings;
+mod shops;
 mod source;
-mod tools;
-mod typed;
-
-pub use crate::dates::{Days, parse_day, today};
-pub use crate::inspect::{InspectKind, inspect};
-pub use crate::tools::commands::{CALIBRATE_COMMAND, REBIND_COMMAND};
-pub use crate::tools::toolset;
+mod toolset;
 
 use tool::Context;
+
+pub use crate::inspect::{InspectKind, inspect};
+pub use crate::toolset::{CALIBRATE_COMMAND, REBIND_COMMAND, toolset};
 
 const SITE: domain::Site = domain::Site::Pdd;

@@ -1,20 +1,17 @@
 //! The shape of `packs/pdd.toml`.
 
-mod after_sales;
-mod list;
-mod orders;
-mod shell;
-
 use std::sync::Arc;
 
+use browser::Pattern;
 use config::{PackSource, Settings};
 use domain::Result;
 use serde::Deserialize;
 
-pub use self::after_sales::*;
-pub use self::list::*;
-pub use self::orders::*;
-pub use self::shell::*;
+use crate::after_sales::pack::{AfterSaleList, AfterSalePage};
+use crate::lists::pack::ListParts;
+use crate::orders::pack::{OrderList, OrderPage};
+use crate::overview::read::HomePage;
+use crate::page::pack::{Barriers, Popups, ReceiverLabels, Shell};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +22,7 @@ pub struct Pack {
     pub barriers: Barriers,
     pub popups: Popups,
     pub home: HomePage,
-    pub list: List,
+    pub list: ListParts,
     pub orders: OrderList,
     pub order: OrderPage,
     pub receiver: ReceiverLabels,
@@ -53,4 +50,11 @@ pub struct Routes {
     pub home: String,
     pub order: String,
     pub after_sale: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Formats {
+    pub order_no: Pattern,
+    pub captions: Pattern,
 }

@@ -23,7 +23,7 @@ pub struct PddSettings {
     site_actions_per_minute: u32,
     burst: u32,
     idle_close_seconds: Seconds,
-    max_open_browsers: NonZeroU8,
+    pub max_open_browsers: NonZeroU8,
 }
 
 impl Default for PddSettings {

@@ -1,83 +1,94 @@
-//! Where orders and after-sales come from. The tools know these traits, and no page.
+//! Where a shop's records come from. Every tool asks [`source`], and knows no page.
 
-use domain::Result;
+use domain::{ProfileId, Result};
+use profiles::Profile;
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::dates::Days;
-use crate::read::{AfterSale, AfterSaleRow, Order, OrderRow, Shop, View};
+use crate::after_sales::{self, AfterSale, AfterSaleKey};
+use crate::lists::{self, Batch, Bookmark, ListRow, Query};
+use crate::orders::{self, Order, OrderRow};
+use crate::overview::flow::ToDo;
+use crate::page::Visit;
+use crate::shops::{self, Shop};
+use crate::{Context, overview};
 
-pub trait OrderSource: Source {
-    async fn orders(&self, query: Query, from: Option<Self::Bookmark>) -> Listed<OrderRow, Self>;
-
-    async fn order(&self, order_no: String) -> Result<(Shop, Order)>;
+/// The one place that chooses.
+pub fn source<'a>(context: &'a Context, profile: &'a Profile) -> Source<'a> {
+    Source::Browser(context, &profile.id)
 }
 
-pub trait AfterSaleSource: Source {
-    async fn after_sales(
-        &self,
-        query: Query,
-        from: Option<Self::Bookmark>,
-    ) -> Listed<AfterSaleRow, Self>;
-
-    async fn after_sale(&self, key: AfterSaleKey) -> Result<(Shop, AfterSale)>;
+/// Each method is one operation, and one that reads also says which shop answered.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// The pages that the profile's Chrome shows.
+    Browser(&'a Context, &'a ProfileId),
 }
 
-/// One shop's records.
-pub trait Source {
-    const KIND: SourceKind;
-
-    /// Where a list goes on. It travels inside a cursor.
-    type Bookmark: Serialize + DeserializeOwned;
-}
-
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SourceKind {
+    #[default]
     Browser,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Query {
-    /// A key of the list's `statuses` in the site pack.
-    pub status: String,
-    pub days: Option<Days>,
-    pub order_no: Option<String>,
-    pub limit: usize,
-}
-
-impl Query {
-    pub const ALL: &str = "all";
-
-    pub fn new(status: &str, limit: usize) -> Self {
-        Self { status: status.to_owned(), days: None, order_no: None, limit }
-    }
-
-    pub fn of_order(order_no: &str, limit: usize) -> Self {
-        Self { order_no: Some(order_no.to_owned()), ..Self::new(Self::ALL, limit) }
+impl SourceKind {
+    /// A reply about many shops names one source, which is the first shop's.
+    pub fn of_first(context: &Context, profiles: &[Profile]) -> Self {
+        profiles.first().map(|profile| source(context, profile).kind()).unwrap_or_default()
     }
 }
 
-pub type Listed<Row, S> = Result<(Shop, Batch<Row, <S as Source>::Bookmark>)>;
+impl Source<'_> {
+    pub fn kind(self) -> SourceKind {
+        match self {
+            Self::Browser(..) => SourceKind::Browser,
+        }
+    }
 
-pub struct Batch<Row, Bookmark> {
-    pub rows: Vec<Row>,
-    pub total: Option<usize>,
-    pub filters: View,
-    pub next: Option<Bookmark>,
-    /// The reply's size, not the limit, ended the batch.
-    pub is_cut: bool,
-    /// Why the rows may not be all that the query matches.
-    pub doubts: Vec<&'static str>,
-}
+    pub async fn check_session(self) -> Result<Shop> {
+        self.visit(|visit| async move { shops::flow::check(&visit).await }).await
+    }
 
-pub enum AfterSaleKey {
-    Both {
-        id: String,
-        order_no: String,
-    },
-    Id(String),
-    /// The order's latest after-sale.
-    Order(String),
+    pub async fn open_login(self) -> Result<()> {
+        self.visit(|visit| async move { shops::flow::open_login(&visit).await }).await
+    }
+
+    pub async fn rebind(self) -> Result<Shop> {
+        self.visit(shops::flow::rebind).await
+    }
+
+    pub async fn to_do(self) -> Result<ToDo> {
+        self.visit(overview::flow::to_do).await
+    }
+
+    pub async fn list<Row: ListRow>(
+        self,
+        query: Query,
+        from: Option<Bookmark>,
+    ) -> Result<(Shop, Batch<Row>)> {
+        self.visit(|visit| async move { lists::flow::list(&visit, Row::TAB, &query, from).await })
+            .await
+    }
+
+    pub async fn order(self, order_no: String) -> Result<(Shop, Order)> {
+        self.visit(|visit| async move { orders::flow::order(&visit, &order_no).await }).await
+    }
+
+    pub async fn find_order(self, order_no: String) -> Result<(Shop, Option<OrderRow>)> {
+        self.visit(|visit| orders::flow::find(visit, order_no)).await
+    }
+
+    pub async fn after_sale(self, key: AfterSaleKey) -> Result<(Shop, AfterSale)> {
+        self.visit(|visit| async move { after_sales::flow::after_sale(&visit, &key).await }).await
+    }
+
+    async fn visit<T, Work>(self, work: impl FnOnce(Visit) -> Work + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        Work: Future<Output = Result<T>> + Send + 'static,
+    {
+        let Self::Browser(context, profile) = self;
+        Visit::run(context, profile, work).await
+    }
 }

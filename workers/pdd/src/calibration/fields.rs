@@ -1,9 +1,8 @@
 //! The landmarks that count as found when the field that rests on them has a value in a reply.
 
+use profiles::calibration::{Checklist, Reason, Seen};
 use serde::Serialize;
 use serde_json::Value;
-
-use super::{Checklist, Reason, Seen};
 
 /// Each pair is a key of the site pack and a JSON pointer into a record.
 pub struct Fields {

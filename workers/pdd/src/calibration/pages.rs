@@ -1,15 +1,18 @@
 //! The landmarks that one look at a page can find.
 
 use browser::{Control, Node, Selector, Snapshot};
+use profiles::calibration::{Checklist, Reason, Seen};
 
 use super::fields::{self, Fields};
-use super::{Checklist, Reason, Seen};
+use crate::after_sales::AfterSaleRow;
+use crate::lists::{ListPage, ListRow, ShownFilters, form, picker};
+use crate::orders::OrderRow;
+use crate::overview;
 use crate::pack::Pack;
-use crate::read::identity::Header;
-use crate::read::{AfterSaleRow, Listing, OrderRow, Record, View, form, home, picker};
+use crate::shops::Header;
 
 /// What the site pack calls the parts of one list.
-pub trait Calibrated: Record {
+pub trait ListKeys: ListRow {
     const TABLE: &str;
     const HEADER: &str;
     const ROW: &str;
@@ -18,7 +21,7 @@ pub trait Calibrated: Record {
     const STATUS: &str;
 }
 
-impl Calibrated for OrderRow {
+impl ListKeys for OrderRow {
     const TABLE: &str = "orders";
     const HEADER: &str = "orders.columns.goods";
     const ROW: &str = "orders.heading";
@@ -26,7 +29,7 @@ impl Calibrated for OrderRow {
     const STATUS: &str = "pending_receipt";
 }
 
-impl Calibrated for AfterSaleRow {
+impl ListKeys for AfterSaleRow {
     const TABLE: &str = "after_sales";
     const HEADER: &str = "after_sales.header";
     const ROW: &str = "after_sales.record";
@@ -41,7 +44,7 @@ pub fn home(list: &mut Checklist, page: &Snapshot, pack: &Pack) {
     list.needs("shell.content", shows(root, &pack.shell.content));
     list.needs("shell.shop_name", Ok(header.is_some()));
     list.may_show("shell.shop_id", Ok(header.is_some_and(|header| header.shop_id.is_some())));
-    for (name, count) in home::counters(page, pack) {
+    for (name, count) in overview::read::counters(page, pack) {
         list.needs(&format!("home.counters.{name}"), Ok(count.is_some()));
     }
     list.may_show("popups.close_icon", offers(root, &pack.popups.close_icon));
@@ -52,7 +55,7 @@ pub fn home(list: &mut Checklist, page: &Snapshot, pack: &Pack) {
     }
 }
 
-pub fn listing<Row: Calibrated>(list: &mut Checklist, page: Seen<&Snapshot>, pack: &Pack) {
+pub fn listing<Row: ListKeys>(list: &mut Checklist, page: Seen<&Snapshot>, pack: &Pack) {
     let (root, views, table) = (page.map(Snapshot::root), Row::views(pack), Row::TABLE);
     list.needs(&format!("{table}.views.route"), page.map(|page| is_at(page, &views.route)));
     let tabs = root.map(|root| form::tabs(root, views));
@@ -68,21 +71,22 @@ pub fn listing<Row: Calibrated>(list: &mut Checklist, page: Seen<&Snapshot>, pac
     list.needs("list.form.select", shows(root, &form.select));
     list.needs(
         "list.form.order_no",
-        root.map(|root| View::read(root, views, pack).has_order_field),
+        root.map(|root| ShownFilters::read(root, views, pack).has_order_field),
     );
     list.needs("list.form.submit", offers(root, &form.submit));
     list.needs("list.picker.input", offers(root, &pack.list.picker.input));
     list.may_show("list.empty", shows(root, &pack.list.empty));
 
     list.needs(Row::HEADER, root.map(|root| Row::read_all(root, pack).is_some()));
-    let listing = page.and_then(|page| Listing::<Row>::read(page, pack).ok_or(Reason::Unreachable));
+    let listing =
+        page.and_then(|page| ListPage::<Row>::read(page, pack).ok_or(Reason::Unreachable));
     let listing = listing.as_ref().map_err(|reason| *reason);
     let has_rows = match listing {
         Ok(listing) if listing.rows.is_empty() => Err(Reason::TooFewRecords),
         _ => page.map(|_| listing.is_ok()),
     };
     list.needs(Row::ROW, has_rows);
-    list.needs("list.count", listing.map(|listing| listing.sheet.total.is_some()));
+    list.needs("list.count", listing.map(|listing| listing.outline.total.is_some()));
     let pager = root.and_then(|root| has_rows.map(|_| root));
     list.needs("list.pager.root", shows(pager, &pack.list.pager.root));
     list.needs("list.pager.active", shows(pager, &pack.list.pager.active));

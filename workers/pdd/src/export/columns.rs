@@ -1,0 +1,76 @@
+//! The columns of each export.
+
+use profiles::Profile;
+
+use super::sheet::Cell;
+use crate::after_sales::AfterSaleRow;
+use crate::lists::ListRow;
+use crate::orders::OrderRow;
+use crate::shops::Shop;
+
+/// A header, and how a row fills the cell under it.
+type Column<Row> = (&'static str, fn(&Row) -> Cell);
+
+pub trait Columns: ListRow {
+    const SHEET: &str;
+    const COLUMNS: &[Column<Self>];
+}
+
+pub fn headers<Row: Columns>() -> Vec<&'static str> {
+    let own = Row::COLUMNS.iter().map(|(header, _)| *header);
+    ["配置名称", "店铺名称", "店铺ID"].into_iter().chain(own).chain(["未完整读取的字段"]).collect()
+}
+
+/// The last cell tells one that could not be read from one that the site leaves empty.
+pub fn cells<Row: Columns>(profile: &Profile, shop: &Shop, row: &Row) -> Vec<Cell> {
+    let shop = [&profile.name, &shop.name, &shop.id].map(|text| Cell::text(Some(text)));
+    let own = Row::COLUMNS.iter().map(|(_, cell)| cell(row));
+    let gaps = row.notes().gaps().chain(row.notes().truncated_fields.iter().copied());
+    shop.into_iter().chain(own).chain([joined(gaps.map(Some))]).collect()
+}
+
+impl Columns for OrderRow {
+    const SHEET: &str = "订单";
+    const COLUMNS: &[Column<Self>] = &[
+        ("订单编号", |row| Cell::text(row.order_no.as_ref())),
+        ("订单时间", |row| row.placed_at.clone().map_or(Cell::Empty, Cell::Time)),
+        ("订单状态", |row| Cell::text(row.status.as_ref())),
+        ("售后状态", |row| Cell::text(row.after_sale_status.as_ref())),
+        ("商品名称", |row| Cell::text(row.goods.title.as_ref())),
+        ("商品ID", |row| Cell::text(row.goods.id.as_ref())),
+        ("商品编码", |row| Cell::text(row.goods.code.as_ref())),
+        ("规格", |row| Cell::text(row.goods.spec.as_ref())),
+        ("数量", |row| row.quantity.map_or(Cell::Empty, Cell::Count)),
+        ("商品总价(元)", |row| row.goods_total.map_or(Cell::Empty, Cell::Amount)),
+        ("实收金额(元)", |row| row.received.map_or(Cell::Empty, Cell::Amount)),
+        ("买家", |row| Cell::text(row.buyer.as_ref())),
+        ("买家留言", |row| Cell::text(row.buyer_message.as_ref())),
+        ("快递公司", |row| joined(row.parcels.iter().map(|parcel| parcel.carrier.as_deref()))),
+        ("快递单号", |row| {
+            joined(row.parcels.iter().map(|parcel| parcel.tracking_no.as_deref()))
+        }),
+    ];
+}
+
+impl Columns for AfterSaleRow {
+    const SHEET: &str = "售后";
+    const COLUMNS: &[Column<Self>] = &[
+        ("订单编号", |row| Cell::text(row.order_no.as_ref())),
+        ("申请时间", |row| row.applied_at.clone().map_or(Cell::Empty, Cell::Time)),
+        ("售后类型", |row| Cell::text(row.kind.as_ref())),
+        ("售后状态", |row| Cell::text(row.status.as_ref())),
+        ("商品名称", |row| Cell::text(row.title.as_ref())),
+        ("规格", |row| Cell::text(row.spec.as_ref())),
+        ("实收金额(元)", |row| row.received.map_or(Cell::Empty, Cell::Amount)),
+        ("退款金额(元)", |row| row.refund.map_or(Cell::Empty, Cell::Amount)),
+        ("发货状态", |row| Cell::text(row.shipping_status.as_ref())),
+        ("售后原因", |row| Cell::text(row.reason.as_ref())),
+        ("售后协商", |row| Cell::text(row.negotiation.as_ref())),
+    ];
+}
+
+/// A part that was not read keeps its place, so that carriers and numbers stay paired.
+fn joined<'a>(parts: impl Iterator<Item = Option<&'a str>>) -> Cell {
+    let parts: Vec<_> = parts.map(Option::unwrap_or_default).collect();
+    Cell::text(Some(&parts.join("；")))
+}

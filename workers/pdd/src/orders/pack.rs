@@ -1,0 +1,71 @@
+//! The order list and an order's page.
+
+use std::collections::BTreeMap;
+
+use browser::Pattern;
+use serde::Deserialize;
+
+use crate::lists::pack::StatusTabs;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OrderList {
+    pub views: StatusTabs,
+    pub heading: Pattern,
+    pub time: Pattern,
+    pub badges: Pattern,
+    pub goods: Pattern,
+    pub message: Pattern,
+    pub actions: Pattern,
+    pub parcel: Pattern,
+    pub columns: OrderColumns,
+    pub stages: BTreeMap<String, Pattern>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OrderColumns {
+    pub goods: Pattern,
+    pub status: Pattern,
+    pub quantity: Pattern,
+    pub goods_total: Pattern,
+    pub received: Pattern,
+    pub buyer: Pattern,
+    pub actions: Pattern,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OrderPage {
+    pub number: Pattern,
+    pub not_found: Pattern,
+    pub steps: Pattern,
+    pub received: Pattern,
+    pub no_note: Pattern,
+    pub status: String,
+    pub message: String,
+    pub parcel: String,
+    pub tracking: String,
+    pub other_sections: Vec<String>,
+    pub sections: OrderSections,
+    pub columns: GoodsColumns,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OrderSections {
+    pub receiver: String,
+    pub note: String,
+    pub parcels: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GoodsColumns {
+    pub goods: Pattern,
+    pub price: Pattern,
+    pub total: Pattern,
+    pub shop_discount: Pattern,
+    pub platform_discount: Pattern,
+    pub payment_discount: Pattern,
+}

@@ -1,0 +1,124 @@
+//! Signing in, and holding each profile to its one shop.
+
+use std::fmt::Write;
+
+use browser::{Snapshot, Waited};
+use domain::{Failure, ProfileId, Result};
+use profiles::{AuthState, Profile, ShopBinding};
+
+use super::read::{Header, Shop};
+use crate::codes::{self, SHOP_MISMATCH};
+use crate::page::{REACTION, Tab, Visit, visit};
+
+/// The storage key can be written a little after the header is drawn.
+const STORAGE_LOOKS: u32 = 8;
+
+/// Loads the home page and checks whose it is.
+pub async fn check(visit: &Visit) -> Result<Shop> {
+    let tab = visit.tab(visit::MAIN).await?;
+    tab.open(&visit.url(&visit.pack.routes.home, &[])?).await?;
+    identify(&tab).await
+}
+
+/// Opens the login page beside a tab of our own that names the profile.
+pub async fn open_login(visit: &Visit) -> Result<()> {
+    let label = label_page(&visit.profiles.get(&visit.profile)?);
+    visit.tab(visit::LABEL).await?.open(&label.parse().map_err(Failure::internal)?).await?;
+    let tab = visit.tab(visit::LOGIN).await?;
+    tab.open(&visit.url(&visit.pack.routes.login, &[])?).await?;
+    tab.page.show().await
+}
+
+/// Moves the profile to the shop that it is now signed in to.
+pub async fn rebind(visit: Visit) -> Result<Shop> {
+    let tab = visit.tab(visit::MAIN).await?;
+    tab.open(&visit.url(&visit.pack.routes.home, &[])?).await?;
+    let shop = shown(&tab).await?;
+    visit.profiles.update(&visit.profile, |profile| {
+        if let Some(other) = other_profile_of(&visit, &shop)? {
+            return Err(SHOP_MISMATCH.because(format!(
+                "Profile {} is signed in to {}, which is bound to profile {other}. Remove or rebind that \
+                 profile first, or sign in to another shop.",
+                profile.id, shop.name
+            )));
+        }
+        profile.shop = Some(ShopBinding { id: shop.id.clone(), name: shop.name.clone() });
+        profile.auth_state = AuthState::Authenticated;
+        Ok(())
+    })?;
+    Ok(shop)
+}
+
+/// Binds the profile to the shop that the tab shows, or checks it against the one it is bound to.
+pub async fn identify(tab: &Tab<'_>) -> Result<Shop> {
+    let shop = shown(tab).await?;
+    bind(tab.visit, &shop).map(|()| shop)
+}
+
+/// The shop that the tab shows, whichever the profile is bound to.
+pub async fn shown(tab: &Tab<'_>) -> Result<Shop> {
+    let (visit, shell) = (tab.visit, &tab.pack().shell);
+    let read = |snapshot: &Snapshot| Header::read(snapshot, shell);
+    for _ in 0..STORAGE_LOOKS {
+        let header = match tab.wait(visit.patience(), read).await? {
+            Waited::Found(header, _) => header,
+            Waited::GaveUp(snapshot) if !snapshot.is_parsed => return Err(codes::too_slow()),
+            Waited::GaveUp(_) => return Err(codes::page_changed("the header shows no shop name")),
+        };
+        let stored = tab.page.local_storage(&shell.storage_key).await?;
+        if let Some(shop) = header.identify(stored.as_deref()) {
+            return Ok(shop);
+        }
+        tokio::time::sleep(REACTION / 3).await;
+    }
+    let problem = "shows no shop id that agrees with the shop's name. Let the owner sign in again";
+    Err(mismatch(visit, problem))
+}
+
+fn bind(visit: &Visit, shop: &Shop) -> Result<()> {
+    let Shop { id: shop_id, name, .. } = shop;
+    let mut problem = None;
+    visit.profiles.update(&visit.profile, |profile| {
+        problem = match &profile.shop {
+            Some(bound) if bound.id == *shop_id => None,
+            Some(ShopBinding { id, name }) => Some(format!("it is bound to {name} ({id})")),
+            None => other_profile_of(visit, shop)?
+                .map(|other| format!("that shop is bound to profile {other}")),
+        };
+        if problem.is_none() {
+            profile.shop = Some(ShopBinding { id: shop_id.clone(), name: name.clone() });
+            profile.auth_state = AuthState::Authenticated;
+        }
+        Ok(())
+    })?;
+    let Some(problem) = problem else { return Ok(()) };
+    let advice = "Let the owner sign in to the right shop, or run `shopsteward profile rebind`";
+    Err(mismatch(visit, &format!("is signed in to {name} ({shop_id}), but {problem}. {advice}")))
+}
+
+fn other_profile_of(visit: &Visit, shop: &Shop) -> Result<Option<ProfileId>> {
+    let mut others = visit.profiles.list()?.into_iter().filter(|other| other.id != visit.profile);
+    Ok(others.find(|it| it.shop.as_ref().is_some_and(|bound| bound.id == shop.id)).map(|it| it.id))
+}
+
+fn mismatch(visit: &Visit, problem: &str) -> Failure {
+    let Visit { profiles, profile, .. } = visit;
+    match profiles.set_auth_state(profile, AuthState::ShopMismatch) {
+        Ok(_) => SHOP_MISMATCH.because(format!("Profile {profile} {problem}.")).requiring("login"),
+        Err(failure) => failure,
+    }
+}
+
+/// A `data:` address. Every character of the names is written as an entity, so they stay text.
+fn label_page(profile: &Profile) -> String {
+    let shop = profile.shop.as_ref().map(|shop| format!(" → {}", shop.name)).unwrap_or_default();
+    let mut label = String::new();
+    for c in format!("{} ({}){shop}", profile.name, profile.id).chars() {
+        // Writing to a string cannot fail.
+        let _ = write!(label, "&%23{};", u32::from(c));
+    }
+    format!(
+        "data:text/html;charset=utf-8,<title>{label}</title><h1>{label}</h1>\
+         <p>此窗口只用于这家店铺。This window is for this shop only."
+    )
+}
