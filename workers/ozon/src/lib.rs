@@ -1,69 +1,95 @@
-//! The Ozon buyer's tools: `tools` declares them, `flows` drives pages and `read` reads them.
+//! The Ozon buyer's tools. [`toolset`] declares them all, and [`inspect()`] runs one on a saved page.
+//!
+//! The code is grouped by capability: `search`, `product`, `reviews`, `media`, `cart`, `lists`,
+//! `checkout`, `orders` and `after_purchase`. They stand on `page` (any page), `account` (signed-in
+//! pages), `plan` (the gate) and `repair` (unknown layouts). A capability has up to four parts:
+//!
+//! - `tools` has the arguments and replies. A tool runs its flow in a `Visit`, which is one operation's
+//!   use of a profile's Chrome.
+//! - `flow` drives tabs, and hands their snapshots to the reader.
+//! - `read` is pure. It takes a `Document`, which is a snapshot with the site pack, and gives facts and
+//!   `Gaps`. Sources that disagree give no value.
+//! - `pack` is the capability's part of the site `Pack`: its landmarks and reversible controls.
+//!
+//! A product is known by its `Sku` and reached by a `ProductLink`. To buy one, prepare takes an
+//! `OrderRequest` to a checkout, reads its `Offer` and stores that as a plan. Once the owner approves,
+//! the gate's driver runs a `CheckoutAttempt`, and `OrderFinder` looks for the order. An `ActAttempt`
+//! does the same for a return, a review, a cancellation or a discount request.
 
+mod account;
+mod after_purchase;
+mod calibrate;
+mod cart;
+mod checkout;
 mod codes;
-mod download;
-mod flows;
 mod import;
+mod inspect;
 mod link;
+mod lists;
+mod media;
+mod orders;
 mod pack;
-mod read;
+mod page;
+mod plan;
+mod product;
+mod repair;
+mod report;
+mod reviews;
+mod search;
 mod settings;
-mod tools;
 
 use domain::Site;
 use tool::{Marketplace, Toolset};
 
+pub use crate::calibrate::CALIBRATE_COMMAND;
 pub use crate::import::import;
+pub use crate::inspect::{InspectKind, inspect};
+pub use crate::report::{PageReport, REPORT_COMMAND};
 pub use crate::settings::{OzonSettings, PaymentChoice};
-pub use crate::tools::calibrate::CALIBRATE_COMMAND;
-pub use crate::tools::inspect::{InspectKind, inspect};
-pub use crate::tools::report::{PageReport, REPORT_COMMAND};
 
 const SITE: Site = Site::Ozon;
 
 pub fn toolset() -> Toolset {
     let tools = vec![
-        tools::auth::open_tool(),
-        tools::auth::status_tool(),
-        tools::auth::save_tool(),
-        tools::search::tool(),
-        tools::search::filters::tool(),
-        tools::product::tool(),
-        tools::variants::list_tool(),
-        tools::variants::select_tool(),
-        tools::reviews::tool(),
-        tools::questions::tool(),
-        tools::galleries::product_tool(),
-        tools::galleries::review_tool(),
-        tools::media::get::tool(),
-        tools::media::import::tool(),
-        tools::orders::tool(),
-        tools::order_detail::tool(),
-        tools::lists::read::tool(),
-        tools::lists::create::shopping_list_tool(),
-        tools::lists::create::tool(),
-        tools::lists::update::favorite_tool(),
-        tools::lists::update::tool(),
-        tools::cart::tool(),
-        tools::cart::add_tool(),
-        tools::cart::update_tool(),
-        tools::checkout::tool(),
-        tools::acts::discount_tool(),
-        tools::acts::return_tool(),
-        tools::acts::review_tool(),
-        tools::acts::cancel_tool(),
-        tools::actions::confirm::tool(),
-        tools::actions::status::tool(),
-        tools::repair::tool(),
+        account::tools::open_tool(),
+        account::tools::status_tool(),
+        account::tools::save_tool(),
+        search::tools::tool(),
+        search::tools::filters_tool(),
+        product::tools::tool(),
+        product::tools::variants::list_tool(),
+        product::tools::variants::select_tool(),
+        reviews::tools::tool(),
+        reviews::tools::questions_tool(),
+        media::tools::galleries::product_tool(),
+        media::tools::galleries::review_tool(),
+        media::tools::get_tool(),
+        media::tools::import_tool(),
+        orders::tools::tool(),
+        orders::tools::detail::tool(),
+        lists::tools::tool(),
+        lists::tools::edit::shopping_list_tool(),
+        lists::tools::edit::create_tool(),
+        lists::tools::edit::favorite_tool(),
+        lists::tools::edit::update_tool(),
+        cart::tools::tool(),
+        cart::tools::add_tool(),
+        cart::tools::update_tool(),
+        checkout::tools::tool(),
+        after_purchase::tools::discount_tool(),
+        after_purchase::tools::return_tool(),
+        after_purchase::tools::review_tool(),
+        after_purchase::tools::cancel_tool(),
+        plan::tools::confirm_tool(),
+        plan::tools::status_tool(),
+        repair::tools::tool(),
     ];
-    let tools = tools
-        .into_iter()
-        .map(|tool| tool.noting(tools::media::note).noting(tools::report::note))
-        .collect();
+    let tools =
+        tools.into_iter().map(|tool| tool.noting(media::note).noting(report::note)).collect();
     Toolset {
-        outcomes: Some(Box::new(tools::actions::OzonOutcomes)),
-        at_start: vec![flows::older_files::take_in, flows::checkout::put_back::at_start],
-        commands: vec![tools::calibrate::command(), tools::report::command()],
+        outcomes: Some(Box::new(plan::tools::OzonOutcomes)),
+        at_start: vec![plan::older_files::take_in, checkout::flow::put_back::at_start],
+        commands: vec![calibrate::command(), report::command()],
         sections: vec![settings::SECTION],
         marketplace: Some(Marketplace {
             site: SITE,

@@ -1,52 +1,35 @@
 //! The shape of the files in `packs/ozon`.
 
-mod acts;
-mod cart;
-mod checkout;
-mod feeds;
-mod lists;
-mod orders;
-mod page;
-mod product;
-mod repair;
-mod search;
-
 use std::sync::Arc;
 
 use config::{PackSource, Settings};
 use domain::Result;
 use serde::Deserialize;
 
-pub use self::acts::*;
-pub use self::cart::*;
-pub use self::checkout::*;
-pub use self::feeds::*;
-pub use self::lists::*;
-pub use self::orders::*;
-pub use self::page::*;
-pub use self::product::*;
-pub use self::repair::*;
-pub use self::search::*;
+use crate::{
+    account, after_purchase, cart, checkout, lists, orders, page, product, repair, reviews, search,
+};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pack {
     pub routes: Routes,
-    pub page: Page,
-    pub session: Session,
-    pub blocks: Blocks,
-    pub prices: Prices,
-    pub repair: Repair,
-    pub product: Product,
-    pub search: Search,
-    pub changes: Changes,
-    pub account: Account,
-    pub cart: Cart,
-    pub feeds: Feeds,
-    pub lists: Lists,
-    pub checkout: Checkout,
-    pub acts: Acts,
-    pub orders: Orders,
+    pub page: page::pack::Page,
+    pub session: page::pack::Session,
+    pub blocks: page::pack::Blocks,
+    pub prices: page::pack::Prices,
+    pub repair: repair::pack::Repair,
+    pub product: product::pack::Product,
+    pub search: search::pack::Search,
+    pub changes: account::pack::Changes,
+    pub account: account::pack::Account,
+    pub cart: cart::pack::Cart,
+    pub feeds: reviews::pack::Feeds,
+    pub lists: lists::pack::Lists,
+    pub checkout: checkout::pack::Checkout,
+    #[serde(rename = "acts")]
+    pub after_purchase: after_purchase::pack::AfterPurchase,
+    pub orders: orders::pack::Orders,
 }
 
 impl Pack {

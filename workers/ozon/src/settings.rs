@@ -1,11 +1,10 @@
 //! The `[ozon]` settings.
 
 use browser::Rate;
+use config::{Seconds, Section, SitePolicy, origin};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use url::Url;
-
-use config::{Seconds, Section, SitePolicy, origin};
 
 pub const REAL_ORIGIN: &str = "https://www.ozon.ru";
 
@@ -45,7 +44,7 @@ impl OzonSettings {
         settings.of()
     }
 
-    pub fn is_practice(&self) -> bool {
+    pub fn is_sandbox(&self) -> bool {
         self.origin != origin::real(REAL_ORIGIN)
     }
 

@@ -1,0 +1,390 @@
+//! Into the checkout: by Buy now and a typed quantity, or by ticking the cart's lines. Where that fails,
+//! the tab stays on the page from which the owner goes on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use browser::codes::FORBIDDEN_ACTION;
+use browser::{Node, Snapshot, Waited};
+use domain::{Failure, Result};
+use gate::OwnerStep;
+use tokio::time::Instant;
+
+use super::goods::inspect;
+use super::halt::{self, EntryPress};
+use super::journal::Journal;
+use super::offer::Line;
+use super::steps::CheckoutTab;
+use super::{CHECKOUT_TAB, Goods, LeftToOwner, PreparedCheckout, Stage};
+use crate::account::screen::{SaveFlag, Screen};
+use crate::cart;
+use crate::cart::flow::OpenCart;
+use crate::cart::read::CartLine;
+use crate::checkout::read::{self, Checkout, Contents};
+use crate::codes::{CHANGE_UNVERIFIED, OUT_OF_STOCK, PAGE_CHANGED};
+use crate::link::{ProductLink, Sku};
+use crate::page::guard::{CheckoutButton, only_opens_checkout};
+use crate::page::read::{notice, words};
+use crate::page::visit::was_made;
+use crate::page::{Document, Visit};
+use crate::plan::flow::Stop;
+
+type Entered<'a> = (Vec<Line>, CheckoutTab<'a>, PreparedCheckout);
+
+pub(super) async fn open<'a>(
+    visit: &'a Visit,
+    goods: &Goods,
+    stage: Stage<'_>,
+    left: &mut LeftToOwner,
+    journal: &mut Journal<'_>,
+) -> Result<Entered<'a>, Stop> {
+    match goods {
+        Goods::BuyNow { url, quantity } => {
+            buy_now(visit, ProductLink::parse(url, visit.origin())?, *quantity, stage, left).await
+        }
+        Goods::FromCart { urls } => {
+            let links = urls.iter().map(|url| ProductLink::parse(url, visit.origin()));
+            from_cart(visit, links.collect::<Result<_>>()?, stage, left, journal).await
+        }
+    }
+}
+
+/// Buy now starts a new checkout, so confirm has to type the quantity again. It does so only where
+/// nobody has changed the one that prepare left, and where the new one starts as that one did.
+async fn buy_now<'a>(
+    visit: &'a Visit,
+    link: ProductLink,
+    quantity: u32,
+    stage: Stage<'_>,
+    left: &mut LeftToOwner,
+) -> Result<Entered<'a>, Stop> {
+    let is_ours =
+        |left: &LeftToOwner| !left.has(OwnerStep::OpenCheckout) && !left.has(OwnerStep::CheckGoods);
+    if let Stage::Confirm(prepared, _) = stage
+        && is_ours(left)
+    {
+        check_left_alone(visit, prepared, quantity).await?;
+    }
+    renew_tab(visit).await?;
+    let (article, mut tab) = inspect(visit, link, stage, left).await?;
+    if is_only_for_the_cart(&tab) {
+        let reason = "The product has no Buy now. Put it in the cart and use fromCart.";
+        return Err(Stop::incomplete("buyNow", reason));
+    }
+    let goods = [(article.link.sku().to_string(), Some(1))];
+    press(&mut tab, (CheckoutButton::BuyNow, &goods), stage, left).await?;
+    let prepared = PreparedCheckout::of(&tab, Some(article.title.clone()));
+    let first_count = prepared.first_count;
+    if is_ours(left) && quantity > 1 && first_count != Some(quantity) {
+        if matches!(stage, Stage::Confirm(earlier, _) if earlier.first_count != first_count) {
+            return Err(Stop::incomplete("quantity", "the quantity that Buy now starts with"));
+        }
+        left.unless_unknown(
+            OwnerStep::CheckGoods,
+            tab.set_quantity(&article.title, quantity).await,
+        )?;
+    }
+    Ok((vec![Line { article, quantity: Some(quantity), price: None }], tab, prepared))
+}
+
+/// Whether the cart's button is the only one beside the price that could lead to a purchase.
+fn is_only_for_the_cart(tab: &CheckoutTab<'_>) -> bool {
+    let (document, pack) = (tab.document(), &tab.visit.pack);
+    let buttons = document.snapshot.root().visible(&pack.after_purchase.button);
+    document.widget(&pack.product.add_to_cart_widget).is_some()
+        && document.widget(&pack.product.buy_now_widget).is_none()
+        && tab.find("buyNow", &pack.checkout.buy_now, Some(tab.snapshot.root())).is_err()
+        && !buttons
+            .map(browser::Node::caption)
+            .any(|caption| pack.checkout.may_buy.is_match(&caption))
+}
+
+/// Nothing here changes a quantity.
+async fn from_cart<'a>(
+    visit: &'a Visit,
+    products: Vec<ProductLink>,
+    stage: Stage<'_>,
+    left: &mut LeftToOwner,
+    journal: &mut Journal<'_>,
+) -> Result<Entered<'a>, Stop> {
+    renew_tab(visit).await?;
+    let wanted: BTreeSet<Sku> = products.iter().map(|link| link.sku().clone()).collect();
+    let mut lines = Vec::new();
+    for link in products {
+        lines.push(Line {
+            article: inspect(visit, link, stage, left).await?.0,
+            quantity: None,
+            price: None,
+        });
+    }
+    let screen = Screen::new(visit, CHECKOUT_TAB, SaveFlag::default()).await?;
+    let shown = left.unless_unknown(
+        OwnerStep::OpenCheckout,
+        cart::flow::open(&screen).await.map_err(unknown_cart),
+    )?;
+    for Line { article, quantity, .. } in &mut lines {
+        let line = shown.as_ref().and_then(|shown| shown.cart.line(article.link.sku()));
+        *quantity = line.and_then(|line| line.quantity).filter(|count| *count > 0);
+    }
+    if let Some(shown) = shown {
+        let ticked = choose_ticks(&screen, shown, (&wanted, stage), journal).await;
+        left.unless_unknown(OwnerStep::OpenCheckout, ticked)?;
+    }
+    let snapshot = screen.page.snapshot().await?;
+    let mut tab = CheckoutTab::new(visit, screen.page, snapshot);
+    let goods: Vec<_> =
+        lines.iter().map(|it| (it.article.link.sku().to_string(), it.quantity)).collect();
+    press(&mut tab, (CheckoutButton::Cart, &goods), stage, left).await?;
+    let prepared = PreparedCheckout::of(&tab, None);
+    Ok((lines, tab, prepared))
+}
+
+/// A button, with the SKUs and quantities that it takes to the checkout.
+type EntryClick<'a> = (CheckoutButton, &'a [(String, Option<u32>)]);
+
+async fn press(
+    tab: &mut CheckoutTab<'_>,
+    way: EntryClick<'_>,
+    stage: Stage<'_>,
+    left: &mut LeftToOwner,
+) -> Result<(), Stop> {
+    if left.has(OwnerStep::OpenCheckout) {
+        return Ok(());
+    }
+    let start = tab.snapshot.url.clone();
+    match press_and_arrive(tab, way).await {
+        Ok(()) => *tab = CheckoutTab::new(tab.visit, tab.page.clone(), tab.snapshot.clone()),
+        // Only prepare may leave it to the owner, who approved that.
+        Err(stop) if matches!(stage, Stage::Confirm(..)) => return Err(stop),
+        Err(stop) => {
+            left.unless_unknown(OwnerStep::OpenCheckout, Err::<(), _>(stop))?;
+            if tab.snapshot.url != start {
+                tab.page.goto(&start).await?;
+                tab.glance(|_| true).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+async fn press_and_arrive(
+    tab: &mut CheckoutTab<'_>,
+    (entrance, goods): EntryClick<'_>,
+) -> Result<(), Stop> {
+    let visit = tab.visit;
+    visit.context.report("Opening the checkout");
+    let (step, control) = match entrance {
+        CheckoutButton::BuyNow => ("buyNow", &visit.pack.checkout.buy_now),
+        CheckoutButton::Cart => ("cart", &visit.pack.checkout.from_cart),
+    };
+    tab.wait_for_handlers(tab.find(step, control, Some(tab.snapshot.root()))?.node()).await?;
+    // The page is judged as it stands once its scripts have run.
+    tab.glance(|_| true).await?;
+    let button = tab.find(step, control, Some(tab.snapshot.root()))?;
+    let button = only_opens_checkout(button, entrance, &tab.snapshot)
+        .map_err(|refusal| Stop::unrecognised(step, refusal.message))?;
+    let (caption, before) = (button.node().caption(), tab.snapshot.clone());
+    let Some(press) = EntryPress::begin(visit, &caption, goods).await? else {
+        let reason = format!(
+            "An earlier press led to an unknown page, and the order list may not show yet what it \
+             did, so «{caption}» was not pressed."
+        );
+        return Err(Stop::unrecognised(step, reason));
+    };
+    if !was_made(tab.page.click(button).await)? {
+        halt::forget(visit).await?;
+        return Err(Stop::unrecognised(step, format!("Something covers «{caption}».")));
+    }
+
+    let (route, mut still) = (visit.url(&visit.pack.checkout.route)?, (0, Instant::now()));
+    let arrival = |document: &Document<'_>| {
+        let Snapshot { url, .. } = document.snapshot;
+        let size = document.snapshot.root().descendants().count();
+        let has_left = url.path() != before.url.path();
+        if size != still.0 || !has_left {
+            still = (size, Instant::now());
+        }
+        // On a product's page, a seller's answer can thank for an order.
+        if Checkout::is_drawn(document) {
+            Some(Arrival::Checkout)
+        } else if !has_left {
+            notice::since(&before, document.snapshot, &visit.pack.checkout.notice)
+                .map(Arrival::Refused)
+        } else if read::says_order_is_placed(document) {
+            Some(Arrival::Ordered)
+        } else {
+            let is_at_route = url.path().trim_end_matches('/') == route.path();
+            (is_at_route && still.1.elapsed() > visit.pack.page.quiet_time())
+                .then_some(Arrival::CheckoutsAddress)
+        }
+    };
+    match tab.until("checkout", arrival).await {
+        Ok(Arrival::Checkout) => Ok(halt::forget(visit).await?),
+        // The next entry holds the press against the order list.
+        Ok(Arrival::CheckoutsAddress) => Ok(()),
+        Ok(Arrival::Refused(notice)) => {
+            press.look_for_order(visit, false).await?;
+            Err(Stop::incomplete("checkout", format!("Ozon says: «{notice}».")))
+        }
+        Ok(Arrival::Ordered) => {
+            let failure = press.halt(visit, Vec::new()).await;
+            drop(tab.page.show().await);
+            Err(failure.into())
+        }
+        Err(unknown @ Stop::Incomplete(_)) => {
+            press.look_for_order(visit, tab.snapshot.url.path() != before.url.path()).await?;
+            Err(unknown)
+        }
+        Err(failed) => Err(failed),
+    }
+}
+
+enum Arrival {
+    Checkout,
+    /// A page that is known only by that.
+    CheckoutsAddress,
+    Refused(String),
+    Ordered,
+}
+
+/// The new tab comes first, since closing the last one would end Chrome.
+async fn renew_tab(visit: &Visit) -> Result<()> {
+    let Some(old) = visit.browser.existing_page(CHECKOUT_TAB).await else { return Ok(()) };
+    visit.browser.hand_over(CHECKOUT_TAB)?;
+    visit.browser.page(CHECKOUT_TAB).await?;
+    visit.browser.close_tab(old.tab_id()).await
+}
+
+/// Stops if the checkout that prepare left still stands, with another quantity of its goods.
+async fn check_left_alone(
+    visit: &Visit,
+    left: &PreparedCheckout,
+    quantity: u32,
+) -> Result<(), Stop> {
+    let page = visit.browser.existing_page(CHECKOUT_TAB).await;
+    let Some(title) = left
+        .title
+        .as_ref()
+        .filter(|_| left.first_count.is_some() && page.is_some_and(|it| it.tab_id() == left.tab))
+    else {
+        return Ok(());
+    };
+    let url = visit.url(&visit.pack.checkout.route)?;
+    // With no checkout standing, Ozon shows the cart.
+    let stands = |document: &Document<'_>| {
+        let is_counted = Checkout::read(document).goods_count().is_some();
+        let has_left = document.snapshot.url.path() != url.path();
+        (is_counted || has_left).then_some(!has_left || Checkout::is_drawn(document))
+    };
+    let (page, Waited::Found(true, snapshot)) = visit.open(CHECKOUT_TAB, &url, stands).await?
+    else {
+        return Ok(());
+    };
+    let mut tab = CheckoutTab::new(visit, page, snapshot);
+    if tab.goods_count().is_none_or(|count| count == quantity) {
+        return Ok(());
+    }
+    let parcels = tab.parcels(&[title]).await?.unwrap_or_default();
+    let ours = parcels.iter().flat_map(|parcel| &parcel.lines).filter_map(|line| line.quantity);
+    let held = ours.fold(0_u32, u32::saturating_add);
+    if held != 0 && held != quantity {
+        return Err(Stop::incomplete("quantity", format!("quantity ({quantity}, now {held})")));
+    }
+    Ok(())
+}
+
+impl PreparedCheckout {
+    fn of(tab: &CheckoutTab<'_>, title: Option<String>) -> Self {
+        Self {
+            tab: tab.page.tab_id().to_owned(),
+            title,
+            first_count: tab.goods_count(),
+            ..Self::default()
+        }
+    }
+}
+
+/// Leaves just `wanted` ticked. Confirm turns no tick that the owner has turned since prepare.
+pub(super) async fn choose_ticks(
+    screen: &Screen<'_>,
+    shown: OpenCart,
+    (wanted, stage): (&BTreeSet<Sku>, Stage<'_>),
+    journal: &mut Journal<'_>,
+) -> Result<(), Stop> {
+    let tick = |line: &CartLine| Some((line.sku.to_string(), line.is_selected?));
+    journal.found.ticks = shown.cart.lines.iter().filter_map(tick).collect();
+    let wrong = cart::flow::wrongly_ticked(&shown.cart, wanted).map_err(unknown_cart)?;
+    let wrong: BTreeMap<_, _> =
+        wrong.iter().filter_map(|sku| tick(shown.cart.line(sku)?)).collect();
+    if let Stage::Confirm(prepared, _) = stage {
+        let is_owners = |(sku, is_ticked): &(&String, &bool)| {
+            prepared.found.ticks.contains_key(*sku)
+                && !journal.knows(|it| it.ticks.get(*sku) == Some(*is_ticked))
+        };
+        if let Some((sku, _)) = wrong.iter().find(is_owners) {
+            return Err(Stop::incomplete("items", format!("the tick of SKU {sku} in the cart")));
+        }
+    }
+    journal.note_ticks(wrong).await?;
+    cart::flow::tick_exactly(screen, shown, wanted).await.map(drop).map_err(unknown_cart)
+}
+
+/// A line that seems sold out has a tick that we do not know, since its own page sells it.
+pub(super) fn unknown_cart(failure: Failure) -> Stop {
+    if [PAGE_CHANGED, CHANGE_UNVERIFIED, OUT_OF_STOCK].iter().any(|code| failure.is(code)) {
+        Stop::unrecognised("cart", failure.message)
+    } else {
+        Stop::Failed(failure)
+    }
+}
+
+impl CheckoutTab<'_> {
+    /// A field that does nothing is one that we do not know. Any other quantity that comes of it
+    /// is judged with the parcels.
+    pub async fn set_quantity(&mut self, title: &str, wanted: u32) -> Result<(), Stop> {
+        let (pack, count) = (&self.visit.pack.checkout, self.goods_count());
+        let (before, held) = self.open_parcel(0, &[title]).await?;
+        let pop_up = read::pop_up(&self.document(), &pack.parcel.details_widget, &before);
+        let holds_a_count = |it: &Node<'_>| {
+            it.tag() == "input" && it.attr("value").and_then(words::count).is_some()
+        };
+        let fields = pop_up.into_iter().flat_map(Node::descendants).filter(holds_a_count);
+        let Some(field) =
+            words::only(fields.filter_map(|it| pack.parcel.quantity_field.vouch_for(it)))
+        else {
+            self.reopen().await?;
+            return Err(not_set("The checkout has no field for the quantity"));
+        };
+        match self.page.fill_and_enter(self.guarded("quantity", field)?, &wanted.to_string()).await
+        {
+            Err(refusal) if refusal.is(&FORBIDDEN_ACTION) => {
+                self.reopen().await?;
+                return Err(Stop::unrecognised("quantity", refusal.message));
+            }
+            typed => typed?,
+        }
+        self.glance_at(|checkout| checkout.goods_count() == Some(wanted)).await?;
+        let said = notice::since(&before, &self.snapshot, &pack.notice);
+        self.reopen().await?;
+        self.glance_at(|checkout| checkout.goods_count().is_some() || count.is_none()).await?;
+        if self.goods_count() != count {
+            return Ok(());
+        }
+        // The summary may count lines, not pieces.
+        let pieces = |it: &Contents| it.lines.iter().map(|line| line.quantity).collect::<Vec<_>>();
+        let parcels = self.parcels(&[title]).await?.unwrap_or_default();
+        if parcels
+            .first()
+            .is_some_and(|now| pieces(now) != pieces(&held) || pieces(now) == [Some(wanted)])
+        {
+            return Ok(());
+        }
+        Err(match said {
+            Some(notice) => Stop::incomplete("quantity", format!("Ozon says: «{notice}».")),
+            None => not_set("The checkout did not take the quantity that was typed"),
+        })
+    }
+}
+
+fn not_set(why: &str) -> Stop {
+    Stop::unrecognised("quantity", format!("{why}; ozon_cart_add and fromCart set one."))
+}

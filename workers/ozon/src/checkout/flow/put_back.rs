@@ -1,0 +1,272 @@
+//! Putting the account's payment, address and ticks back as a prepare or a confirm found them.
+//!
+//! Only a choice that still stands as we set it is put back, so one that the owner has made since
+//! stays. No checkout is opened for this: where none stands, the next one serves.
+
+use std::time::Duration;
+
+use browser::Waited;
+use domain::{Failure, ProfileId, Result, Timestamp};
+use futures::FutureExt;
+use futures::future::{BoxFuture, join_all};
+use gate::{Action, Basis, LeftChanged, Plan, codes};
+use tool::Context;
+
+use super::CHECKOUT_TAB;
+use super::choosing::Wanted;
+use super::entry::unknown_cart;
+use super::journal::{Changes, Choices};
+use super::steps::CheckoutTab;
+use crate::account::screen::{SaveFlag, Screen};
+use crate::cart;
+use crate::cart::read::CartLine;
+use crate::checkout::read::Checkout;
+use crate::page::{Document, Visit};
+use crate::plan::flow::Stop;
+
+/// Before each try of the work that no caller waits for, in seconds.
+const WAITS_BEFORE_TRIES: [u64; 6] = [0, 1, 3, 15, 60, 300];
+/// After this, a choice that is still in place is as good as the owner's own.
+const LONGEST_WAIT: Duration = Duration::from_hours(7 * 24);
+const CONSENT_CHECK: Duration = Duration::from_secs(1);
+/// An order's changes are remembered for the plans that were open beside it.
+const ORDERS_MEMORY: Duration = Duration::from_hours(1);
+const WAITS_FOR_A_CHECKOUT: &str =
+    "The account's payment or address is still changed. The next prepare puts it back.";
+
+/// Runs `work`, and then puts back what it changed, unless an attempt rests on that. If it is cut
+/// short, the profile's next turn does so. Also gives warnings of whatever is still changed; a
+/// failure has them in its message.
+pub async fn after<T>(
+    visit: &Visit,
+    work: impl Future<Output = Result<T>>,
+) -> Result<(T, Vec<String>)> {
+    let mut later = RetryOnDrop(Some(visit));
+    // What an earlier call left would pass for the owner's own. Whatever fails here is tried again below.
+    let mut warnings = put_back(visit).await.unwrap_or_default();
+    warnings.retain(|warning| warning != WAITS_FOR_A_CHECKOUT);
+    let outcome = work.await;
+    if outcome.as_ref().is_err_and(|failure| failure.is(&codes::UNEXPECTED_ORDER)) {
+        // Its page is for the owner to see.
+        drop(visit.browser.hand_over(CHECKOUT_TAB));
+    }
+    match put_back(visit).await {
+        Ok(more) => {
+            later.0 = None;
+            warnings.extend(more);
+            warnings.dedup();
+        }
+        Err(failure) => warnings.push(format!(
+            "The account's payment, address or ticked lines may not be back as they were yet ({}). That is tried again.",
+            failure.code
+        )),
+    }
+    remind(&visit.context, &visit.profile, !warnings.is_empty()).await;
+    match outcome {
+        Ok(output) => Ok((output, warnings)),
+        Err(failure) => {
+            warnings.insert(0, failure.message.clone());
+            Err(Failure { message: warnings.join(" "), ..failure })
+        }
+    }
+}
+
+/// Puts choices back when a daemon starts, since the one before may have died half-way.
+pub fn at_start(context: Context) -> BoxFuture<'static, Result<()>> {
+    async move {
+        let records = context.gate.records::<Changes>().await?;
+        let mut profiles: Vec<_> = records.into_iter().map(|(_, it)| it.profile).collect();
+        // Their keys begin with the profile.
+        profiles.dedup();
+        join_all(profiles.into_iter().map(|profile| keep_trying(context.clone(), profile))).await;
+        Ok(())
+    }
+    .boxed()
+}
+
+/// Unless this guard is emptied, its drop queues the putting back with the profile.
+struct RetryOnDrop<'a>(Option<&'a Visit>);
+
+impl Drop for RetryOnDrop<'_> {
+    fn drop(&mut self) {
+        if let (Some(visit), Ok(runtime)) = (self.0, tokio::runtime::Handle::try_current()) {
+            runtime.spawn(keep_trying(visit.context.clone(), visit.profile.clone()));
+        }
+    }
+}
+
+async fn keep_trying(context: Context, profile: ProfileId) {
+    for wait in WAITS_BEFORE_TRIES {
+        tokio::time::sleep(Duration::from_secs(wait)).await;
+        let trying = async {
+            // Asked first, since a visit would start Chrome.
+            if due(&context, &profile).await?.is_empty() {
+                return Ok(Vec::new());
+            }
+            check_free(&context, &profile)?;
+            Visit::run(&context, &profile, |visit| async move { put_back(&visit).await }).await
+        };
+        let outcome = trying.await;
+        remind(&context, &profile, !outcome.as_ref().is_ok_and(Vec::is_empty)).await;
+        let Err(failure) = outcome else { return };
+        tracing::warn!(code = %failure.code, "could not put choices back yet");
+        let folder = context.home.profile_dir(&profile);
+        while browser::keeper::standing(&folder).is_some_and(|it| it.awaits_consent) {
+            tokio::time::sleep(CONSENT_CHECK).await;
+        }
+    }
+}
+
+/// Puts before the owner that the profile's choices are not back, or takes that away.
+async fn remind(context: &Context, profile: &ProfileId, is_changed: bool) {
+    let (gate, key) = (&context.gate, profile.as_str());
+    drop(if is_changed {
+        gate.keep(key, LeftChanged { profile: profile.clone(), at: Timestamp::now() }).await
+    } else {
+        gate.forget::<LeftChanged>(key).await
+    });
+}
+
+/// Nothing retries a challenge or a sign-out by itself, or takes its page from the owner.
+fn check_free(context: &Context, profile: &ProfileId) -> Result<()> {
+    if context.profiles.get(profile)?.auth_state.needs_owner() {
+        return Err(crate::codes::LOGIN_REQUIRED.because("The profile waits for its owner."));
+    }
+    Ok(())
+}
+
+/// The profile's changes that no attempt rests on, newest first, with their keys.
+async fn due(context: &Context, profile: &ProfileId) -> Result<Vec<(String, Changes)>> {
+    let (gate, mut due) = (&context.gate, Vec::new());
+    for (key, changes) in gate.records::<Changes>().await? {
+        if changes.profile != *profile {
+            continue;
+        }
+        let attempt = match &changes.plan {
+            None => None,
+            Some(token) => match gate.plan(token).await {
+                Err(failure) if failure.is(&codes::CONFIRMATION_MISSING) => None,
+                plan => plan?.attempt,
+            },
+        };
+        let is_later_attempt = |plan: &Plan| {
+            (plan.facts.action, &plan.facts.account) == (Action::Checkout, &changes.account)
+                && plan.attempt.as_ref().is_some_and(|it| it.at >= changes.at)
+        };
+        if attempt.is_some_and(|it| it.settlement.is_none_or(|it| it.basis != Basis::NotSent)) {
+            if changes.is_older_than(ORDERS_MEMORY) {
+                gate.forget::<Changes>(&key).await?;
+            }
+        } else if !gate.live_plans().await?.iter().any(is_later_attempt) {
+            due.push((key, changes));
+        }
+    }
+    due.sort_by_key(|(_, changes)| std::cmp::Reverse(changes.at));
+    Ok(due)
+}
+
+/// Gives a warning for each choice that it leaves changed. After a failure, the rest is still due.
+async fn put_back(visit: &Visit) -> Result<Vec<String>> {
+    let (gate, mut warnings) = (&visit.context.gate, Vec::new());
+    for (key, mut changes) in due(&visit.context, &visit.profile).await? {
+        check_free(&visit.context, &visit.profile)?;
+        if visit.account().await? == changes.account {
+            visit.context.report("Putting the account's choices back");
+            if let Some(route) = &changes.checkout {
+                if let Some(mut tab) = standing_checkout(visit, route).await? {
+                    warnings.extend(in_checkout(&mut tab, &changes).await?);
+                    changes.checkout = None;
+                } else {
+                    warnings.push(WAITS_FOR_A_CHECKOUT.to_owned());
+                }
+            }
+            let ticked = in_cart(visit, &changes).await;
+            warnings.extend(warning(ticked, "the cart's lines ticked as they were")?);
+            changes.set.ticks.clear();
+        }
+        let is_done = changes.checkout.is_none() && changes.set.ticks.is_empty();
+        if is_done || changes.is_older_than(LONGEST_WAIT) {
+            gate.forget::<Changes>(&key).await?;
+        } else {
+            gate.keep(&key, changes).await?;
+        }
+    }
+    Ok(warnings)
+}
+
+/// The checkout that the account has standing. With none, Ozon shows the cart.
+async fn standing_checkout<'a>(visit: &'a Visit, route: &str) -> Result<Option<CheckoutTab<'a>>> {
+    let url = visit.url(route)?;
+    let stands = |document: &Document<'_>| {
+        let is_drawn = Checkout::is_drawn(document);
+        (is_drawn || document.snapshot.url.path() != url.path()).then_some(is_drawn)
+    };
+    let (page, waited) = visit.open(CHECKOUT_TAB, &url, stands).await?;
+    let is_gone = matches!(waited, Waited::Found(false, _));
+    let (Waited::Found(_, snapshot) | Waited::GaveUp(snapshot)) = waited;
+    visit.account_on(&snapshot).await?;
+    Ok((!is_gone).then(|| CheckoutTab::new(visit, page, snapshot)))
+}
+
+/// The address comes first, since the payments on offer depend on it.
+async fn in_checkout(
+    tab: &mut CheckoutTab<'_>,
+    Changes { was, set, .. }: &Changes,
+) -> Result<Vec<String>> {
+    let shown = tab.choices_like(set).await?;
+    let unread = || Err(Stop::unrecognised("checkout", "It could not be read."));
+    let mut warnings = Vec::new();
+    if let Choices { place: Some(place), .. } = was {
+        let outcome = match shown.place.as_ref().zip(set.place.as_ref()) {
+            None => unread(),
+            Some((shown, set)) if shown == place || !shown.is_like(set) => Ok(()),
+            Some(_) => tab.go_to(place, None).await,
+        };
+        warnings.extend(warning(outcome, &format!("the address «{}»", place.name))?);
+    }
+    if let Choices { payment: Some(name), .. } = was {
+        let outcome = match shown.payment {
+            None => unread(),
+            shown if shown != set.payment => Ok(()),
+            Some(_) => tab.choose_payment(Wanted::Named(name), None).await,
+        };
+        warnings.extend(warning(outcome, &format!("the payment «{name}»"))?);
+    }
+    Ok(warnings)
+}
+
+async fn in_cart(visit: &Visit, Changes { set, .. }: &Changes) -> Result<(), Stop> {
+    if set.ticks.is_empty() {
+        return Ok(());
+    }
+    let screen = Screen::new(visit, CHECKOUT_TAB, SaveFlag::default()).await?;
+    let shown = cart::flow::open(&screen).await.map_err(unknown_cart)?;
+    let is_as_set = |line: &&CartLine| {
+        line.is_selected
+            .is_some_and(|is_ticked| set.ticks.get(&line.sku.to_string()) == Some(&is_ticked))
+    };
+    let ours: Vec<_> = shown.cart.lines.iter().filter(is_as_set).map(|it| it.sku.clone()).collect();
+    let after = cart::flow::turn_ticks(&screen, shown, &ours).await.map_err(unknown_cart)?;
+    after
+        .cart
+        .is_whole
+        .then_some(())
+        .ok_or_else(|| Stop::unrecognised("cart", "It was not read whole."))
+}
+
+/// A page that will not take the choice back is not tried again.
+fn warning(outcome: Result<(), Stop>, what: &str) -> Result<Option<String>> {
+    match outcome {
+        Ok(()) => Ok(None),
+        Err(Stop::Incomplete(_)) => Ok(Some(format!(
+            "The account may not have {what} any more. Tell the owner to check that on Ozon."
+        ))),
+        Err(Stop::Failed(failure)) => Err(failure),
+    }
+}
+
+impl Changes {
+    fn is_older_than(&self, age: Duration) -> bool {
+        Timestamp::now().duration_since(self.at).unsigned_abs() > age
+    }
+}

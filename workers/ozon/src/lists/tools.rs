@@ -1,0 +1,304 @@
+//! `ozon_collections`, and what the arguments and replies of all the lists' tools share.
+
+pub mod edit;
+
+use domain::{Code, Coverage, ProfileId, Result, Timestamp, text};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tool::{Context, Effect, Levers, Tool};
+use url::Url;
+
+use super::flow::favorites::Favorites;
+use super::flow::{Index, List};
+use super::read::{Card, Kind, Member};
+use crate::account::change::{Arguments, VerifyingCall};
+use crate::account::profile;
+use crate::account::screen::{SaveFlag, Screen};
+use crate::link::{ProductLink, Sku};
+use crate::pack::Pack;
+use crate::page::{MAIN_TAB, Visit, reply};
+use crate::product::flow::product_link;
+
+const MAX_FAVORITES: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    Favorites,
+    Wishlist,
+    Collection,
+}
+
+impl Target {
+    fn kind(self) -> Option<Kind> {
+        match self {
+            Self::Favorites => None,
+            Self::Wishlist => Some(Kind::Wishlist),
+            Self::Collection => Some(Kind::Collection),
+        }
+    }
+
+    fn reconcile(self, name: Option<String>, profile_id: Option<ProfileId>) -> VerifyingCall {
+        VerifyingCall {
+            tool: "ozon_collections",
+            arguments: Arguments { kind: Some(self), name, profile_id },
+        }
+    }
+}
+
+/// A name as a page would show it.
+fn clean_name(argument: &str, name: &str) -> Result<String> {
+    Some(text::clean(name)).filter(|name| !name.is_empty()).ok_or_else(|| {
+        Code::INVALID_REQUEST
+            .because(format!("Invalid argument `{argument}`: it has no visible text."))
+    })
+}
+
+/// A name to give a list. One that reads like a card's count would make the whole index unreadable.
+fn new_name(context: &Context, argument: &str, name: &str) -> Result<String> {
+    let name = clean_name(argument, name)?;
+    if Pack::load(&context.settings)?.lists.index.card.matches_whole(&name) {
+        return Err(Code::INVALID_REQUEST.because(format!(
+            "Invalid argument `{argument}`: it looks like the line under a list's name. Choose another."
+        )));
+    }
+    Ok(name)
+}
+
+/// One link for each SKU, in the order given.
+async fn links(
+    context: &Context,
+    profile: Option<&ProfileId>,
+    argument: &str,
+    urls: &[String],
+) -> Result<Vec<ProductLink>> {
+    let mut links: Vec<ProductLink> = Vec::new();
+    for (index, url) in urls.iter().enumerate() {
+        let link = product_link(context, profile, url).await.map_err(|mut failure| {
+            failure.message = format!("`{argument}[{index}]`: {}", failure.message);
+            failure
+        })?;
+        if links.iter().all(|other| other.sku() != link.sku()) {
+            links.push(link);
+        }
+    }
+    Ok(links)
+}
+
+fn addresses(links: &[ProductLink]) -> Vec<String> {
+    links.iter().map(|link| link.url().to_string()).collect()
+}
+
+/// A list after a reload.
+#[derive(Serialize, JsonSchema)]
+struct Contents {
+    kind: Kind,
+    count: Option<usize>,
+    url: String,
+    items: Vec<Item>,
+}
+
+impl Contents {
+    fn new(list: &List, origin: &Url) -> Self {
+        Self {
+            kind: list.card.kind,
+            count: list.card.count,
+            url: list.url.to_string(),
+            items: Item::all(&list.members, origin),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Item {
+    sku: Sku,
+    url: String,
+    title: Option<String>,
+    images: Vec<String>,
+}
+
+impl Item {
+    fn all(members: &[Member], origin: &Url) -> Vec<Self> {
+        let item = |member: &Member| Self {
+            sku: member.sku.clone(),
+            url: ProductLink::of(member.sku.clone(), origin).url().to_string(),
+            title: member.title.clone(),
+            images: member.picture.iter().map(|picture| picture.address().to_owned()).collect(),
+        };
+        members.iter().map(item).collect()
+    }
+}
+
+pub fn tool() -> Tool {
+    let description = "Lists collections and wishlists, or with name the products of one. \
+                       kind=favorites gives the newest favourites.";
+    Tool::new("ozon_collections", Effect::ReadsSite, description, read)
+        .with_levers(Levers::on("items"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Input {
+    kind: Option<Scope>,
+    #[schemars(length(min = 1, max = 100))]
+    name: Option<String>,
+    profile_id: Option<ProfileId>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Scope {
+    All,
+    Collection,
+    Wishlist,
+    Favorites,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Output {
+    #[serde(flatten)]
+    found: Found,
+    coverage: Coverage,
+    #[schemars(with = "String")]
+    observed_at: Timestamp,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Found {
+    Index {
+        items: Vec<Card>,
+    },
+    Favorites {
+        items: Vec<Item>,
+    },
+    List {
+        status: Status,
+        state_verified: bool,
+        name: String,
+        is_public: Option<bool>,
+        #[serde(flatten)]
+        contents: Contents,
+        missing: Vec<String>,
+    },
+    NoList {
+        status: Status,
+        state_verified: bool,
+        name: String,
+        items: Vec<Item>,
+        matches: usize,
+        missing: Vec<String>,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Verified,
+    Unverified,
+    NotFound,
+    Ambiguous,
+}
+
+async fn read(context: Context, input: Input) -> Result<Output> {
+    let name = input.name.map(|name| clean_name("name", &name)).transpose()?;
+    let kinds: &[Kind] = match input.kind.unwrap_or(Scope::All) {
+        Scope::All => &[Kind::Wishlist, Kind::Collection],
+        Scope::Collection => &[Kind::Collection],
+        Scope::Wishlist => &[Kind::Wishlist],
+        Scope::Favorites if name.is_none() => &[],
+        Scope::Favorites => {
+            return Err(Code::INVALID_REQUEST.because("Favourites have no name. Leave `name` out."));
+        }
+    };
+    let id = profile::choose(&context.profiles, input.profile_id)?;
+    Visit::run(&context, &id, move |visit| async move {
+        let screen = Screen::new(&visit, MAIN_TAB, SaveFlag::default()).await?;
+        let mut indexes = Vec::new();
+        for kind in kinds {
+            indexes.push(Index::open(&screen, *kind).await?);
+        }
+        let (found, coverage) = match name {
+            _ if kinds.is_empty() => favorites(&screen).await?,
+            None => index(&indexes),
+            Some(name) => named(&screen, &indexes, name).await?,
+        };
+        Ok(Output { found, coverage, observed_at: reply::now() })
+    })
+    .await
+}
+
+async fn favorites(screen: &Screen<'_>) -> Result<(Found, Coverage)> {
+    let is_enough = |members: &[Member]| members.len() > MAX_FAVORITES;
+    let Favorites { mut members, total, is_whole } = Favorites::open(screen, is_enough).await?;
+    let has_more = is_enough(&members);
+    members.truncate(MAX_FAVORITES);
+    let missing = gaps(&members, is_whole || has_more);
+    let items = Item::all(&members, screen.visit.origin());
+    let coverage = Coverage::new(members.len(), has_more || !is_whole, missing);
+    Ok((Found::Favorites { items }, Coverage { total_count: total, ..coverage }))
+}
+
+fn index(indexes: &[Index]) -> (Found, Coverage) {
+    let items: Vec<Card> = indexes.iter().rev().flat_map(|index| index.cards.clone()).collect();
+    let mut missing = unread(indexes);
+    let lacks_privacy = |card: &Card| card.kind == Kind::Collection && card.is_public.is_none();
+    missing.extend(items.iter().any(|card| card.count.is_none()).then(|| "count".to_owned()));
+    missing.extend(items.iter().any(lacks_privacy).then(|| "isPublic".to_owned()));
+    let coverage = Coverage::new(items.len(), indexes.iter().any(|it| !it.is_whole), missing);
+    (Found::Index { items }, coverage)
+}
+
+async fn named(screen: &Screen<'_>, indexes: &[Index], name: String) -> Result<(Found, Coverage)> {
+    let matches: Vec<Card> = indexes.iter().flat_map(|index| index.named(&name)).collect();
+    let missing = unread(indexes);
+    let status = match &matches[..] {
+        [_, _, ..] => Status::Ambiguous,
+        _ if !missing.is_empty() => Status::Unverified,
+        [] => Status::NotFound,
+        [card] => {
+            let list = match indexes.last().filter(|index| index.kind == card.kind) {
+                Some(index) => index.enter(screen, &name).await?,
+                None => Index::open(screen, card.kind).await?.enter(screen, &name).await?,
+            };
+            return Ok(contents(screen, &list));
+        }
+    };
+    let coverage = Coverage::new(0, false, missing.clone());
+    let (items, matches) = (Vec::new(), matches.len());
+    Ok((Found::NoList { status, state_verified: false, name, items, matches, missing }, coverage))
+}
+
+fn contents(screen: &Screen<'_>, list: &List) -> (Found, Coverage) {
+    let Card { kind, name, count, is_public, .. } = list.card.clone();
+    let mut missing = gaps(&list.members, list.is_whole());
+    missing
+        .extend((kind == Kind::Collection && is_public.is_none()).then(|| "isPublic".to_owned()));
+    let coverage = Coverage {
+        total_count: count,
+        ..Coverage::new(list.members.len(), !list.is_whole(), missing.clone())
+    };
+    let found = Found::List {
+        status: if list.is_whole() { Status::Verified } else { Status::Unverified },
+        state_verified: list.is_whole(),
+        name,
+        is_public,
+        contents: Contents::new(list, screen.visit.origin()),
+        missing,
+    };
+    (found, coverage)
+}
+
+fn unread(indexes: &[Index]) -> Vec<String> {
+    let name = |index: &Index| match index.kind {
+        Kind::Collection => "collections".to_owned(),
+        Kind::Wishlist => "wishlists".to_owned(),
+    };
+    indexes.iter().filter(|index| !index.is_whole).map(name).collect()
+}
+
+fn gaps(members: &[Member], is_whole: bool) -> Vec<String> {
+    let gaps = [("items", !is_whole), ("title", members.iter().any(|it| it.title.is_none()))];
+    gaps.into_iter().filter(|(_, is_gap)| *is_gap).map(|(name, _)| name.to_owned()).collect()
+}

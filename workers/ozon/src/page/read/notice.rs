@@ -1,0 +1,61 @@
+//! What Ozon shows over a page or in its place: a pop-up notice, a robot check or a refusal.
+
+use browser::{Node, Selector, Snapshot};
+use domain::{Failure, text};
+
+use super::Document;
+use crate::codes::SITE_BLOCKED;
+
+const MAX_BYTES: usize = 300;
+
+fn shown(snapshot: &Snapshot, notice: &Selector) -> Option<String> {
+    let mut texts = snapshot.root().visible(notice).map(Node::text);
+    texts.find(|it| !it.is_empty()).map(|it| text::cut(&it, MAX_BYTES).to_owned())
+}
+
+/// The notice, unless the page already had it `before`.
+pub fn since(before: &Snapshot, now: &Snapshot, notice: &Selector) -> Option<String> {
+    shown(now, notice).filter(|said| Some(said) != shown(before, notice).as_ref())
+}
+
+/// A sentence that quotes the notice, to end a message with, or nothing.
+pub fn quoted(snapshot: &Snapshot, notice: &Selector) -> String {
+    shown(snapshot, notice).map(|said| format!(" Ozon says: «{said}».")).unwrap_or_default()
+}
+
+/// A robot check or a refusal, shown in place of a page of the shop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Block {
+    /// A check that an ordinary browser often passes by itself.
+    Challenge,
+    Refusal,
+}
+
+impl Block {
+    pub fn on(document: &Document<'_>) -> Option<Self> {
+        let (snapshot, blocks) = (document.snapshot, &document.pack.blocks);
+        if document.has_widgets() || !snapshot.is_parsed {
+            None
+        } else if blocks.challenge_title.is_match(&snapshot.title) {
+            Some(Self::Challenge)
+        } else if blocks.refusal_title.is_match(&snapshot.title) {
+            Some(Self::Refusal)
+        } else {
+            let is_unknown_block = matches!(snapshot.http_status, 403 | 429)
+                || snapshot.root().text_runs().any(|(_, run)| blocks.incident.is_match(&run));
+            is_unknown_block.then_some(Self::Challenge)
+        }
+    }
+
+    pub fn failure(self) -> Failure {
+        let cause = match self {
+            Self::Challenge => "Ozon shows a robot check that has not cleared.",
+            Self::Refusal => "Ozon refuses this browser or its network.",
+        };
+        let message = format!(
+            "{cause} Ask the owner to pass the check in the Chrome window and to turn off any \
+             VPN, which Ozon refuses. Call again only after that."
+        );
+        SITE_BLOCKED.because(message).requiring("manual_verification")
+    }
+}

@@ -1,0 +1,220 @@
+//! One operation's use of Ozon: opening pages and judging what comes in their place.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use browser::codes::{CONTROL_OCCLUDED, SITE_UNREACHABLE, STALE_REF};
+use browser::{Browser, Page, Snapshot, Waited};
+use domain::{AccountId, Failure, ProfileId, Result};
+use profiles::AuthState;
+use tokio::sync::OnceCell;
+use tokio::time::Instant;
+use tool::Context;
+use url::Url;
+
+use super::read::Document;
+use super::read::notice::Block;
+use crate::codes::{LOGIN_REQUIRED, SITE_BLOCKED};
+use crate::link;
+use crate::orders::read::ListedOrder;
+use crate::pack::Pack;
+use crate::repair::flow::{PlacesInUse, Repairs};
+use crate::report::VisitedPages;
+use crate::settings::OzonSettings;
+
+/// The role of the tab that reading tools share.
+pub const MAIN_TAB: &str = "main";
+
+pub struct Visit {
+    pub context: Context,
+    pub browser: Browser,
+    pub pack: Arc<Pack>,
+    pub profile: ProfileId,
+    pub places: PlacesInUse,
+    pub repairs: Repairs,
+    pub first_orders: OnceCell<Option<Vec<ListedOrder>>>,
+    visited: VisitedPages,
+}
+
+impl Visit {
+    /// Runs `work` in its turn on the profile's browser.
+    pub async fn run<T, Work>(
+        context: &Context,
+        profile: &ProfileId,
+        work: impl FnOnce(Self) -> Work + Send + 'static,
+    ) -> Result<T>
+    where
+        T: Send + 'static,
+        Work: Future<Output = Result<T>> + Send + 'static,
+    {
+        let (pack, own, id) = (Pack::load(&context.settings)?, context.clone(), profile.clone());
+        let (repairs, visited) = (Repairs::default(), VisitedPages::default());
+        let walked = visited.clone();
+        let start = move |browser| {
+            work(Self {
+                context: own,
+                browser,
+                pack,
+                profile: id,
+                places: PlacesInUse::default(),
+                repairs,
+                first_orders: OnceCell::new(),
+                visited,
+            })
+        };
+        let outcome = context.on_profile(profile, start).await;
+        walked.end(outcome.as_ref().err());
+        outcome
+    }
+
+    pub fn origin(&self) -> &Url {
+        &OzonSettings::of(&self.context.settings).origin
+    }
+
+    /// The address of one of the pack's routes.
+    pub fn url(&self, route: &str) -> Result<Url> {
+        let url = self.origin().join(route).ok();
+        url.filter(|url| url.origin() == self.origin().origin()).ok_or_else(|| {
+            domain::Code::INVALID_CONFIG
+                .because(format!("The route {route} in packs/ozon.toml is not a path."))
+        })
+    }
+
+    /// How long a page may take to show what a flow waits for.
+    pub fn patience(&self) -> Duration {
+        OzonSettings::of(&self.context.settings).page_seconds.get()
+    }
+
+    /// Opens `url` in the role's tab, waits as [`Visit::wait`] does and notes who is signed in.
+    pub async fn open<T>(
+        &self,
+        role: &'static str,
+        url: &Url,
+        find: impl FnMut(&Document<'_>) -> Option<T>,
+    ) -> Result<(Page, Waited<T>)> {
+        let page = self.browser.page(role).await?;
+        page.goto(url).await?;
+        let waited = self.wait(&page, self.patience(), find).await?;
+        let (Waited::Found(_, snapshot) | Waited::GaveUp(snapshot)) = &waited;
+        self.record(self.auth_state(snapshot).await?)?;
+        Ok((page, waited))
+    }
+
+    /// Waits until `find` gives something on a fully parsed page of the shop.
+    ///
+    /// A challenge gets time to clear by itself. A block, or another host, ends the wait with
+    /// `site_blocked` and the window in front of the owner.
+    pub async fn wait<T>(
+        &self,
+        page: &Page,
+        patience: Duration,
+        mut find: impl FnMut(&Document<'_>) -> Option<T>,
+    ) -> Result<Waited<T>> {
+        let challenge_time = Duration::from_millis(self.pack.blocks.challenge_ms.into());
+        let mut challenged_at = None;
+        let look = |snapshot: &Snapshot| {
+            self.visited.note_page(snapshot, &self.pack);
+            let document = Document::new(snapshot, &self.pack);
+            match (Block::on(&document), self.wrong_page(&document)) {
+                (Some(Block::Challenge), _)
+                    if challenged_at.get_or_insert_with(Instant::now).elapsed()
+                        < challenge_time =>
+                {
+                    None
+                }
+                (Some(block), _) => Some(Err(block.failure())),
+                (None, Some(failure)) => Some(Err(failure)),
+                (None, None) => snapshot.is_parsed.then(|| find(&document)).flatten().map(Ok),
+            }
+        };
+        let failure = match page.wait_for(patience, look).await? {
+            Waited::Found(Ok(found), snapshot) => return Ok(Waited::Found(found, snapshot)),
+            Waited::Found(Err(failure), _) => failure,
+            Waited::GaveUp(snapshot) => match Block::on(&Document::new(&snapshot, &self.pack)) {
+                Some(block) => block.failure(),
+                None => return Ok(Waited::GaveUp(snapshot)),
+            },
+        };
+        if failure.is(&SITE_BLOCKED) {
+            self.record(AuthState::SiteBlocked)?;
+            // The block is the news, even if the window cannot be raised.
+            drop(page.show().await);
+        }
+        Err(failure)
+    }
+
+    /// The signed-in account, or `login_required`.
+    pub async fn account(&self) -> Result<AccountId> {
+        if let Some(user) = self.user_id().await? {
+            return Ok(AccountId::new(crate::SITE, &user.to_string()));
+        }
+        self.record(AuthState::LoginRequired)?;
+        Err(login_required())
+    }
+
+    /// The account, unless this page was drawn for a guest: a cookie can outlive its session.
+    pub async fn account_on(&self, snapshot: &Snapshot) -> Result<AccountId> {
+        if Document::new(snapshot, &self.pack).is_signed_in() == Some(false) {
+            self.record(AuthState::LoginRequired)?;
+            return Err(login_required());
+        }
+        self.account().await
+    }
+
+    /// A guest's cookie holds 0.
+    pub async fn user_id(&self) -> Result<Option<u64>> {
+        let cookie = self.browser.cookie(self.origin(), &self.pack.session.user_cookie).await?;
+        let user = cookie.and_then(|value| value.parse().ok()).filter(|user| *user > 0);
+        self.visited.note_user(user);
+        Ok(user)
+    }
+
+    pub async fn auth_state(&self, snapshot: &Snapshot) -> Result<AuthState> {
+        let has_user = self.user_id().await?.is_some();
+        let document = Document::new(snapshot, &self.pack);
+        Ok(if Block::on(&document).is_some() {
+            AuthState::SiteBlocked
+        } else if has_user && document.is_signed_in() != Some(false) {
+            AuthState::Authenticated
+        } else {
+            AuthState::LoginRequired
+        })
+    }
+
+    pub fn record(&self, state: AuthState) -> Result<()> {
+        self.context.profiles.set_auth_state(&self.profile, state).map(drop)
+    }
+
+    fn wrong_page(&self, document: &Document<'_>) -> Option<Failure> {
+        let Snapshot { url, http_status, is_parsed, .. } = document.snapshot;
+        let is_web_page = url.scheme().starts_with("http");
+        if is_web_page && !link::is_on_site(url, self.origin()) {
+            let message = format!(
+                "Ozon sent the browser to {}, which was not read. It does so abroad and behind a \
+                 VPN. Ask the owner to check the network, then call again.",
+                url.origin().ascii_serialization()
+            );
+            return Some(SITE_BLOCKED.because(message).requiring("manual_verification"));
+        }
+        let is_error = url.scheme() == "chrome-error" || *http_status >= 400;
+        (is_error && *is_parsed && !document.has_widgets()).then(|| {
+            SITE_UNREACHABLE.because(format!(
+                "Ozon gave no page (HTTP status {http_status}). Call again in a while."
+            ))
+        })
+    }
+}
+
+fn login_required() -> Failure {
+    LOGIN_REQUIRED
+        .because("Nobody is signed in to Ozon. Call ozon_auth_open and ask the owner to sign in.")
+        .requiring("manual_login")
+}
+
+/// A click that the page got in the way of leaves a gap in the reply, not a failure.
+pub fn was_made(click: Result<()>) -> Result<bool> {
+    match click {
+        Err(failure) if failure.is(&CONTROL_OCCLUDED) || failure.is(&STALE_REF) => Ok(false),
+        click => click.map(|()| true),
+    }
+}

@@ -1,0 +1,346 @@
+//! `ozon_action_confirm` and `ozon_action_status`, which take a plan of any kind.
+
+mod outcome;
+
+use domain::{Code, Digest, Failure, Result, Site, Timestamp, Token};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use gate::driver::{self, Attempted, Ending, Observer, Sign};
+use gate::{
+    Action, ApprovalCode, Basis, Doubt, Finish, Observation, Order, Payment, Placed, Plan,
+    PlanView, State, codes,
+};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tool::{Context, Effect, Outcomes, Schedule, Tool};
+
+use self::outcome::{Names, OrderStanding, Outcome, instruction};
+use super::{older_files, prepare};
+use crate::after_purchase::flow::confirm::ActAttempt;
+use crate::checkout::flow::confirm::CheckoutAttempt;
+use crate::checkout::flow::put_back;
+use crate::checkout::flow::reconcile::OrderFinder;
+use crate::orders::read::number::OrderNumber;
+use crate::pack::Pack;
+use crate::page::Visit;
+use crate::settings::OzonSettings;
+use crate::{after_purchase, checkout, orders};
+
+/// The role of a tab that is opened for the owner.
+const OWNERS_TAB: &str = "owner";
+
+pub struct OzonOutcomes;
+
+impl Outcomes for OzonOutcomes {
+    fn site(&self) -> Site {
+        crate::SITE
+    }
+
+    fn observe(&self, context: Context, plan: Plan) -> BoxFuture<'static, Result<Observation>> {
+        on_its_profile(context, plan, |visit, plan| async move {
+            let started_at = Timestamp::now();
+            match look(visit, plan).await {
+                // The owner can look at a page that we cannot read, and rule it out.
+                Err(failure) if failure.is(&crate::codes::PAGE_CHANGED) => {
+                    let doubts =
+                        vec![Doubt::Unclear("those on a page that could not be read".into())];
+                    Ok(Observation { started_at, matching: Vec::new(), doubts })
+                }
+                seen => seen,
+            }
+        })
+    }
+
+    fn spell(&self, context: &Context, plan: &Plan, typed: &str) -> Result<String> {
+        match plan.facts.action {
+            Action::Checkout | Action::Cancel => {
+                order_number(context, typed).map(|it| it.to_string())
+            }
+            _ => Ok(domain::text::clean(typed).trim_start_matches(['№', ' ']).to_owned()),
+        }
+    }
+
+    fn find(
+        &self,
+        context: Context,
+        plan: Plan,
+        number: String,
+    ) -> BoxFuture<'static, Result<Placed>> {
+        on_its_profile(context, plan, |visit, plan| find(visit, plan, number))
+    }
+
+    fn show(
+        &self,
+        context: Context,
+        plan: Plan,
+        order: Option<String>,
+    ) -> BoxFuture<'static, Result<()>> {
+        on_its_profile(context, plan, |visit, plan| show(visit, plan, order))
+    }
+}
+
+fn on_its_profile<T: Send + 'static, Work: Future<Output = Result<T>> + Send + 'static>(
+    context: Context,
+    plan: Plan,
+    work: impl FnOnce(Visit, Plan) -> Work + Send + 'static,
+) -> BoxFuture<'static, Result<T>> {
+    let profile = plan.profile.clone();
+    async move { Visit::run(&context, &profile, |visit| work(visit, plan)).await }.boxed()
+}
+
+/// Reads the site for signs of an attempt, in the way of its act.
+async fn look(visit: Visit, plan: Plan) -> Result<Observation> {
+    let gate = &visit.context.gate;
+    // It may have moved on while this waited its turn.
+    let plan = gate.plan(&plan.token).await?;
+    if plan.facts.action.is_read_back() {
+        let after_purchase::tools::Record { act, .. } = record(&plan)?;
+        return Ok(driver::look(gate, &plan, &ActAttempt { visit: &visit, act: &act }).await?.1);
+    }
+    let finder = OrderFinder(&visit);
+    let (plan, seen) = driver::look(gate, &plan, &finder).await?;
+    finder.tidy_up(&plan).await;
+    Ok(seen)
+}
+
+async fn find(visit: Visit, plan: Plan, number: String) -> Result<Placed> {
+    if !plan.facts.action.is_read_back() {
+        return OrderFinder(&visit).find(&plan, &order_number(&visit.context, &number)?).await;
+    }
+    let after_purchase::tools::Record { act, .. } = record(&plan)?;
+    let is_it = |sign: &Sign| match sign {
+        Sign::Matching(found) => found.order.number == number,
+        Sign::Doubtful(doubt) => matches!(doubt, Doubt::Unlike(name) if *name == number),
+    };
+    if (ActAttempt { visit: &visit, act: &act }).observe(&plan).await?.iter().any(is_it) {
+        return Ok(Placed { order: Some(Order::named(number)), paid: None });
+    }
+    Err(codes::CANNOT_SETTLE.because(format!(
+        "The site shows no new {} of these goods with that number. Check it, or leave it out.",
+        plan.facts.action.noun()
+    )))
+}
+
+async fn show(visit: Visit, plan: Plan, order: Option<String>) -> Result<()> {
+    if let (None, Some(click)) = (&order, plan.click())
+        && visit.browser.show_tab(&click.tab).await
+    {
+        return Ok(());
+    }
+    let own = plan.settlement().and_then(|settlement| settlement.order_number.clone());
+    let number = plan.facts.order_number.or(order).or(own);
+    let url = match number.and_then(|number| order_number(&visit.context, &number).ok()) {
+        Some(number) => orders::flow::details_url(&visit, &number)?,
+        None => visit.url(&visit.pack.orders.current_route)?,
+    };
+    let page = visit.browser.page(OWNERS_TAB).await?;
+    visit.browser.hand_over(OWNERS_TAB)?;
+    page.goto(&url).await?;
+    page.show().await
+}
+
+fn order_number(context: &Context, typed: &str) -> Result<OrderNumber> {
+    let (pack, origin) =
+        (Pack::load(&context.settings)?, &OzonSettings::of(&context.settings).origin);
+    OrderNumber::typed(typed, &pack, origin).ok_or_else(|| {
+        Code::INVALID_REQUEST
+            .because("That is not an order's number, such as 12345678-0004, or its link.")
+    })
+}
+
+fn advice(plan: &Plan, is_left_for_owner: bool) -> String {
+    if plan.state == State::Unknown && plan.facts.finish() == Finish::Owner {
+        return outcome::for_owner(&plan.facts);
+    }
+    let usual = || instruction(plan.facts.action, plan.state, is_left_for_owner);
+    outcome::order_instruction(plan, is_left_for_owner).unwrap_or_else(usual)
+}
+
+async fn stored(context: &Context, token: &Token) -> Result<Plan> {
+    let plan = context.gate.plan(token).await?;
+    if plan.facts.site != crate::SITE {
+        return Err(Code::INVALID_REQUEST
+            .because("This token is not an Ozon plan's. Use the tools that prepared it."));
+    }
+    Ok(plan)
+}
+
+fn record<Record: DeserializeOwned>(plan: &Plan) -> Result<Record> {
+    Record::deserialize(&plan.worker_data).map_err(Failure::internal)
+}
+
+pub fn confirm_tool() -> Tool {
+    let description = "Carries out a plan that the owner approved: reads the site again, then makes one final click. \
+                       Repeating it only reports the state. If the state is unknown, never prepare the same thing again.";
+    Tool::new("ozon_action_confirm", Effect::Irreversible, description, confirm)
+        .scheduled(Schedule::SharedJob)
+        .confirming("/confirmation/token")
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ConfirmInput {
+    confirmation: Confirmation,
+    /// The six digits, if the owner read you a code instead of approving
+    code: Option<ApprovalCode>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Confirmation {
+    token: Token,
+    digest: Digest,
+    /// Must be true
+    confirmed: bool,
+    // So that prepare's object can be passed back whole. The plan's own time is what counts.
+    #[serde(rename = "expiresAt")]
+    _expires_at: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ConfirmOutput {
+    action: Action,
+    state: State,
+    /// The outcome was seen on the site.
+    verified: bool,
+    /// An earlier call made the attempt, and this one did nothing.
+    already_attempted: bool,
+    #[serde(flatten)]
+    names: Names,
+    /// It and `outcomeText` are what the attempt's tab showed, which never decides the state.
+    page_url: Option<String>,
+    outcome_text: Option<String>,
+    /// A button, a form or a payment is open that only the owner may finish.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    left_for_owner: bool,
+    #[serde(flatten)]
+    standing: OrderStanding,
+    retry_allowed: bool,
+    instruction: String,
+}
+
+async fn confirm(context: Context, input: ConfirmInput) -> Result<ConfirmOutput> {
+    let Confirmation { token, digest, confirmed, .. } = input.confirmation;
+    if !confirmed {
+        return Err(codes::INVALID_CONFIRMATION
+            .because("Set `confirmed` to true, and only when the owner asked for this."));
+    }
+    stored(&context, &token).await?;
+    let queue = async |plan: Plan| {
+        let profile = plan.profile.clone();
+        Visit::run(&context, &profile, |visit| async move { attempt(&visit, plan).await }).await
+    };
+    let (PlanView { plan, .. }, attempted) =
+        driver::confirm(&context.gate, (token, digest), input.code, queue).await?;
+    let (already_attempted, ending) = match attempted {
+        Attempted::Earlier => (true, Ending::default()),
+        Attempted::Now(ending) => (false, ending),
+        Attempted::CutShort(_) => (false, Ending::default()),
+    };
+    Ok(ConfirmOutput {
+        action: plan.facts.action,
+        state: plan.state,
+        verified: Outcome::of(&plan)
+            .is_some_and(|outcome| matches!(outcome.basis, Basis::MatchingOrder | Basis::ReadBack)),
+        already_attempted,
+        names: Names::of(&plan),
+        retry_allowed: false,
+        instruction: advice(&plan, ending.needs_owner),
+        standing: OrderStanding::of(&plan),
+        page_url: ending.page_url,
+        outcome_text: ending.text,
+        left_for_owner: ending.needs_owner,
+    })
+}
+
+async fn attempt(visit: &Visit, plan: Plan) -> Result<Attempted> {
+    let gate = &visit.context.gate;
+    prepare::read_as_prepared(visit, &plan)?;
+    if plan.facts.action.is_read_back() {
+        let after_purchase::tools::Record { act, .. } = record(&plan)?;
+        return driver::attempt(gate, plan, &ActAttempt { visit, act: &act }).await;
+    }
+    let checkout::tools::Record { request, prepared, before, .. } = record(&plan)?;
+    let buying = CheckoutAttempt { visit, request: &request, prepared: &prepared, before: &before };
+    Ok(put_back::after(visit, Box::pin(driver::attempt(gate, plan, &buying))).await?.0)
+}
+
+pub fn status_tool() -> Tool {
+    let description = "A plan's state. It reads back an attempt's outcome, payment and duplicates, and clicks nothing.";
+    Tool::new("ozon_action_status", Effect::ReadsSite, description, status)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct StatusInput {
+    token: Token,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct StatusOutput {
+    action: Action,
+    state: State,
+    preview: Value,
+    expired: bool,
+    #[schemars(with = "String")]
+    created_at: Timestamp,
+    result: Option<Outcome>,
+    #[serde(flatten)]
+    standing: OrderStanding,
+    /// Why a plan ended without an attempt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    /// Why the site could not be read just now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reconcile_failure: Option<Failure>,
+    retry_allowed: bool,
+    instruction: String,
+}
+
+/// What every kind of plan keeps.
+#[derive(Deserialize)]
+struct StoredPreview {
+    preview: Value,
+}
+
+/// An order that is paid can still be cancelled, which matters while the limits count it.
+fn may_have_news(plan: &Plan) -> bool {
+    let can_change = plan.settlement().is_some_and(|it| {
+        Timestamp::now().duration_since(it.at).as_hours() < 24
+            || it.payments().any(|payment| payment == Payment::Awaiting)
+    });
+    plan.state == State::Unknown
+        || plan.is_watched()
+        || plan.needs_owner()
+        || (plan.is_placed_order() && can_change)
+}
+
+async fn status(context: Context, StatusInput { token }: StatusInput) -> Result<StatusOutput> {
+    drop(older_files::take_in_unpaid(&context).await);
+    let (mut plan, mut reconcile_failure) = (stored(&context, &token).await?, None);
+    if may_have_news(&plan) {
+        reconcile_failure = OzonOutcomes.observe(context.clone(), plan).await.err();
+        waypoint::reach!("reconcile.before_reply");
+        plan = stored(&context, &token).await?;
+    }
+    let is_left_to_owner =
+        plan.state == State::Unknown && plan.click().is_some_and(|it| it.is_left_to_owner);
+    let (standing, instruction) = (OrderStanding::of(&plan), advice(&plan, is_left_to_owner));
+    Ok(StatusOutput {
+        action: plan.facts.action,
+        state: plan.state,
+        preview: record::<StoredPreview>(&plan)?.preview,
+        expired: plan.state == State::Expired,
+        created_at: plan.created_at,
+        result: Outcome::of(&plan),
+        reason: plan.reason,
+        reconcile_failure,
+        retry_allowed: false,
+        instruction,
+        standing,
+    })
+}

@@ -1,0 +1,246 @@
+//! From a tool's product argument to the product's page: following a share link, waiting for the blocks
+//! that load late, and unfolding the description.
+
+use std::time::Duration;
+
+use browser::{Bounds, Page, Snapshot, Waited};
+use domain::{ProfileId, Result};
+use tokio::time::Instant;
+use tool::Context;
+use url::Url;
+
+use super::read::{About, Product, VariantGroup};
+use crate::account::profile;
+use crate::codes::{AGE_CONFIRMATION_REQUIRED, INVALID_URL};
+use crate::link::{self, ProductArgument, ProductLink};
+use crate::page::guard::never_final;
+use crate::page::read::date;
+use crate::page::read::notice::Block;
+use crate::page::visit::was_made;
+use crate::page::{Document, Gaps, Visit};
+use crate::reviews::flow::expect_product;
+use crate::settings::OzonSettings;
+
+const SCROLL_GAP: Duration = Duration::from_millis(150);
+const SHARE_TAB: &str = "share";
+
+/// The late blocks that a caller needs. The price is always waited for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// The description and the full characteristics, which load together on scrolling.
+    pub lower_half: bool,
+    pub seller: bool,
+    pub delivery: bool,
+}
+
+impl Needs {
+    fn are_met_by(self, product: &Product) -> bool {
+        match product.prices.is_available {
+            None => false,
+            // A sold-out notice has no late blocks.
+            Some(false) => true,
+            Some(true) => {
+                // A button can be drawn before the price.
+                let prices = &product.prices;
+                (prices.displayed.or(prices.regular).is_some() || prices.card.is_some())
+                    && !self.lacks_lower_half(product)
+                    && (!self.seller || product.seller.is_some())
+                    && (!self.delivery || product.delivery.is_some())
+            }
+        }
+    }
+
+    fn lacks_lower_half(self, product: &Product) -> bool {
+        self.lower_half && !product.about.has_all_characteristics
+    }
+}
+
+/// A product as its tab shows it. Its SKU can differ from the one asked for.
+pub struct Opened {
+    pub page: Page,
+    pub snapshot: Snapshot,
+    pub product: Product,
+}
+
+impl Opened {
+    /// Fails unless this is the product asked for, or a variant that names it among its options.
+    pub fn expect_line_of(&self, asked: &ProductLink, visit: &Visit) -> Result<()> {
+        let Some(shown) = self.product.sku.as_ref().filter(|it| *it != asked.sku()) else {
+            return Ok(());
+        };
+        let document = Document::new(&self.snapshot, &visit.pack);
+        let groups =
+            VariantGroup::read_all(&document, Some(shown), visit.origin(), &mut Gaps::default());
+        let mut links = groups.iter().flat_map(|it| &it.options).filter_map(|it| it.link.as_ref());
+        if links.any(|link| link.sku() == asked.sku()) {
+            return Ok(());
+        }
+        expect_product(asked, shown)
+    }
+}
+
+/// Tells when a page that shows nothing known has stopped changing, so that waiting is of no use.
+#[derive(Default)]
+pub struct StillPage(Option<(usize, Instant)>);
+
+impl StillPage {
+    pub fn is_reached(&mut self, document: &Document<'_>) -> bool {
+        let size = document.snapshot.root().descendants().count();
+        let since = self.0.filter(|(before, _)| *before == size).map(|(_, since)| since);
+        self.0 = Some((size, since.unwrap_or_else(Instant::now)));
+        // A page without a word is still being drawn by its scripts.
+        since.is_some_and(|since| since.elapsed() > document.pack.page.quiet_time() * 2)
+            && document.snapshot.root().text_runs().next().is_some()
+    }
+}
+
+pub async fn open(
+    visit: &Visit,
+    role: &'static str,
+    link: &ProductLink,
+    needs: Needs,
+) -> Result<Opened> {
+    let mut standstill = StillPage::default();
+    let is_drawn = |document: &Document<'_>| {
+        (Product::is_drawn(document) || standstill.is_reached(document)).then_some(())
+    };
+    let (page, Waited::Found((), mut snapshot) | Waited::GaveUp(mut snapshot)) =
+        visit.open(role, link.url(), is_drawn).await?;
+    let [quiet_time, lazy_time] = [visit.pack.page.quiet_ms, visit.pack.page.lazy_ms]
+        .map(|ms| Duration::from_millis(ms.into()));
+    let (started, mut changed_at, mut size) = (Instant::now(), Instant::now(), 0);
+    let mut is_last_look = false;
+    loop {
+        let product = match Product::read(&Document::new(&snapshot, &visit.pack), date::today()) {
+            Err(failure) if failure.is(&AGE_CONFIRMATION_REQUIRED) => {
+                page.show().await?;
+                return Err(failure);
+            }
+            product => product?,
+        };
+        let new_size = snapshot.root().descendants().count();
+        let has_changed = std::mem::replace(&mut size, new_size) != new_size;
+        if needs.are_met_by(&product)
+            || (is_last_look && !has_changed)
+            || started.elapsed() > lazy_time
+        {
+            return Ok(Opened { page, snapshot, product });
+        }
+        let has_scrolled = needs.lacks_lower_half(&product) && page.scroll_down().await?;
+        if has_changed || has_scrolled {
+            changed_at = Instant::now();
+        }
+        tokio::time::sleep(SCROLL_GAP).await;
+        // Judged before the snapshot, so that a slow machine still gets a look after the wait.
+        is_last_look = changed_at.elapsed() > quiet_time;
+        let (Waited::Found((), next) | Waited::GaveUp(next)) =
+            visit.wait(&page, visit.patience(), |_| Some(())).await?;
+        snapshot = next;
+    }
+}
+
+/// A description that stays folded is given as it is, and the reply says so.
+pub async fn unfold_description(visit: &Visit, opened: &mut Opened) -> Result<()> {
+    let control = &visit.pack.product.description.unfold;
+    let Some(button) = control.find(opened.snapshot.root()) else { return Ok(()) };
+    let patience = visit.pack.page.quiet_time() / 2;
+    opened.page.wait_for_handlers(button.node(), patience).await?;
+    if !was_made(opened.page.click(never_final(button)?).await)? {
+        return Ok(());
+    }
+    let whole = |document: &Document<'_>| {
+        Some(About::read(document, None, &mut Gaps::default()))
+            .filter(|it| it.has_whole_description)
+    };
+    if let Waited::Found(whole, _) = visit.wait(&opened.page, patience, whole).await? {
+        let about = &mut opened.product.about;
+        (about.description, about.other_parts) = (whole.description, whole.other_parts);
+        about.has_whole_description = true;
+    }
+    Ok(())
+}
+
+/// What every tool that takes a product calls first, before [`Visit::run`].
+///
+/// Bad text is refused without a profile or a browser. Only a share link opens a page.
+pub async fn product_link(
+    context: &Context,
+    profile: Option<&ProfileId>,
+    text: &str,
+) -> Result<ProductLink> {
+    if let ProductArgument::Product(link) =
+        ProductArgument::parse(text, &OzonSettings::of(&context.settings).origin)?
+    {
+        return Ok(link);
+    }
+    let (id, text) = (profile::choose(&context.profiles, profile.cloned())?, text.to_owned());
+    Visit::run(context, &id, move |visit| async move { visit.product_link(&text).await }).await
+}
+
+impl Visit {
+    /// As [`product_link`], inside an operation.
+    pub async fn product_link(&self, text: &str) -> Result<ProductLink> {
+        let share_link = match ProductArgument::parse(text, self.origin())? {
+            ProductArgument::Product(link) => return Ok(link),
+            ProductArgument::ShareLink(url) => url,
+        };
+        self.context.report("Following the share link");
+        let page = self.browser.page(SHARE_TAB).await?;
+        let origin = self.origin().clone();
+        let bounds = page.keep_within(move |url| link::is_ozons_own(url, &origin)).await?;
+        let landing = async {
+            page.goto(&share_link).await?;
+            self.landing(&page, &bounds).await
+        };
+        let link = match (landing.await, bounds.stopped()) {
+            (_, Some(url)) => Err(foreign(url)),
+            // After a robot check the tab stays, for the owner.
+            (landing, None) => landing?,
+        };
+        self.browser.close_page(SHARE_TAB).await?;
+        link.map_err(|place| {
+            INVALID_URL.because(format!(
+                "This share link leads to {place}, so it was not used. Give the product's own \
+                 link or its SKU."
+            ))
+        })
+    }
+
+    /// The product that the tab comes to, or else where it ends up.
+    async fn landing(&self, page: &Page, bounds: &Bounds) -> Result<Result<ProductLink, String>> {
+        let is_foreign =
+            |url: &Url| url.scheme().starts_with("http") && !link::is_on_site(url, self.origin());
+        let has_landed = |snapshot: &Snapshot| {
+            let document = Document::new(snapshot, &self.pack);
+            let is_answered = match Block::on(&document) {
+                Some(block) => block == Block::Refusal,
+                None => document.has_widgets() || snapshot.http_status >= 400,
+            };
+            let has_moved = link::share_code(&snapshot.url).is_none();
+            let has_left = bounds.stopped().is_some() || is_foreign(&snapshot.url);
+            (has_left || has_moved || is_answered).then_some(())
+        };
+        let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
+            page.wait_for(self.patience(), has_landed).await?;
+        if let Some(url) = bounds.stopped().or(Some(&snapshot.url).filter(|url| is_foreign(url))) {
+            return Ok(Err(foreign(url)));
+        }
+        if let Some(link) = ProductLink::in_page(snapshot.url.as_str(), self.origin()) {
+            return Ok(Ok(link));
+        }
+        // A sold-out product can land on a search, whose notice names it.
+        let named = |document: &Document<'_>| {
+            let sku = Product::read(document, date::today()).ok().and_then(|it| it.sku);
+            document.has_widgets().then_some(sku)
+        };
+        let quiet_time = self.pack.page.quiet_time();
+        Ok(match self.wait(page, quiet_time, named).await? {
+            Waited::Found(Some(sku), _) => Ok(ProductLink::of(sku, self.origin())),
+            _ => Err("no product".into()),
+        })
+    }
+}
+
+fn foreign(url: &Url) -> String {
+    format!("{}, which is not Ozon's Russian shop", url.origin().ascii_serialization())
+}

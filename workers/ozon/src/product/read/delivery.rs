@@ -1,0 +1,145 @@
+//! How and when a product would arrive.
+
+use browser::Node;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::page::read::date::{self, Window};
+use crate::page::read::{list_at, text_at, words};
+use crate::page::{Document, Gaps};
+use crate::product::pack;
+
+/// The heading may be wrapped on its own; higher up, other blocks' dates would come in.
+const LEVELS_TO_BLOCK: usize = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Delivery {
+    /// Pickup where it is offered, or else the first way shown. Paid express comes last.
+    pub main: DeliveryOption,
+    pub others: Vec<DeliveryOption>,
+    /// The city or address that the dates are for.
+    pub destination: Option<String>,
+    /// The destination, when it is one pickup point and not just a city.
+    pub pickup_point: Option<String>,
+    /// «Можно вернуть в течение 15 дней».
+    pub return_terms: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DeliveryOption {
+    pub method: DeliveryMethod,
+    pub label: String,
+    pub window: Option<Window>,
+    pub fee: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DeliveryMethod {
+    Pickup,
+    Courier,
+    Unknown,
+}
+
+impl Delivery {
+    pub(super) fn read(document: &Document<'_>, today: Date, gaps: &mut Gaps) -> Option<Self> {
+        let pack = &document.pack.product.delivery;
+        let delivery = document
+            .snapshot
+            .root()
+            .visible(&pack.heading)
+            .filter(|heading| words::opens(&pack.title, &heading.text()))
+            .flat_map(|heading| heading.ancestors().take(LEVELS_TO_BLOCK))
+            .find_map(|block| Self::in_block(block, pack, today))
+            .or_else(|| Self::stated(document, pack, today));
+        let delivery = gaps.expect("delivery", delivery)?;
+        gaps.expect("delivery.earliestDate", delivery.main.window);
+        Some(delivery)
+    }
+
+    fn in_block(block: Node<'_>, pack: &pack::ProductDelivery, today: Date) -> Option<Self> {
+        let runs = words::runs(block);
+        // The place comes right after the heading; later buttons open terms.
+        let place = runs.get(1).filter(|(holder, _)| holder.closest(&pack.place).is_some());
+        let destination = place.and_then(|(_, run)| Some((*words::parts(run).first()?).to_owned()));
+        let around = words::runs(block.parent().unwrap_or(block));
+        let mut around = around.into_iter().map(|(_, run)| run);
+        let return_terms = around.find(|run| pack.return_terms.matches_whole(run));
+        let runs: Vec<_> = runs.iter().flat_map(|(_, run)| pieces(run, pack)).collect();
+        Some(Self { return_terms, ..Self::from_runs(&runs, destination, pack, today)? })
+    }
+
+    fn stated(document: &Document<'_>, pack: &pack::ProductDelivery, today: Date) -> Option<Self> {
+        let state = document.state(&pack.state)?;
+        let (mut runs, mut destination) = (Vec::new(), None);
+        for section in list_at(&state, &pack.state_sections) {
+            let texts = list_at(section, &pack.state_runs).iter();
+            let mut texts = texts.filter_map(|run| text_at(run, &pack.state_text));
+            if text_at(section, &pack.state_kind).as_ref() == Some(&pack.place_kind) {
+                destination = texts.next();
+            } else {
+                runs.extend(texts.chain(text_at(section, &pack.state_fee)));
+            }
+        }
+        let return_terms = text_at(&state, &pack.state_return_terms);
+        Some(Self { return_terms, ..Self::from_runs(&runs, destination, pack, today)? })
+    }
+
+    /// Each way is a name, then a date, then perhaps a fee.
+    fn from_runs(
+        runs: &[String],
+        destination: Option<String>,
+        pack: &pack::ProductDelivery,
+        today: Date,
+    ) -> Option<Self> {
+        let mut options = Vec::new();
+        for (index, pair) in runs.windows(2).enumerate() {
+            let (name, label) = (&pair[0], &pair[1]);
+            if !date::is_mentioned(label) || date::is_mentioned(name) {
+                continue;
+            }
+            let is_express = pack.express.is_match(name) || pack.express.is_match(label);
+            let method = if pack.pickup.is_match(name) {
+                DeliveryMethod::Pickup
+            } else if pack.courier.is_match(name) {
+                DeliveryMethod::Courier
+            } else {
+                DeliveryMethod::Unknown
+            };
+            let fee = runs.get(index + 2);
+            let option = DeliveryOption {
+                method,
+                label: label.clone(),
+                window: date::parse(label, today),
+                fee: fee.filter(|fee| pack.fee.matches_whole(fee)).cloned(),
+            };
+            options.push((is_express, option));
+        }
+        let rank = |(is_express, option): &(bool, DeliveryOption)| {
+            (
+                *is_express,
+                option.method != DeliveryMethod::Pickup,
+                option.fee.as_ref().is_some_and(|it| it.starts_with('+')),
+            )
+        };
+        let main = (0..options.len()).min_by_key(|at| rank(&options[*at]))?;
+        let mut options: Vec<_> = options.into_iter().map(|(_, option)| option).collect();
+        let main = options.remove(main);
+        let pickup_point = destination.clone().filter(|place| pack.pickup_point.is_match(place));
+        Some(Self { main, others: options, destination, pickup_point, return_terms: None })
+    }
+}
+
+/// A way's name and its date can share a run, and a dash can stand before its fee.
+fn pieces(run: &str, pack: &pack::ProductDelivery) -> Vec<String> {
+    let mut pieces = Vec::new();
+    for part in words::parts(run).into_iter().filter(|part| !["—", "–", "-"].contains(part)) {
+        let is_way = |name: &str| pack.pickup.is_match(name) || pack.courier.is_match(name);
+        match date::position(part).map(|at| part.split_at(at)) {
+            Some((name, date)) if is_way(name) => pieces.extend([name.trim(), date]),
+            _ => pieces.push(part),
+        }
+    }
+    pieces.into_iter().map(str::to_owned).collect()
+}

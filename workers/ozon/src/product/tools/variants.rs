@@ -1,0 +1,217 @@
+//! `ozon_product_variants` and `ozon_product_variant_select`.
+
+use domain::{Coverage, ProfileId, Result, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tool::{Context, Effect, Levers, Tool};
+use url::Url;
+
+use crate::account::profile;
+use crate::codes::{
+    TARGET_CHANGED, VARIANT_CHANGED, VARIANT_IDENTITY_UNVERIFIED, VARIANT_UNAVAILABLE,
+};
+use crate::link::{ProductLink, Sku};
+use crate::page::reply::{self, Price};
+use crate::page::{Document, Gaps, MAIN_TAB, Visit};
+use crate::product::flow::{self, Needs, product_link};
+use crate::product::read::{Product, Variant, VariantGroup};
+
+pub fn list_tool() -> Tool {
+    let description = "Lists a product's colours, sizes and other variants. Each has its own SKU, \
+                       price and reviews.";
+    Tool::new("ozon_product_variants", Effect::ReadsSite, description, list)
+        .with_levers(Levers::on("groups"))
+}
+
+pub fn select_tool() -> Tool {
+    let description = "Opens a variant and verifies its SKU. Use the returned url from then on.";
+    Tool::new("ozon_product_variant_select", Effect::ReadsSite, description, select)
+        .with_levers(Levers::WHOLE)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct ListInput {
+    #[schemars(length(max = 3000))]
+    url: String,
+    profile_id: Option<ProfileId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct SelectInput {
+    #[schemars(length(max = 3000))]
+    url: String,
+    /// An option's id from ozon_product_variants.
+    #[schemars(length(max = 100))]
+    variant_id: String,
+    profile_id: Option<ProfileId>,
+}
+
+async fn list(context: Context, input: ListInput) -> Result<Variants> {
+    let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
+    let profile = profile::choose(&context.profiles, input.profile_id)?;
+    Visit::run(&context, &profile, move |visit| async move { read(&visit, &link).await }).await
+}
+
+async fn select(context: Context, input: SelectInput) -> Result<Selected> {
+    let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
+    let profile = profile::choose(&context.profiles, input.profile_id)?;
+    Visit::run(&context, &profile, move |visit| async move {
+        let mut options = read(&visit, &link).await?.groups.into_iter().flat_map(|it| it.options);
+        let option =
+            options.find(|option| option.id == input.variant_id.trim()).ok_or_else(|| {
+                VARIANT_UNAVAILABLE.because(
+                "The product has no such variant now. Call ozon_product_variants with this url.",
+            )
+            })?;
+        open(&visit, option).await
+    })
+    .await
+}
+
+async fn read(visit: &Visit, link: &ProductLink) -> Result<Variants> {
+    let opened = flow::open(visit, MAIN_TAB, link, Needs::default()).await?;
+    if let Some(other) = opened.product.sku.as_ref().filter(|sku| *sku != link.sku()) {
+        return Err(TARGET_CHANGED.because(format!(
+            "Ozon shows SKU {other} in place of {}. Call again with the one that you mean.",
+            link.sku()
+        )));
+    }
+    let document = Document::new(&opened.snapshot, &visit.pack);
+    let url = Some(link.url().to_string());
+    Ok(Variants { url, ..Variants::new(&opened.product, &document, visit.origin()) })
+}
+
+async fn open(visit: &Visit, option: Choice) -> Result<Selected> {
+    let label = &option.label;
+    let sold_out =
+        || VARIANT_UNAVAILABLE.because(format!("«{label}» is not on sale. Choose another."));
+    if option.disabled {
+        return Err(sold_out());
+    }
+    let link = option.link.clone().ok_or_else(|| {
+        VARIANT_IDENTITY_UNVERIFIED.because(format!(
+            "The page does not say which product «{label}» is. Ask the owner for its link."
+        ))
+    })?;
+    let product = flow::open(visit, MAIN_TAB, &link, Needs::default()).await?.product;
+    if product.sku.as_ref() != Some(link.sku()) {
+        return Err(VARIANT_CHANGED.because(format!(
+            "The page of «{label}» does not show SKU {}. Call ozon_product_variants again.",
+            link.sku()
+        )));
+    }
+    if product.prices.is_available == Some(false) {
+        return Err(sold_out());
+    }
+    Ok(Selected {
+        status: "selected",
+        variant: Choice { selected: true, ..option },
+        url: link.url().to_string(),
+        sku: link.sku().clone(),
+        title: product.title,
+        selection: product.about.variant(),
+        instruction: "Give this url to the other tools. The last variant's price and reviews do \
+                      not carry over.",
+        observed_at: reply::now(),
+    })
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Variants {
+    url: Option<String>,
+    sku: Option<Sku>,
+    groups: Vec<Group>,
+    coverage: Coverage,
+    #[schemars(with = "String")]
+    observed_at: Timestamp,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Group {
+    label: String,
+    options: Vec<Choice>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Choice {
+    id: String,
+    label: String,
+    url: Option<String>,
+    sku: Option<Sku>,
+    selected: bool,
+    disabled: bool,
+    /// Choosing it changes the choice in another group too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    changes_other_groups: bool,
+    /// Not known to be the Ozon Card price.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    displayed_price: Option<Price>,
+    #[serde(skip)]
+    link: Option<ProductLink>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Selected {
+    status: &'static str,
+    variant: Choice,
+    url: String,
+    sku: Sku,
+    title: Option<String>,
+    /// What the new page has chosen in every group.
+    selection: Option<String>,
+    instruction: &'static str,
+    #[schemars(with = "String")]
+    observed_at: Timestamp,
+}
+
+impl Variants {
+    pub fn new(product: &Product, document: &Document<'_>, origin: &Url) -> Self {
+        let mut gaps = Gaps::default();
+        let sku = gaps.expect("sku", product.sku.clone());
+        let groups = VariantGroup::read_all(document, sku.as_ref(), origin, &mut gaps);
+        // Only a product on sale shows its variants, so that none on its page means that it has none.
+        if groups.is_empty() && product.prices.is_available != Some(true) {
+            gaps.miss("groups");
+        }
+        let count = groups.iter().map(|group| group.options.len()).sum();
+        let group = |VariantGroup { label, options }| Group {
+            options: options.into_iter().map(|option| Choice::new(&label, option)).collect(),
+            label,
+        };
+        Self {
+            url: sku.clone().map(|sku| ProductLink::of(sku, origin).url().to_string()),
+            sku,
+            groups: groups.into_iter().map(group).collect(),
+            coverage: Coverage::new(
+                count,
+                false,
+                gaps.missing.into_iter().map(Into::into).collect(),
+            ),
+            observed_at: reply::now(),
+        }
+    }
+}
+
+impl Choice {
+    /// The id covers the SKU, so it stops working if the option comes to mean another product.
+    fn new(group: &str, variant: Variant) -> Self {
+        let sku = variant.link.as_ref().map(|link| link.sku().clone());
+        let subject = [group, &variant.label, sku.as_ref().map_or("", Sku::as_str)].join("\n");
+        Self {
+            id: reply::stable_id("variant", &subject, 20),
+            label: variant.label,
+            url: variant.link.as_ref().map(|link| link.url().to_string()),
+            sku,
+            selected: variant.is_selected,
+            disabled: variant.is_disabled,
+            changes_other_groups: variant.changes_others,
+            displayed_price: variant.displayed.map(Price::from),
+            link: variant.link,
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! `ozon_reviews`, `ozon_questions` and their replies.
+
+pub mod feed;
+
+use std::collections::BTreeMap;
+
+use domain::{ProfileId, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tool::{Context, Effect, Levers, Tool};
+
+use self::feed::{DEFAULT_LIMIT, Page, PostOutput};
+use super::flow::{Batch, End, Request};
+use super::read::{Choice, Question, Refusal, Review, Scope, Sort, Stars, View};
+use crate::link::ProductLink;
+use crate::media::Media;
+use crate::media::tools::galleries::{self, review_id};
+use crate::page::Gaps;
+use crate::product::flow::product_link;
+
+/// `ozon_review_media` gives the rest.
+const MAX_MEDIA: usize = 3;
+pub const QUESTION_LEVERS: Levers = Levers::on("items").detailed_adds(&["rawText"]);
+
+pub fn tool() -> Tool {
+    let description = "A product's reviews in full, with replies. By default this variant's, the \
+                       useful first. A cursor needs the same scope and sort.";
+    Tool::new("ozon_reviews", Effect::ReadsSite, description, read_reviews)
+        .with_levers(Levers::on("items"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Input {
+    #[schemars(length(max = 3000))]
+    url: String,
+    scope: Option<Scope>,
+    sort: Option<Sort>,
+    /// Default 15
+    #[schemars(range(min = 1, max = 50))]
+    limit: Option<usize>,
+    #[schemars(length(max = 100))]
+    cursor: Option<String>,
+    /// Adds raw text
+    evidence: Option<bool>,
+    profile_id: Option<ProfileId>,
+}
+
+async fn read_reviews(context: Context, input: Input) -> Result<Output> {
+    let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
+    let choice = Choice {
+        scope: input.scope.unwrap_or(Scope::Current),
+        sort: input.sort.unwrap_or(Sort::Useful),
+    };
+    let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
+    let request = Request { link: link.clone(), choice: Some(choice), limit };
+    let (batch, next) =
+        feed::read(&context, input.profile_id, request, input.cursor.as_deref()).await?;
+    galleries::remember(&context.home, &link, choice, &batch.items)?;
+    Ok(Output::new(Some(&link), choice, &batch, next, input.evidence == Some(true)))
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    /// Only on a refusal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instruction: Option<&'static str>,
+    review_scope: ReviewScope,
+    requested_sort: Sort,
+    sort: Option<Sort>,
+    /// The site's own words for the order that it shows.
+    actual_sort: Option<String>,
+    /// By stars, where the page has them for just the reviews in scope.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating_counts: Option<BTreeMap<u32, u32>>,
+    #[serde(flatten)]
+    page: Page<Item>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ReviewScope {
+    requested: Scope,
+    verified: bool,
+    /// Of the chosen chip, where the page has chips.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+    /// The same as `label`, which is never reworded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    literal_label: Option<String>,
+    count: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'static str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    id: String,
+    author: Option<String>,
+    date: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    date_label: Option<String>,
+    stars: Option<u8>,
+    stars_evidence: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sku: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variant: Option<String>,
+    /// The scope in which it was listed.
+    review_scope: Scope,
+    text: Option<String>,
+    pros: String,
+    cons: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    aspects: Vec<String>,
+    full_text_expanded: bool,
+    media: Vec<Media>,
+    media_count: usize,
+    replies: Vec<PostOutput>,
+    replies_count: u32,
+    helpful_count: Option<u32>,
+    unhelpful_count: Option<u32>,
+    /// Given only with Ozon's badge: its absence says nothing about the purchase.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verified_purchase: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    raw_text: Option<String>,
+}
+
+impl Output {
+    pub fn new(
+        product: Option<&ProductLink>,
+        choice: Choice,
+        batch: &Batch<Review>,
+        next_cursor: Option<String>,
+        with_evidence: bool,
+    ) -> Self {
+        let (status, instruction, reason) = match batch.end {
+            End::Refused(Refusal::Scope(reason)) => (
+                Some("review_scope_unavailable"),
+                Some(
+                    "Try the other scope without a cursor. With all, a review names its variant where Ozon does.",
+                ),
+                Some(reason),
+            ),
+            End::Refused(Refusal::Sort) => (
+                Some("sort_unavailable"),
+                Some(
+                    "The page does not offer or confirm this order. Call again with another sort.",
+                ),
+                None,
+            ),
+            End::Unreadable => (
+                None,
+                None,
+                Some("The page shows no reviews, and does not say that there are none."),
+            ),
+            End::More | End::Last | End::Stalled => (None, None, None),
+        };
+        let view = batch.view.as_ref();
+        let sort = view.and_then(View::sort);
+        let describe =
+            |review: &Review, gaps: &mut Gaps| Item::new(review, choice.scope, with_evidence, gaps);
+        let label = view.and_then(View::chosen_scope).map(|chip| chip.label.clone());
+        let mut page = Page::new(product, batch, next_cursor, describe);
+        if sort.is_none() && !batch.items.is_empty() {
+            page.miss("sort");
+        }
+        Self {
+            status,
+            instruction,
+            review_scope: ReviewScope {
+                requested: choice.scope,
+                verified: reason.is_none(),
+                literal_label: label.clone(),
+                label,
+                count: batch.total,
+                reason,
+            },
+            requested_sort: choice.sort,
+            sort,
+            actual_sort: view.and_then(View::chosen_sort).map(|offer| offer.label.clone()),
+            rating_counts: view.map(|view| view.rating_counts.clone()).filter(|counts| {
+                let sum: usize = counts.values().map(|count| *count as usize).sum();
+                sum > 0 && batch.total == Some(sum)
+            }),
+            page,
+        }
+    }
+}
+
+impl Item {
+    fn new(review: &Review, review_scope: Scope, with_evidence: bool, gaps: &mut Gaps) -> Self {
+        if review.stars.is_conflict() {
+            gaps.conflict("stars");
+        }
+        // Stars alone cannot be voted on.
+        let is_written = review.text.as_deref() != Some("");
+        for (is_missing, field) in [
+            (!review.is_text_whole, "text"),
+            (!review.has_all_replies(), "replies"),
+            (is_written && review.helpful_count.is_none(), "helpfulCount"),
+            (is_written && review.unhelpful_count.is_none(), "unhelpfulCount"),
+        ] {
+            if is_missing {
+                gaps.miss(field);
+            }
+        }
+        let fields = ["replies.author", "replies.date", "replies.text"];
+        Self {
+            id: review_id(review),
+            author: gaps.expect("author", review.author.clone()),
+            date: gaps.expect("date", review.date.map(|date| date.to_string())),
+            date_label: review.date_label.clone(),
+            stars: gaps.expect("stars", review.stars.count()),
+            stars_evidence: review.stars.count().map(|_| match review.stars {
+                Stars { embedded: None, .. } => "icons",
+                Stars { drawn: None, .. } => "state",
+                Stars { .. } => "state_and_icons",
+            }),
+            sku: review.sku.as_ref().map(ToString::to_string),
+            variant: review.variant.clone(),
+            review_scope,
+            text: review.text.clone(),
+            pros: review.pros.clone(),
+            cons: review.cons.clone(),
+            aspects: review.aspects.clone(),
+            full_text_expanded: review.is_text_whole,
+            media: review.gallery.items.iter().take(MAX_MEDIA).map(Media::from).collect(),
+            media_count: review.gallery.shown_count,
+            replies: review
+                .replies
+                .iter()
+                .map(|it| PostOutput::new("reply", it, fields, gaps))
+                .collect(),
+            replies_count: review.replies_count,
+            helpful_count: review.helpful_count,
+            unhelpful_count: review.unhelpful_count,
+            verified_purchase: review.has_purchase_badge.then_some(true),
+            raw_text: review.raw_text.clone().filter(|_| with_evidence),
+        }
+    }
+}
+
+pub fn questions_tool() -> Tool {
+    let description = "Buyers' questions about a product and its variants, with answers.";
+    Tool::new("ozon_questions", Effect::ReadsSite, description, read_questions)
+        .with_levers(QUESTION_LEVERS)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct QuestionsInput {
+    #[schemars(length(max = 3000))]
+    url: String,
+    /// Default 15
+    #[schemars(range(min = 1, max = 50))]
+    limit: Option<usize>,
+    #[schemars(length(max = 100))]
+    cursor: Option<String>,
+    profile_id: Option<ProfileId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct QuestionItem {
+    #[serde(flatten)]
+    question: PostOutput,
+    answers_expanded: bool,
+    answers: Vec<PostOutput>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    raw_text: Option<String>,
+}
+
+async fn read_questions(context: Context, input: QuestionsInput) -> Result<Page<QuestionItem>> {
+    let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
+    let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
+    let request = Request { link: link.clone(), choice: None, limit };
+    let (batch, next) =
+        feed::read(&context, input.profile_id, request, input.cursor.as_deref()).await?;
+    Ok(Page::new(Some(&link), &batch, next, describe_question))
+}
+
+pub fn describe_question(question: &Question, gaps: &mut Gaps) -> QuestionItem {
+    if question.has_more_answers {
+        gaps.miss("answers");
+    }
+    let fields = ["answers.author", "answers.date", "answers.text"];
+    let answers = question.answers.iter().map(|it| PostOutput::new("answer", it, fields, gaps));
+    QuestionItem {
+        answers: answers.collect(),
+        question: PostOutput::new("question", &question.post, ["author", "date", "text"], gaps),
+        answers_expanded: !question.has_more_answers,
+        raw_text: question.raw_text.clone(),
+    }
+}

@@ -1,0 +1,191 @@
+//! `ozon_search` and `ozon_search_filters`.
+
+mod output;
+
+use domain::{Code, Coverage, Currency, Money, ProfileId, Result, Timestamp, text};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tool::{Context, Effect, Levers, Tool};
+
+pub use self::output::Output;
+use super::flow::{self, Filter, Phrase, PriceRange, Search, Sort};
+use super::read::{self, Kind, Listing};
+use crate::account::profile;
+use crate::page::{Visit, reply};
+use crate::repair;
+use crate::repair::flow::Repaired;
+
+const DEFAULT_LIMIT: u8 = 5;
+/// A list of brands or sellers can run to hundreds.
+const MOST_OPTIONS: usize = 60;
+
+pub fn tool() -> Tool {
+    let description = "Searches Ozon. The query may state a budget. Prices, dates and Latin names \
+                       are checked on each result. priceOzonCard.amount is verified or null.";
+    Tool::new("ozon_search", Effect::ReadsSite, description, run)
+        .with_levers(Levers::on("products"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Input {
+    #[schemars(length(min = 2, max = 1500))]
+    query: String,
+    /// Default: 5.
+    #[schemars(range(min = 1, max = 30))]
+    limit: Option<u8>,
+    sort: Option<Sort>,
+    #[schemars(range(min = 0, max = 100_000_000))]
+    min_price_rub: Option<f64>,
+    #[schemars(range(max = 100_000_000), extend("exclusiveMinimum" = 0))]
+    max_price_rub: Option<f64>,
+    #[serde(default)]
+    #[schemars(length(max = 15), inner(length(min = 1, max = 100)))]
+    brands: Vec<String>,
+    #[schemars(range(max = 365))]
+    delivery_within_days: Option<u16>,
+    /// From ozon_search_filters. A range is «от 1 до 5», a switch «true».
+    #[serde(default)]
+    #[schemars(length(max = 20))]
+    filters: Vec<Filter>,
+    /// Adds the raw text that was read.
+    #[serde(default)]
+    evidence: bool,
+    profile_id: Option<ProfileId>,
+}
+
+fn phrase(query: &str) -> Result<Phrase> {
+    Some(Phrase::of(query)).filter(|phrase| !phrase.words.is_empty()).ok_or_else(|| {
+        Code::INVALID_REQUEST.because("Invalid argument `query`: it names nothing to search for.")
+    })
+}
+
+async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
+    let Phrase { words, budget } = phrase(&input.query)?;
+    // `abs` turns -0, which the schema lets through, into 0.
+    let roubles = |amount: Option<f64>| Money::from_major(amount?.abs(), Currency::RUB);
+    let prices = PriceRange {
+        min: roubles(input.min_price_rub).or(budget.min),
+        max: roubles(input.max_price_rub).or(budget.max),
+    };
+    if prices.min.zip(prices.max).is_some_and(|(min, max)| min.minor > max.minor) {
+        return Err(Code::INVALID_REQUEST.because(
+            "Invalid argument `minPriceRub`: must not be above maxPriceRub or the query's budget.",
+        ));
+    }
+    let clean = |texts: &[String]| texts.iter().map(|it| text::clean(it)).collect();
+    let filter = |it: &Filter| Filter { name: text::clean(&it.name), values: clean(&it.values) };
+    let search = Search {
+        query: words,
+        limit: input.limit.unwrap_or(DEFAULT_LIMIT).into(),
+        sort: input.sort.unwrap_or_default(),
+        prices,
+        brands: clean(&input.brands),
+        delivery_days: input.delivery_within_days,
+        filters: input.filters.iter().map(filter).collect(),
+    };
+    let profile = profile::choose(&context.profiles, input.profile_id)?;
+    let with_evidence = input.evidence;
+    Visit::run(&context, &profile, move |visit| async move {
+        repair::flow::allow(&visit);
+        let findings = flow::run(&visit, &search).await?;
+        let output = Output::new(findings, Some(&search), &visit.pack.search.sorts, with_evidence);
+        Ok(repair::flow::report(&visit, output))
+    })
+    .await
+}
+
+pub fn filters_tool() -> Tool {
+    let description = "Lists the filters, with their exact values, that ozon_search can apply to \
+                       a query.";
+    Tool::new("ozon_search_filters", Effect::ReadsSite, description, list_filters)
+        .with_levers(Levers::on("groups"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct FiltersInput {
+    #[schemars(length(min = 2, max = 500))]
+    query: String,
+    /// Opens the long lists. Default: true.
+    expand: Option<bool>,
+    profile_id: Option<ProfileId>,
+}
+
+async fn list_filters(context: Context, input: FiltersInput) -> Result<FiltersOutput> {
+    let words = phrase(&input.query)?.words;
+    let profile = profile::choose(&context.profiles, input.profile_id)?;
+    Visit::run(&context, &profile, move |visit| async move {
+        let results = flow::read_all_filters(&visit, &words, input.expand.unwrap_or(true)).await?;
+        let url = Some(results.url.into());
+        Ok(FiltersOutput { query: Some(words), url, ..FiltersOutput::new(results.listing) })
+    })
+    .await
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FiltersOutput {
+    query: Option<String>,
+    url: Option<String>,
+    groups: Vec<Group>,
+    sorts: Vec<Choice>,
+    coverage: Coverage,
+    #[schemars(with = "String")]
+    observed_at: Timestamp,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Group {
+    name: String,
+    #[serde(rename = "type")]
+    kind: Kind,
+    options: Vec<Choice>,
+    min: Option<f64>,
+    max: Option<f64>,
+    /// False when the site has more options. A search may name those too.
+    expanded: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Choice {
+    label: String,
+    selected: bool,
+}
+
+impl FiltersOutput {
+    pub fn new(listing: Listing) -> Self {
+        let groups: Vec<_> = listing.sidebar.useful().map(Group::new).collect();
+        let sorts: Vec<_> = listing.sidebar.sorts.iter().map(Choice::new).collect();
+        let gaps = [("groups", groups.is_empty()), ("sorts", sorts.is_empty())];
+        let missing = gaps.into_iter().filter(|(_, is_gap)| *is_gap).map(|(name, _)| name.into());
+        let has_more = groups.iter().any(|group| !group.expanded);
+        Self {
+            query: listing.query,
+            url: None,
+            coverage: Coverage::new(groups.len(), has_more, missing.collect()),
+            groups,
+            sorts,
+            observed_at: reply::now(),
+        }
+    }
+}
+
+impl Group {
+    fn new(group: &read::Group) -> Self {
+        Self {
+            name: group.name.clone(),
+            kind: group.kind,
+            options: group.options.iter().take(MOST_OPTIONS).map(Choice::new).collect(),
+            min: group.bounds.from,
+            max: group.bounds.to,
+            expanded: !group.is_cut && group.options.len() <= MOST_OPTIONS,
+        }
+    }
+}
+
+impl Choice {
+    fn new(choice: &read::Choice) -> Self {
+        Self { label: choice.label.clone(), selected: choice.is_selected }
+    }
+}
