@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use crate::cdp::{self, Cdp};
 use crate::folder::{self, CLOSE_PATIENCE, OUR_MARK, PORT_OPTION};
-use crate::launch::Order;
+use crate::launch::StartOptions;
 use crate::{Link, Settings, codes, keeper};
 
 pub struct Launch<'a> {
@@ -30,16 +30,17 @@ pub struct Chrome {
 
 impl Chrome {
     /// Adopts the Chrome that runs on the profile's folder, or starts one. It does not wait for the
-    /// owner's consent, but fails with [`codes::CONSENT_REQUIRED`] and leaves the question open.
+    /// owner's consent, but fails with [`crate::ChromeFailure::ConsentRequired`] and leaves the
+    /// question open.
     pub async fn open(folder: &Path, launch: &Launch<'_>) -> Result<Self> {
-        let order = Order {
+        let options = StartOptions {
             settings: launch.settings.clone(),
             display: launch.display.cloned(),
             label: launch.label.to_owned(),
         };
-        match Self::over(keeper::open(folder, &order).await?, folder) {
+        match Self::over(keeper::open(folder, &options).await?, folder) {
             // It died so lately that its keeper had not noticed.
-            Err(_) => Self::over(keeper::open(folder, &order).await?, folder),
+            Err(_) => Self::over(keeper::open(folder, &options).await?, folder),
             opened => opened,
         }
     }

@@ -1,4 +1,4 @@
-//! What can go wrong with a browser or a page.
+//! The codes of a browser's and a page's failures.
 
 use domain::Code;
 

@@ -10,7 +10,7 @@ use platform::files;
 use platform::process::{ProcessTable, Running};
 use serde_json::{Value, json};
 
-use crate::codes;
+use crate::ChromeFailure;
 
 /// Chrome ignores it. It tells our Chrome from one that the owner started on the same folder.
 pub(crate) const OUR_MARK: &str = "--shopsteward";
@@ -58,10 +58,7 @@ pub(crate) fn our_chrome(folder: &Path) -> Option<Running> {
 
 pub(crate) fn check_free(folder: &Path) -> Result<()> {
     match any_chrome(folder) {
-        Some(chrome) => Err(codes::PROFILE_IN_USE.because(format!(
-            "Another Chrome (process {}) has this profile open. Close it, then call again.",
-            chrome.pid
-        ))),
+        Some(chrome) => Err(ChromeFailure::InUse { pid: Some(chrome.pid) }.into()),
         None => Ok(()),
     }
 }
@@ -73,11 +70,11 @@ pub(crate) async fn end_chrome(folder: &Path) {
     if !chrome.was_given(PIPE_FLAG) {
         chrome.interrupt();
     }
-    see_out(&chrome).await;
+    wait_or_kill(&chrome).await;
 }
 
 /// It is killed only if it will not close, since a killed Chrome can lose its logins.
-pub(crate) async fn see_out(chrome: &Running) {
+pub(crate) async fn wait_or_kill(chrome: &Running) {
     if !chrome.ends_within(CLOSE_PATIENCE).await {
         chrome.kill();
         chrome.ends_within(CLOSE_PATIENCE).await;

@@ -12,8 +12,9 @@ use platform::{files, pipes, process};
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
+use crate::failure::unavailable;
 use crate::folder::{self, OUR_MARK, PIPE_FLAG, PORT_OPTION};
-use crate::{Connection, Link, Settings, codes};
+use crate::{ChromeFailure, Connection, Link, Settings};
 
 /// Chrome's errors would fill its log for as long as it runs, and can quote addresses.
 const LOG_NOTHING: &str = "--log-level=3";
@@ -41,52 +42,54 @@ const FLAGS: [&str; 10] = [
 
 /// What Chrome is started with.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Order {
+pub(crate) struct StartOptions {
     pub settings: Settings,
     pub display: Option<Display>,
     pub label: String,
 }
 
 pub(crate) struct Started {
-    pub way: Way,
+    pub way: Endpoint,
     /// Resolves when the process has ended.
     pub exit: oneshot::Receiver<()>,
 }
 
-pub(crate) enum Way {
+pub(crate) enum Endpoint {
     Pipe(Link),
     Consent(String),
     OpenPort(String),
 }
 
-enum Missed {
+pub(crate) use self::{Endpoint as Way, StartOptions as Order};
+
+enum NotStarted {
     Ended,
     NoConsentMode,
 }
 
 /// First ends any Chrome of ours on the folder, whose tabs and port we could not vouch for.
-pub(crate) async fn start(folder: &Path, order: &Order) -> Result<Started> {
-    let (mut connection, mut logging) = (order.settings.possible_connection(), LOG_NOTHING);
+pub(crate) async fn start(folder: &Path, options: &StartOptions) -> Result<Started> {
+    let (mut connection, mut logging) = (options.settings.possible_connection(), LOG_NOTHING);
     loop {
         folder::end_chrome(folder).await;
         folder::check_free(folder)?;
-        match spawn(folder, order, connection, logging).await? {
+        match spawn(folder, options, connection, logging).await? {
             Ok(started) => return Ok(started),
-            Err(Missed::NoConsentMode) => connection = Connection::Pipe,
+            Err(NotStarted::NoConsentMode) => connection = Connection::Pipe,
             // A quiet Chrome does not say why it ended, so it is asked once more.
-            Err(Missed::Ended) if logging == LOG_NOTHING => logging = LOG_ERRORS,
-            Err(Missed::Ended) => return Err(why_it_ended(&read_stderr(folder))),
+            Err(NotStarted::Ended) if logging == LOG_NOTHING => logging = LOG_ERRORS,
+            Err(NotStarted::Ended) => return Err(why_it_ended(&read_stderr(folder))),
         }
     }
 }
 
 async fn spawn(
     folder: &Path,
-    order: &Order,
+    options: &StartOptions,
     connection: Connection,
     logging: &str,
-) -> Result<Result<Started, Missed>> {
-    let mut command = command(folder, order, connection)?;
+) -> Result<Result<Started, NotStarted>> {
+    let mut command = command(folder, options, connection)?;
     command.arg(logging);
     let (data, log) = (folder::data_dir(folder), stderr_file(folder));
     files::create_private_dir(&data).map_err(|error| files::failure("create", &data, &error))?;
@@ -117,7 +120,7 @@ async fn spawn(
     };
     let way = tokio::select! {
         way = opening => way,
-        _ = &mut exit => Err(Missed::Ended),
+        _ = &mut exit => Err(NotStarted::Ended),
         () = tokio::time::sleep(START_PATIENCE) => return Err(unavailable(
             "Chrome started but takes no connection. A company policy can forbid remote debugging.",
         )),
@@ -125,42 +128,42 @@ async fn spawn(
     Ok(way.map(|way| Started { way, exit }))
 }
 
-async fn answering(mut pipe: Link) -> Result<Way, Missed> {
+async fn answering(mut pipe: Link) -> Result<Endpoint, NotStarted> {
     let question = r#"{"id":0,"method":"Browser.getVersion"}"#.to_owned();
-    pipe.to.send(question).await.map_err(|_| Missed::Ended)?;
-    pipe.from.next().await.ok_or(Missed::Ended)?;
-    Ok(Way::Pipe(pipe))
+    pipe.to.send(question).await.map_err(|_| NotStarted::Ended)?;
+    pipe.from.next().await.ok_or(NotStarted::Ended)?;
+    Ok(Endpoint::Pipe(pipe))
 }
 
 /// No version number says whether a browser has consent mode, so it is tried.
-async fn consent_port(folder: &Path, before: Option<SystemTime>) -> Result<Way, Missed> {
+async fn consent_port(folder: &Path, before: Option<SystemTime>) -> Result<Endpoint, NotStarted> {
     let mut looks = 0;
     while looks < LOOKS_AFTER_PROFILE_OPENS {
         if let Some(address) = folder::consent_address(folder) {
-            return Ok(Way::Consent(address));
+            return Ok(Endpoint::Consent(address));
         }
         looks += u32::from(folder::last_change(folder) != before);
         tokio::time::sleep(LOOK_GAP).await;
     }
-    Err(Missed::NoConsentMode)
+    Err(NotStarted::NoConsentMode)
 }
 
 /// The address is from Chrome's own standard error, so a stranger on the port is never contacted.
-async fn open_port(folder: &Path) -> Way {
+async fn open_port(folder: &Path) -> Endpoint {
     loop {
         let stderr = read_stderr(folder);
         let mut whole_lines = stderr.split_inclusive('\n').filter(|line| line.ends_with('\n'));
         if let Some(address) =
             whole_lines.find_map(|line| line.strip_prefix("DevTools listening on "))
         {
-            return Way::OpenPort(address.trim().to_owned());
+            return Endpoint::OpenPort(address.trim().to_owned());
         }
         tokio::time::sleep(LOOK_GAP).await;
     }
 }
 
-fn command(folder: &Path, order: &Order, connection: Connection) -> Result<Command> {
-    let Order { settings, display, label } = order;
+fn command(folder: &Path, options: &StartOptions, connection: Connection) -> Result<Command> {
+    let StartOptions { settings, display, label } = options;
     folder::check_folder_length(folder)?;
     let mut command = Command::new(executable(settings)?);
     match display {
@@ -168,12 +171,7 @@ fn command(folder: &Path, order: &Order, connection: Connection) -> Result<Comma
             command.arg("--headless").args(settings.flags_without_toolbar());
         }
         Some(display) => display.pass_to(&mut command),
-        None => {
-            return Err(unavailable(
-                "There is no display for Chrome's window. Start the MCP client from a desktop, or \
-                 pass it DISPLAY (or WAYLAND_DISPLAY and XDG_RUNTIME_DIR); on a server, use Xvfb.",
-            ));
-        }
+        None => return Err(ChromeFailure::NoDisplay.into()),
     }
     if settings.no_sandbox || process::is_root() {
         command.arg("--no-sandbox");
@@ -197,12 +195,7 @@ fn executable(settings: &Settings) -> Result<PathBuf> {
     match settings.executable.as_deref().map(files::expand_tilde) {
         Some(named) => desktop::find_program(&named)
             .ok_or_else(|| cannot_start(&named, &"there is no such program")),
-        None => desktop::find_chrome().ok_or_else(|| {
-            unavailable(
-                "Chrome was not found. Install Google Chrome or Chromium, or set `executable` under \
-                 [browser] in the settings (`shopsteward config init` writes the file).",
-            )
-        }),
+        None => desktop::find_chrome().ok_or_else(|| ChromeFailure::NotFound.into()),
     }
 }
 
@@ -232,8 +225,7 @@ fn why_it_ended(stderr: &str) -> Failure {
             "Chrome cannot open the display. Check DISPLAY and XAUTHORITY in the MCP client's environment.",
         )
     } else if mentions(&["in use by another", "SingletonLock"]) {
-        codes::PROFILE_IN_USE
-            .because("Another Chrome has this profile open. Close it, then call again.")
+        ChromeFailure::InUse { pid: None }.into()
     } else {
         let last_words =
             stderr.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
@@ -247,8 +239,4 @@ fn stderr_file(folder: &Path) -> PathBuf {
 
 fn read_stderr(folder: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(stderr_file(folder)).unwrap_or_default()).into_owned()
-}
-
-pub(crate) fn unavailable(message: &str) -> Failure {
-    codes::BROWSER_UNAVAILABLE.because(message)
 }

@@ -146,8 +146,7 @@ impl Page {
         let node = field.node();
         if node.attr("form").is_some() || node.ancestors().any(|ancestor| ancestor.tag() == "form")
         {
-            return Err(crate::codes::FORBIDDEN_ACTION
-                .because("Enter in this field could submit its form, so it was not pressed."));
+            return Err(crate::PageFailure::EnterCouldSubmit.into());
         }
         self.fill(field, text).await?;
         self.step(|tab| async move { tab.press_enter().await }).await
@@ -157,8 +156,7 @@ impl Page {
     /// sends them to its site at once, so give only what the owner imported.
     pub async fn set_files(&self, field: FileInput<'_>, files: &[PathBuf]) -> Result<()> {
         if files.len() > 1 && !field.takes_several() {
-            return Err(crate::codes::FORBIDDEN_ACTION
-                .because("This field takes one file at a time, so none was chosen."));
+            return Err(crate::PageFailure::TakesOneFile.into());
         }
         let name = |file: &PathBuf| {
             let usable = file.to_str().filter(|_| file.is_absolute() && file.is_file());

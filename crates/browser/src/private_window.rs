@@ -10,7 +10,7 @@ use domain::Result;
 use serde::Deserialize;
 use url::Url;
 
-use crate::{Chrome, Connection, Cookie, Launch, codes, cookies, keeper, tabs};
+use crate::{Chrome, ChromeFailure, Connection, Cookie, Launch, cookies, keeper, tabs};
 
 /// We never attach to its page, so nothing that the owner types or sees is read. Chrome discards
 /// the window with its cookies when our connection ends, even if this process is killed.
@@ -40,7 +40,9 @@ impl PrivateWindow {
             settings.extra_args.push("--no-startup-window".to_owned());
         }
         let chrome = match Chrome::open(folder, &Launch { settings: &settings, ..*launch }).await {
-            Err(failure) if failure.is(&codes::CONSENT_REQUIRED) => {
+            Err(failure)
+                if matches!(failure.cause(), Some(ChromeFailure::ConsentRequired { .. })) =>
+            {
                 on_question();
                 Chrome::over(keeper::join_when_allowed(folder).await?, folder)?
             }

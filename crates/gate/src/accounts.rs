@@ -10,7 +10,7 @@ use platform::{Home, files};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{Gate, Owner, Targets, codes, void_open_plans};
+use crate::{Gate, Owner, OwnerRefusal, PlanRefusal, Targets, void_open_plans};
 
 /// Where the accounts of a store, or with `None` of a profile, are. It gives `None` for a store that
 /// knows only guests.
@@ -197,21 +197,13 @@ impl Gate {
 fn check_nothing_is_left_behind(ledger: &Transaction, accounts: &Accounts) -> Result<()> {
     let policy = ledger.policy()?;
     if policy.hold.is_some() || policy.halt.is_some() {
-        return Err(codes::GATE_SHUT.because(
-            "Buying is stopped here, and the next home would not know. First run `shopsteward \
-             owner reopen` after a restore, or `shopsteward owner resume` after an unexpected order.",
-        ));
+        return Err(OwnerRefusal::ReleaseWhileStopped.into());
     }
     for plan in ledger.live_plans()?.into_iter().chain(ledger.outstanding_plans()?) {
         let is_unseen = plan.is_watched() && plan.is_unnamed();
         if (plan.state.is_unsettled() || is_unseen) && accounts.origin_of(&plan)?.is_some() {
-            return Err(codes::PREVIOUS_ACTION_UNRESOLVED.because(format!(
-                "The next home would not know of an attempt here whose {} has not been seen. \
-                 First settle it with `shopsteward owner resolve {}`: as not placed, or as placed \
-                 with its number.",
-                plan.facts.action.noun(),
-                plan.token
-            )));
+            let (action, token) = (plan.facts.action, plan.token);
+            return Err(OwnerRefusal::ReleaseWhileUnseen { action, token }.into());
         }
     }
     Ok(())
@@ -227,19 +219,5 @@ fn is_there(holder: &Holder) -> bool {
 }
 
 fn refusal(holder: &Holder) -> Failure {
-    let home = &holder.home;
-    let way = if is_there(holder) {
-        "Use that home, by setting SHOPSTEWARD_HOME to it. To move the account, the owner runs \
-         `shopsteward owner release` there."
-            .to_owned()
-    } else {
-        format!(
-            "Its ledger is no longer there. If it was moved, use it where it is now. If it is lost, \
-             the owner runs `shopsteward owner take-over \"{home}\"` here."
-        )
-    };
-    codes::ACCOUNT_IN_OTHER_HOME.because(format!(
-        "This account belongs to the home {home}, whose attempts and limits this one cannot see, so \
-         nothing is prepared or sent. {way}"
-    ))
+    PlanRefusal::InOtherHome { home: holder.home.clone(), is_lost: !is_there(holder) }.into()
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::{Code, Failure, Result};
+use domain::{Code, Result};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tokio::sync::{Semaphore, oneshot, watch};
 
-use crate::{Gate, codes};
+use crate::{Gate, LedgerFailure};
 
 const QUEUE_DEPTH: usize = 256;
 /// Covers a restart of the actor; a transaction takes milliseconds.
@@ -75,8 +75,8 @@ impl GateHandle {
         });
         tokio::time::timeout(RESTART_PATIENCE, self.deliver(message))
             .await
-            .map_err(|_| restarted())?;
-        answer.await.map_err(|_| restarted())?
+            .map_err(|_| LedgerFailure::Restarted)?;
+        answer.await.map_err(|_| LedgerFailure::Restarted)?
     }
 
     /// A message that a dead actor gives back was never run, so its successor may have it.
@@ -95,9 +95,4 @@ impl GateHandle {
             }
         }
     }
-}
-
-fn restarted() -> Failure {
-    codes::LEDGER_UNAVAILABLE
-        .because("The ledger was restarted during this call. Ask for the plan's status.")
 }

@@ -4,12 +4,12 @@ mod address;
 
 use std::collections::BTreeSet;
 
-use domain::{Code, Result};
+use domain::Result;
 pub use ledger::AllowLists;
 use ledger::{Action, Facts, Transaction};
 use serde::{Deserialize, Serialize};
 
-use crate::{Gate, Owner, codes};
+use crate::{Gate, Owner, OwnerRefusal, PlanRefusal};
 
 const MAX_ID_BYTES: usize = 300;
 const MAX_ADDRESS_CHARS: usize = 300;
@@ -49,11 +49,9 @@ impl Gate {
 fn checked_id(id: &str) -> Result<String> {
     let id = id.trim().to_lowercase();
     let is_plain = id.chars().all(|c| c.is_alphanumeric() || "-_.:[]".contains(c));
-    (is_plain && (1..=MAX_ID_BYTES).contains(&id.len())).then_some(id).ok_or_else(|| {
-        Code::INVALID_REQUEST.because(
-            "An id is one word of letters, digits and - _ . : such as shp:allbirds.com or home.",
-        )
-    })
+    (is_plain && (1..=MAX_ID_BYTES).contains(&id.len()))
+        .then_some(id)
+        .ok_or_else(|| OwnerRefusal::NotAnId.into())
 }
 
 /// A comma parts ids, as in `home,office`, but not the words of an address.
@@ -71,16 +69,14 @@ fn checked_addresses(texts: &[String]) -> Result<BTreeSet<String>> {
         {
             all.insert(line);
         } else {
-            return Err(Code::INVALID_REQUEST.because(format!(
-                "«{}» is neither an address with its street and house number, nor an id of one word such as home.",
-                domain::text::cut(&line, 100)
-            )));
+            let line = domain::text::cut(&line, 100).to_owned();
+            return Err(OwnerRefusal::NotAnAddress { line }.into());
         }
     }
     Ok(all)
 }
 
-/// Holds for every purchase, Ozon's too, and for no other act.
+/// Holds for every purchase, at a store or in a browser, and for no other act.
 pub(crate) fn check(ledger: &Transaction, facts: &Facts) -> Result<()> {
     if !matches!(facts.action, Action::Checkout | Action::HandOff | Action::SimulatedOrder) {
         return Ok(());
@@ -88,26 +84,20 @@ pub(crate) fn check(ledger: &Transaction, facts: &Facts) -> Result<()> {
     let allowed = ledger.policy()?.allowed;
     let store = facts.store.clone().unwrap_or_else(|| facts.site.to_string());
     if !allowed.stores.is_empty() && !allowed.stores.contains(&store) {
-        return Err(codes::STORE_NOT_ALLOWED.because(format!(
-            "{store} is not among the stores that the owner allows. Only the owner can change \
-             that, with `shopsteward owner limits --stores`."
-        )));
+        return Err(PlanRefusal::StoreNotAllowed { store }.into());
     }
     check_address(&allowed.addresses, facts)
 }
 
 /// A checkout shows its real address. A store's cart has at most an id, which must be on the list.
 fn check_address(allowed: &BTreeSet<String>, facts: &Facts) -> Result<()> {
-    let problem = match (&facts.address, facts.action == Action::Checkout) {
+    let refusal = match (&facts.address, facts.action == Action::Checkout) {
         (_, true) if allowed.is_empty() => return Ok(()),
         (None, false) => return Ok(()),
         (Some(id), false) if allowed.contains(id) => return Ok(()),
         (Some(shown), true) if allowed.iter().any(|it| address::names(it, shown)) => return Ok(()),
-        (None, true) => "The address could not be read, so it is not known to be".to_owned(),
-        (Some(address), _) => format!("«{address}» is not"),
+        (None, true) => PlanRefusal::AddressUnread,
+        (Some(address), _) => PlanRefusal::AddressNotAllowed { address: address.clone() },
     };
-    Err(codes::ADDRESS_NOT_ALLOWED.because(format!(
-        "{problem} among the addresses that the owner allows. Ask them where this should go. Only \
-         they can change the list, with `shopsteward owner limits --addresses`."
-    )))
+    Err(refusal.into())
 }

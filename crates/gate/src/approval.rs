@@ -8,7 +8,7 @@ use ledger::{Plan, State, Transaction};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::{Gate, Owner, codes, end, find_open};
+use crate::{Gate, Owner, PlanRefusal, end, find_open};
 
 const MAX_CODE_MISSES: u8 = 5;
 
@@ -64,12 +64,10 @@ impl Gate {
             return Ok(plan);
         }
         self.codes.extend(issued.map(|code| (token.clone(), code)));
-        Err(codes::WRONG_CODE.because(match MAX_CODE_MISSES.saturating_sub(plan.code_misses) {
-            0 => "That was the fifth wrong code, so the plan is void. Nothing was sent.".to_owned(),
-            left => format!(
-                "That is not the owner's code for this plan. Ask them again; tries left: {left}."
-            ),
-        }))
+        Err(match MAX_CODE_MISSES.saturating_sub(plan.code_misses) {
+            0 => PlanRefusal::LastWrongCode.into(),
+            tries_left => PlanRefusal::WrongCode { tries_left }.into(),
+        })
     }
 }
 
@@ -87,8 +85,7 @@ fn find_with_total(ledger: &Transaction, token: &Token, typed: &str) -> Result<P
     let amount =
         typed.trim().trim_end_matches(currency.as_str()).trim_matches(['₽', '$', '€', '£']);
     if Money::parse(amount, total.currency) != Some(total) {
-        return Err(codes::TOTAL_MISMATCH
-            .because("That is not this plan's total, so it was not approved. Read the plan and type its total."));
+        return Err(PlanRefusal::WrongTotal.into());
     }
     Ok(plan)
 }

@@ -8,7 +8,7 @@ use ledger::{Attempt, Basis, Facts, Finish, Plan, Settlement, State, Transaction
 
 use crate::prepare::check_allowed;
 use crate::settle::settle;
-use crate::{ApprovalCode, Gate, codes, end, find, find_open, void_open_plans};
+use crate::{ApprovalCode, Gate, PlanRefusal, end, find, find_open, void_open_plans};
 
 /// The right to one final click in one tab. Only a durable commit makes one, and the click
 /// consumes it. Dropped unused, it proves that nothing was sent.
@@ -54,13 +54,13 @@ impl InFlight {
 }
 
 /// The gate's end of an attempt's [`InFlight`] and [`Permit`].
-pub(crate) struct Flight {
+pub(crate) struct LiveAttempt {
     caller: Weak<()>,
     is_used: Arc<AtomicBool>,
 }
 
-impl Flight {
-    pub fn is_over(&self) -> bool {
+impl LiveAttempt {
+    pub fn is_abandoned(&self) -> bool {
         self.caller.strong_count() == 0
     }
 
@@ -74,14 +74,14 @@ impl Flight {
     }
 }
 
-/// Ends the `attempting` of a plan whose caller is gone. After a restart there is no `flight`.
+/// Ends the `attempting` of a plan whose caller is gone. After a restart none is `live`.
 pub(crate) fn abandon(
     ledger: &mut Transaction,
     plan: Plan,
-    flight: Option<&Flight>,
+    live: Option<&LiveAttempt>,
     now: Timestamp,
 ) -> Result<()> {
-    if !flight.is_some_and(Flight::was_never_sent) {
+    if !live.is_some_and(LiveAttempt::was_never_sent) {
         return ledger.save(&Plan { state: State::Unknown, ..plan }, now);
     }
     let settlement = Settlement::new(now, Basis::NotSent, "Nothing was pressed or sent.");
@@ -107,15 +107,15 @@ impl Gate {
     ) -> Result<Plan> {
         let plan = self.plan(token)?;
         if plan.digest != *digest {
-            return Err(codes::INVALID_CONFIRMATION.because(
-                "The digest does not belong to this token. Pass both as prepare gave them.",
-            ));
+            return Err(PlanRefusal::WrongDigest.into());
         }
         match (plan.state, code) {
             (State::Prepared, Some(code)) => self.redeem_code(token, code),
-            (State::Prepared, None) => Err(codes::approval_required(token)),
+            (State::Prepared, None) => {
+                Err(PlanRefusal::NotApproved { token: token.clone() }.into())
+            }
             (state, _) if state == State::Approved || plan.attempt.is_some() => Ok(plan),
-            _ => Err(codes::closed(&plan)),
+            _ => Err(PlanRefusal::not_open(&plan).into()),
         }
     }
 
@@ -140,10 +140,10 @@ impl Gate {
         let committed = self.transact(|ledger, now| {
             let mut plan = find_open(ledger, token)?;
             if plan.state != State::Approved {
-                return Err(codes::approval_required(token));
+                return Err(PlanRefusal::NotApproved { token: token.clone() }.into());
             }
             if fresh.digest()? != plan.facts.digest()? {
-                let why = difference(&plan.facts, fresh);
+                let why = Failure::from(difference(&plan.facts, fresh));
                 return end(ledger, plan, State::FailedBeforeSubmit, &why.message, now)
                     .map(|_| Err(why));
             }
@@ -164,8 +164,9 @@ impl Gate {
         let (caller, is_used) = (Arc::new(()), Arc::new(AtomicBool::new(!is_ours)));
         // A commit that failed may be on the disk all the same, and is then known to have sent nothing.
         if is_written {
-            let flight = Flight { caller: Arc::downgrade(&caller), is_used: Arc::clone(&is_used) };
-            self.in_flight.insert(token.clone(), flight);
+            let live =
+                LiveAttempt { caller: Arc::downgrade(&caller), is_used: Arc::clone(&is_used) };
+            self.in_flight.insert(token.clone(), live);
         }
         let plan = committed??;
         let in_flight = InFlight { _caller: caller, is_used: Arc::downgrade(&is_used) };
@@ -185,9 +186,9 @@ impl Gate {
     }
 }
 
-fn difference(approved: &Facts, fresh: &Facts) -> Failure {
+fn difference(approved: &Facts, fresh: &Facts) -> PlanRefusal {
     if approved.account != fresh.account {
-        return codes::account_changed();
+        return PlanRefusal::AccountChanged;
     }
     let mut changed = Vec::new();
     if approved.items != fresh.items {
@@ -205,5 +206,5 @@ fn difference(approved: &Facts, fresh: &Facts) -> Failure {
     if approved.owner_steps != fresh.owner_steps {
         changed.push("what could be read of the page".to_owned());
     }
-    codes::preview_changed(&changed.join(", "))
+    PlanRefusal::SiteChanged { what: changed.join(", ") }
 }

@@ -1,8 +1,10 @@
-//! The gate's refusals.
+//! The codes of the gate's refusals.
 
 use domain::{Code, Failure, Token};
+use ledger::Plan;
 pub use ledger::{LEDGER_DAMAGED, LEDGER_UNAVAILABLE};
-use ledger::{Plan, State};
+
+use crate::{OwnerRefusal, PlanRefusal};
 
 pub const ACCOUNT_CHANGED: Code = Code::new("account_changed");
 pub const ACCOUNT_IN_OTHER_HOME: Code = Code::new("account_in_other_home");
@@ -28,45 +30,18 @@ pub const UNEXPECTED_ORDER: Code = Code::new("unexpected_order");
 pub const WRONG_CODE: Code = Code::new("wrong_code");
 pub const WRONG_PASSPHRASE: Code = Code::new("wrong_passphrase");
 
-/// Why a plan that is no longer open cannot be approved or confirmed.
 pub fn closed(plan: &Plan) -> Failure {
-    let (state, reason) = (plan.state, plan.reason.as_deref().unwrap_or_default());
-    if plan.attempt.is_some() {
-        ACTION_ALREADY_ATTEMPTED
-            .because(format!("This plan was already attempted. Its state is {state}."))
-    } else if state == State::Expired {
-        CONFIRMATION_EXPIRED
-            .because("This plan has expired and nothing was sent. Prepare a new one.")
-    } else {
-        PLAN_CLOSED.because(format!("This plan is {state}, and nothing was sent for it. {reason}"))
-    }
+    PlanRefusal::not_open(plan).into()
 }
 
 pub fn approval_required(token: &Token) -> Failure {
-    APPROVAL_REQUIRED
-        .because(format!(
-            "The owner has not approved this plan, so nothing was sent. Ask them to approve it \
-             in their panel or with `shopsteward owner approve {token}` in their own terminal, or to \
-             read you the code that they can get there. Then confirm again."
-        ))
-        .requiring("owner_approval")
+    PlanRefusal::NotApproved { token: token.clone() }.into()
 }
 
 pub fn account_changed() -> Failure {
-    ACCOUNT_CHANGED.because(
-        "The browser is signed in to another account than the one that this plan was made for.",
-    )
-}
-
-pub fn preview_changed(what: &str) -> Failure {
-    PREVIEW_CHANGED.because(format!(
-        "The site no longer shows what the owner approved: {what}. Nothing was sent. Prepare a new plan."
-    ))
+    PlanRefusal::AccountChanged.into()
 }
 
 pub fn owner_exists() -> Failure {
-    OWNER_EXISTS.because(
-        "A passphrase is already set. Change it with `shopsteward owner passphrase`, or run \
-         `shopsteward owner reset` if it is forgotten.",
-    )
+    OwnerRefusal::PassphraseExists.into()
 }

@@ -1,10 +1,10 @@
 //! The owner's word on what became of an attempt.
 
-use domain::{Code, Failure, Money, Result, Token};
+use domain::{Money, Result, Token};
 use ledger::{Basis, Order, Plan, Settlement, State, Transaction};
 
 use crate::settle::{doubts, settle};
-use crate::{Doubt, Gate, Observation, Owner, Settings, codes, find};
+use crate::{Gate, Observation, Owner, Settings, SettleRefusal, Wait, find};
 
 /// In place of a number, rules out all that could not be read: the owner has looked for themselves.
 pub const UNCLEAR: &str = "unclear";
@@ -31,13 +31,9 @@ impl Gate {
             for name in names {
                 check_spelling(name)?;
                 if plan.settlement().is_some_and(|it| it.order_number.as_ref() == Some(name)) {
-                    return Err(cannot(&format!(
-                        "This attempt is settled on {name}, and stays settled. If its own is \
-                         another, give that one with --placed --order."
-                    )));
+                    return Err(SettleRefusal::OwnNumber { number: name.clone() }.into());
                 }
-                let click =
-                    plan.click_mut().ok_or_else(|| cannot("No store's orders are read."))?;
+                let click = plan.click_mut().ok_or(SettleRefusal::NoOrdersRead)?;
                 if !click.not_ours.contains(name) {
                     click.not_ours.push(name.clone());
                     ledger.log(now, "not_ours", Some(token), name)?;
@@ -59,7 +55,7 @@ impl Gate {
             order.iter().try_for_each(|order| check_is_free(ledger, &plan, &order.number))?;
             let currency = |amount: Money| amount.currency;
             if paid.is_some() && paid.map(currency) != plan.facts.total.map(currency) {
-                return Err(cannot("The amount paid must be in the currency of the plan's total."));
+                return Err(SettleRefusal::OtherCurrency.into());
             }
             let mut said = "The owner said that it was placed".to_owned();
             said.extend(order.as_ref().map(|order| format!(" as {}", order.number)));
@@ -106,23 +102,22 @@ impl Gate {
     ) -> Result<Plan> {
         self.transact_as(owner, |ledger, now| {
             let plan = find_unsettled(ledger, token)?;
-            let noun = plan.facts.action.noun();
+            let (action, noun) = (plan.facts.action, plan.facts.action.noun());
             let found = doubts(ledger, &plan, seen)?;
             if !found.is_empty() {
-                return Err(in_doubt(noun, &found));
+                return Err(SettleRefusal::InDoubt { action, doubts: found }.into());
             }
-            let click = plan.click().ok_or_else(|| cannot("No store's orders are read."))?;
-            let gone_at = click.tab_gone_at.ok_or_else(|| cannot("Its tab is still open, so the click can still land."))?;
+            let click = plan.click().ok_or(SettleRefusal::NoOrdersRead)?;
+            let gone_at = click.tab_gone_at.ok_or(SettleRefusal::TabStillOpen)?;
             // A read that seems to lie in the future began before the clock was set back.
             let gone_for = ledger.policy()?.clock.surely_between(gone_at, seen.started_at.min(now));
-            let wait = settings.settling_time() - gone_for;
-            if wait.is_positive() {
-                return Err(cannot(&format!(
-                    "Its tab is closed and no {noun} shows, but one can appear late. Run this again in {} s.",
-                    wait.as_secs() + 1
-                )));
+            if let Some(wait) = Wait::of(settings.settling_time() - gone_for) {
+                return Err(SettleRefusal::TooEarly { action, wait }.into());
             }
-            let mut evidence = format!("The owner said that it was not placed, and no {noun} showed after the settling time.");
+            let mut evidence = format!(
+                "The owner said that it was not placed, and no {noun} showed after the settling \
+                 time."
+            );
             if !click.not_ours.is_empty() {
                 evidence = format!("{evidence} They ruled out: {}.", click.not_ours.join(", "));
             }
@@ -136,7 +131,7 @@ impl Gate {
         self.transact_as(owner, |ledger, now| {
             let plan = find_unsettled(ledger, token)?;
             if plan.click().is_some() {
-                return Err(cannot("A click needs a look at the orders."));
+                return Err(SettleRefusal::NeedsLook.into());
             }
             let evidence = "The owner said that it was not placed.";
             let settlement = Settlement::new(now, Basis::OwnerDeclared, evidence);
@@ -166,35 +161,21 @@ fn check_spelling(name: &str) -> Result<()> {
     if is_plain && (1..=MAX_NUMBER_CHARACTERS).contains(&name.chars().count()) {
         return Ok(());
     }
-    Err(Code::INVALID_REQUEST.because(format!(
-        "A number is one word of at most {MAX_NUMBER_CHARACTERS} letters, digits and - _ # . /"
-    )))
+    Err(SettleRefusal::NotANumber { max_characters: MAX_NUMBER_CHARACTERS }.into())
 }
 
-fn check_is_free(ledger: &Transaction, plan: &Plan, number: &String) -> Result<()> {
+fn check_is_free(ledger: &Transaction, plan: &Plan, number: &str) -> Result<()> {
     check_spelling(number)?;
-    let noun = plan.facts.action.noun();
-    if plan.click().is_some_and(|click| click.listed.names().contains(number)) {
-        return Err(cannot(&format!("That {noun} is older than the attempt.")));
+    let (action, number) = (plan.facts.action, number.to_owned());
+    if plan.click().is_some_and(|click| click.listed.names().contains(&number)) {
+        return Err(SettleRefusal::Older { action, number }.into());
     }
-    match ledger.claimant(&plan.facts.account, plan.facts.action, number)? {
-        Some(other) if other != plan.token => Err(cannot(&format!(
-            "That {noun} belongs to plan {other}. If that is a mistake, correct that plan first."
-        ))),
+    match ledger.claimant(&plan.facts.account, action, &number)? {
+        Some(other) if other != plan.token => {
+            Err(SettleRefusal::OtherPlans { action, number, plan: other }.into())
+        }
         _ => Ok(()),
     }
-}
-
-fn in_doubt(noun: &str, found: &[Doubt]) -> Failure {
-    let mut options: Vec<_> = found.iter().map(|it| format!(" --not-ours {}", it.name())).collect();
-    options.dedup();
-    let found: Vec<_> = found.iter().map(Doubt::to_string).collect();
-    cannot(&format!(
-        "These {noun}s could be this attempt: {}. Look at them. If one is, settle it as placed; \
-         if none is, add{}.",
-        found.join(", "),
-        options.concat()
-    ))
 }
 
 fn find_resolvable(ledger: &Transaction, token: &Token) -> Result<Plan> {
@@ -202,20 +183,12 @@ fn find_resolvable(ledger: &Transaction, token: &Token) -> Result<Plan> {
     if matches!(plan.state, State::Unknown | State::HandedOff | State::Succeeded) {
         return Ok(plan);
     }
-    Err(cannot(&format!(
-        "Only an unknown or handed-off attempt can be settled, and this plan is {}.",
-        plan.state
-    )))
+    Err(SettleRefusal::NotUnsettled { state: plan.state }.into())
 }
 
 fn find_unsettled(ledger: &Transaction, token: &Token) -> Result<Plan> {
     let plan = find_resolvable(ledger, token)?;
     let Some(settlement) = plan.settlement() else { return Ok(plan) };
-    let noun = plan.facts.action.noun();
-    let number = settlement.order_number.as_ref().map(|number| format!(": {noun} {number}"));
-    Err(cannot(&format!("It was placed after all{}.", number.unwrap_or_default())))
-}
-
-fn cannot(why: &str) -> Failure {
-    codes::CANNOT_SETTLE.because(why)
+    let (action, number) = (plan.facts.action, settlement.order_number.clone());
+    Err(SettleRefusal::PlacedAfterAll { action, number }.into())
 }

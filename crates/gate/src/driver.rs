@@ -12,8 +12,8 @@ use std::time::Duration;
 use domain::{Digest, Failure, Result, Timestamp, Token};
 
 use crate::{
-    ApprovalCode, Begun, Doubt, Facts, Match, Observation, Permit, Plan, PlanView, State, Way,
-    WorkerGate, codes,
+    ApprovalCode, Begun, Doubt, Facts, Match, Observation, Permit, Plan, PlanRefusal, PlanView,
+    State, Way, WorkerGate,
 };
 
 /// An act shows on the site a moment after the click. These are the waits before each look.
@@ -105,17 +105,19 @@ pub enum Unread {
 }
 
 impl Unread {
+    /// `what` is a clause or a sentence.
     pub fn changed(what: &str) -> Self {
-        Self::Changed(codes::preview_changed(what.trim_end_matches('.')))
+        Self::Changed(
+            PlanRefusal::SiteChanged { what: what.trim_end_matches('.').to_owned() }.into(),
+        )
     }
 }
 
 impl From<Failure> for Unread {
     fn from(failure: Failure) -> Self {
-        if failure.is(&codes::ACCOUNT_CHANGED) {
-            Self::Changed(failure)
-        } else {
-            Self::Failed(failure)
+        match failure.cause() {
+            Some(PlanRefusal::AccountChanged) => Self::Changed(failure),
+            _ => Self::Failed(failure),
         }
     }
 }
@@ -150,17 +152,12 @@ where
     Queued: Future<Output = Result<Attempted>>,
 {
     let plan = gate.call(move |gate| gate.present(&token, &digest, code.as_ref())).await?;
-    let (token, noun) = (plan.token.clone(), plan.facts.action.noun());
+    let (token, action) = (plan.token.clone(), plan.facts.action);
     let attempted =
         if plan.state == State::Approved { queue(plan).await } else { Ok(Attempted::Earlier) };
     waypoint::reach!("confirm.before_reply");
-    let view = gate.call(move |gate| gate.view(&token)).await.map_err(|failure| Failure {
-        message: format!(
-            "The {noun} may have gone through, so do not prepare it again. {}",
-            failure.message
-        ),
-        ..failure
-    })?;
+    let view = gate.call(move |gate| gate.view(&token)).await;
+    let view = view.map_err(|why| PlanRefusal::OutcomeUnread { action, why })?;
     match attempted {
         Ok(attempted) => Ok((view, attempted)),
         Err(failure) if view.plan.attempt.is_some() => Ok((view, Attempted::CutShort(failure))),

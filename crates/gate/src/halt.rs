@@ -1,18 +1,17 @@
 //! The stop after a button that looked harmless has placed an order.
 
-use domain::{Code, Failure, Result, Timestamp};
+use domain::{Failure, Result, Timestamp};
 use ledger::{Halt, Transaction};
 
-use crate::{Gate, Owner, codes, void_open_plans};
+use crate::{Gate, Owner, OwnerRefusal, PlanRefusal, void_open_plans};
 
 impl Gate {
     /// Stops every checkout until the owner resumes. Gives the failure to report.
     pub fn halt(&mut self, halt: Halt) -> Failure {
-        let failure = failure(&halt);
-        self.unwritten_halt = Some(halt);
+        self.unwritten_halt = Some(halt.clone());
         // The order is the news, even while the disk refuses the stop.
         drop(self.transact(|_, _| Ok(())));
-        failure
+        PlanRefusal::Halted(halt).into()
     }
 
     pub fn check_not_halted(&mut self) -> Result<()> {
@@ -22,8 +21,7 @@ impl Gate {
     pub fn resume(&mut self, owner: &Owner) -> Result<()> {
         self.transact_as(owner, |ledger, now| {
             let mut policy = ledger.policy()?;
-            let not_stopped = || Code::INVALID_REQUEST.because("Checkouts are not stopped.");
-            policy.halt.take().ok_or_else(not_stopped)?;
+            policy.halt.take().ok_or(OwnerRefusal::NotHalted)?;
             ledger.set_policy(&policy)?;
             ledger.log(now, "resumed", None, "")
         })
@@ -40,20 +38,5 @@ pub(crate) fn write(ledger: &mut Transaction, halt: &Halt, now: Timestamp) -> Re
 }
 
 pub(crate) fn check(ledger: &Transaction) -> Result<()> {
-    ledger.policy()?.halt.map_or(Ok(()), |halt| Err(failure(&halt)))
-}
-
-fn failure(Halt { at, caption, orders }: &Halt) -> Failure {
-    let outcome = if orders.is_empty() {
-        "the site said that an order was placed".to_owned()
-    } else {
-        format!("order {} appeared", orders.join(", "))
-    };
-    let message = format!(
-        "«{caption}» should only open the checkout, but after it was pressed at {} {outcome}. Do not \
-         try again. Tell the owner to look at their orders now, and to cancel one that they do not \
-         want. No checkout opens until they run `shopsteward owner resume`.",
-        at.strftime("%Y-%m-%d %H:%M UTC"),
-    );
-    codes::UNEXPECTED_ORDER.because(message).requiring("check_orders")
+    ledger.policy()?.halt.map_or(Ok(()), |halt| Err(PlanRefusal::Halted(halt).into()))
 }

@@ -4,7 +4,7 @@ use domain::{Failure, Result, Site, Timestamp, Token};
 use ledger::{Action, Attempt, Basis, Facts, Plan, Settlement, State, Transaction, Way};
 
 use crate::settle::settle;
-use crate::{Gate, Spent, codes, find};
+use crate::{Gate, PlanRefusal, Spent, find};
 
 impl Gate {
     /// Records where a person finishes the purchase. It stays fenced and counted as spent.
@@ -40,7 +40,7 @@ fn find_attempting(ledger: &Transaction, token: &Token, action: Action) -> Resul
     if plan.state == State::Attempting && plan.facts.action == action {
         return Ok(plan);
     }
-    Err(codes::closed(&plan))
+    Err(PlanRefusal::not_open(&plan).into())
 }
 
 /// A store's token is also its `approval_id`, so the owner's commands take what the agent got.
@@ -63,13 +63,4 @@ pub(crate) fn is_free_of_limits(ledger: &Transaction, facts: &Facts) -> Result<b
         }
         _ => Ok(false),
     }
-}
-
-pub(crate) fn fenced(sku: &str, token: &Token) -> Failure {
-    codes::PREVIOUS_ACTION_UNRESOLVED
-        .because(format!(
-            "An earlier cart with item {sku} may have been paid for, so another is refused. Only \
-             the owner can say, with `shopsteward owner resolve {token} --placed|--not-placed`."
-        ))
-        .requiring("resolve_attempt")
 }

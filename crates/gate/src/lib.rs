@@ -1,9 +1,17 @@
 //! Approval, limits and the one final attempt.
 //!
-//! Every irreversible act passes through [`Gate`]. It knows no site and no browser: workers bring
-//! it facts, and it gives back the one [`Permit`] that a final click needs. A worker implements
-//! [`driver::Act`], and the [`driver`] takes the act from confirm to settled. A tool
-//! holds only a [`WorkerGate`], which can do nothing of the owner's.
+//! Every irreversible act passes through [`Gate`], which holds the rules and keeps their state in
+//! the ledger. It knows no site and no browser. The [`LedgerActor`] owns it, a [`GateHandle`] calls
+//! it, and a tool holds only a [`WorkerGate`], which can do nothing of the owner's.
+//!
+//! 1. A worker reads [`Facts`] from its site and prepares a [`Plan`] from them.
+//! 2. A [`Passphrase`] gives an [`Owner`], who alone can approve the plan.
+//! 3. The [`driver`] takes the worker's [`driver::Act`] from confirm to settled. One durable commit
+//!    makes the [`Permit`] that the final click consumes.
+//! 4. An [`Observation`] of the site, or the owner's word, settles the attempt.
+//!
+//! A refusal is a [`PlanRefusal`], a [`SettleRefusal`] or an [`OwnerRefusal`]. A plan's [`State`]
+//! moves only as below, and never once it is settled.
 //!
 //! ```text
 //! prepared ─owner─▶ approved ─confirm─▶ attempting ─▶ succeeded | unknown | handed_off
@@ -26,6 +34,7 @@ mod passphrase;
 mod picture;
 mod prepare;
 mod recovery;
+mod refusal;
 mod seal;
 mod settings;
 mod settle;
@@ -37,8 +46,8 @@ use std::collections::HashMap;
 use domain::{Result, Timestamp, Token};
 use jiff::SignedDuration;
 pub use ledger::{
-    Action, AuditEntry, Basis, Click, Facts, Finish, Halt, Item, Listed, Order, OwnerStep, Payment,
-    Plan, Record, Settlement, Standing, State, Term, Way,
+    Action, AuditEntry, Basis, Click, Facts, Finish, Halt, Item, LedgerFailure, Listed, Order,
+    OwnerStep, Payment, Plan, Record, Settlement, Standing, State, Term, Way,
 };
 use ledger::{Ledger, Transaction};
 pub use platform::Moment;
@@ -47,13 +56,14 @@ pub use crate::accounts::Accounts;
 pub use crate::actor::{GateHandle, LedgerActor};
 pub use crate::allowed::{AllowListChange, AllowLists};
 pub use crate::approval::ApprovalCode;
-use crate::attempt::Flight;
+use crate::attempt::LiveAttempt;
 pub use crate::attempt::{Begun, InFlight, Permit, Spent};
 pub use crate::declare::{Placed, UNCLEAR};
 pub use crate::limits::LimitView;
 pub use crate::passphrase::{Owner, Passphrase};
 pub use crate::picture::{Mark, Outline, Picture, Subject};
 pub use crate::prepare::{Draft, Targets};
+pub use crate::refusal::{OwnerRefusal, PlanRefusal, SettleRefusal, Wait};
 pub use crate::seal::{Sealed, SealingKey};
 pub use crate::settings::Settings;
 pub use crate::settle::{Doubt, Match, Observation};
@@ -76,7 +86,7 @@ pub struct Gate {
     home: String,
     accounts: Option<Accounts>,
     /// Attempts whose caller may still be alive. Any other `attempting` plan is `unknown`.
-    in_flight: HashMap<Token, Flight>,
+    in_flight: HashMap<Token, LiveAttempt>,
     /// A stop that the disk has refused so far. Nothing else is done until it is written.
     unwritten_halt: Option<Halt>,
     /// In memory only: six digits are too few to be safe in a file, however they are hashed.
@@ -114,8 +124,9 @@ impl Gate {
     ) -> Result<T> {
         let moment = (self.clock)();
         let now = moment.wall;
-        let is_over = |(token, flight): (&Token, &Flight)| flight.is_over().then(|| token.clone());
-        let landed: Vec<Token> = self.in_flight.iter().filter_map(is_over).collect();
+        let is_abandoned =
+            |(token, live): (&Token, &LiveAttempt)| live.is_abandoned().then(|| token.clone());
+        let abandoned: Vec<Token> = self.in_flight.iter().filter_map(is_abandoned).collect();
         // Its own transaction, so that an expiry stays recorded when `work` refuses because of it.
         let open = self.ledger.transact(|ledger| {
             note_time(ledger, &moment)?;
@@ -125,11 +136,11 @@ impl Gate {
             let mut open = HashMap::new();
             for plan in ledger.live_plans()? {
                 let age_is_unknown = now + CLOCK_SLACK < plan.created_at;
-                let flight = self.in_flight.get(&plan.token);
+                let live = self.in_flight.get(&plan.token);
                 if plan.state == State::Attempting
-                    && (flight.is_none() || landed.contains(&plan.token))
+                    && (live.is_none() || abandoned.contains(&plan.token))
                 {
-                    attempt::abandon(ledger, plan, flight, now)?;
+                    attempt::abandon(ledger, plan, live, now)?;
                 } else if plan.state.is_open() && plan.home != self.home {
                     end(ledger, plan, State::Voided, "It was made by another home or user.", now)?;
                 } else if plan.state.is_open() && (now >= plan.expires_at || age_is_unknown) {
@@ -142,7 +153,7 @@ impl Gate {
             Ok(open)
         })?;
         self.unwritten_halt = None;
-        self.in_flight.retain(|token, _| !landed.contains(token));
+        self.in_flight.retain(|token, _| !abandoned.contains(token));
         self.codes.retain(|token, _| open.get(token) == Some(&State::Prepared));
         self.pictures.retain(|token, _| open.contains_key(token));
         self.ledger.transact(|ledger| work(ledger, now))
@@ -169,16 +180,25 @@ fn last_days_attempts(ledger: &Transaction, now: Timestamp) -> Result<Vec<Plan>>
     Ok(plans)
 }
 
+/// The attempts that still count: those of the last 24 hours, and every unsettled one.
+fn recent_or_unsettled(ledger: &Transaction, now: Timestamp) -> Result<Vec<Plan>> {
+    with_every_unsettled(ledger, last_days_attempts(ledger, now)?)
+}
+
+fn with_every_unsettled(ledger: &Transaction, mut attempts: Vec<Plan>) -> Result<Vec<Plan>> {
+    attempts.retain(|plan| !plan.state.is_unsettled());
+    attempts.extend(ledger.live_plans()?.into_iter().filter(|plan| plan.state.is_unsettled()));
+    Ok(attempts)
+}
+
 fn find(ledger: &Transaction, token: &Token) -> Result<Plan> {
-    ledger.plan(token)?.ok_or_else(|| {
-        codes::CONFIRMATION_MISSING.because("There is no plan with this token. Prepare a new one.")
-    })
+    Ok(ledger.plan(token)?.ok_or(PlanRefusal::Missing)?)
 }
 
 /// The plan, if it can still be approved or confirmed.
 fn find_open(ledger: &Transaction, token: &Token) -> Result<Plan> {
     let plan = find(ledger, token)?;
-    if plan.state.is_open() { Ok(plan) } else { Err(codes::closed(&plan)) }
+    if plan.state.is_open() { Ok(plan) } else { Err(PlanRefusal::not_open(&plan).into()) }
 }
 
 /// Ends a plan that was never attempted.

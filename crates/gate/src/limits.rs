@@ -4,7 +4,7 @@ use domain::{Code, Currency, Money, Result, Timestamp};
 use ledger::{Limit, Plan, Transaction};
 use serde::{Deserialize, Serialize};
 
-use crate::{DAY, Gate, Owner, codes, last_days_attempts};
+use crate::{DAY, Gate, Owner, PlanRefusal, recent_or_unsettled};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,9 +23,7 @@ impl LimitView {
     ) -> Result<Option<Self>> {
         let policy = ledger.policy()?;
         let Some(limit) = policy.limits.get(&currency) else { return Ok(None) };
-        let mut attempts = last_days_attempts(ledger, now)?;
-        attempts.retain(|plan| !plan.state.is_unsettled());
-        attempts.extend(ledger.live_plans()?);
+        let attempts = recent_or_unsettled(ledger, now)?;
         let declared = policy.declared_spending.iter();
         let declared = declared.filter(|spend| policy.clock.between(spend.at, now) <= DAY);
         let spent = (attempts.iter().filter_map(Plan::spent))
@@ -81,19 +79,15 @@ impl Gate {
 }
 
 pub(crate) fn check(ledger: &Transaction, total: Money, now: Timestamp) -> Result<()> {
-    let problem = match LimitView::of(ledger, total.currency, now)? {
-        None => format!("The owner has set no limit for {}", total.currency),
+    let refusal = match LimitView::of(ledger, total.currency, now)? {
+        None => PlanRefusal::NoLimit { currency: total.currency },
         Some(limit) if total.minor > limit.per_order.minor => {
-            format!("{total} is over the owner's limit of {} an order", limit.per_order)
+            PlanRefusal::OverOrderLimit { total, limit: limit.per_order }
         }
-        Some(limit) if total.minor > limit.remaining().minor => format!(
-            "{total} is over the {} left of the owner's limit of {} in 24 hours",
-            limit.remaining(),
-            limit.per_day
-        ),
+        Some(limit) if total.minor > limit.remaining().minor => {
+            PlanRefusal::OverDayLimit { total, limit }
+        }
         Some(_) => return Ok(()),
     };
-    Err(codes::LIMIT_EXCEEDED.because(format!(
-        "{problem}. Only the owner can change that, with `shopsteward owner limits`."
-    )))
+    Err(refusal.into())
 }

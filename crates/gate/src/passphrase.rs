@@ -8,7 +8,7 @@ use std::fmt;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Argon2, Params};
-use domain::{Code, Failure, Result, Timestamp};
+use domain::{Failure, Result, Timestamp};
 use jiff::SignedDuration;
 use ledger::{ClockLog, Keys, Lock, Policy, Transaction};
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
 use crate::seal::{KEY_BYTES, SealingKey, decrypt};
-use crate::{Gate, codes, void_open_plans};
+use crate::{Gate, OwnerRefusal, Wait, void_open_plans};
 
 const MIN_CHARACTERS: usize = 8;
 /// OWASP's setting for one pass. Under 32 MiB, glibc would keep a copy for every thread that checked.
@@ -40,8 +40,7 @@ impl Passphrase {
 
     pub fn check_strength(&self) -> Result<()> {
         if self.0.trim().chars().count() < MIN_CHARACTERS {
-            return Err(Code::INVALID_REQUEST
-                .because(format!("A passphrase needs at least {MIN_CHARACTERS} characters.")));
+            return Err(OwnerRefusal::PassphraseTooShort { min_characters: MIN_CHARACTERS }.into());
         }
         Ok(())
     }
@@ -107,7 +106,7 @@ impl Gate {
     pub fn init_owner(&mut self, passphrase: &Passphrase) -> Result<()> {
         self.transact(|ledger, now| {
             if ledger.policy()?.lock.is_some() {
-                return Err(codes::owner_exists());
+                return Err(OwnerRefusal::PassphraseExists.into());
             }
             set_lock(ledger, passphrase.to_lock()?, "passphrase_set", now)
         })
@@ -117,13 +116,9 @@ impl Gate {
         // The try is counted before it is checked, so killing the daemon wins no free guess.
         let lock = self.transact(|ledger, now| {
             let mut policy = ledger.policy()?;
-            let lock = policy.lock.as_mut().ok_or_else(not_set)?;
-            let wait = wait_before_next_try(lock, &policy.clock, now);
-            if wait.is_positive() {
-                return Err(codes::OWNER_LOCKED.because(format!(
-                    "Too many wrong passphrases. Try again in {} s.",
-                    wait.as_secs() + 1
-                )));
+            let lock = policy.lock.as_mut().ok_or(OwnerRefusal::NoPassphrase)?;
+            if let Some(wait) = Wait::of(wait_before_next_try(lock, &policy.clock, now)) {
+                return Err(OwnerRefusal::LockedOut { wait }.into());
             }
             lock.misses = lock.misses.saturating_add(1);
             lock.last_miss_at = Some(now);
@@ -133,7 +128,7 @@ impl Gate {
         })?;
         let Some(mut secrets) = passphrase.open(&lock) else {
             self.transact(|ledger, now| ledger.log(now, "wrong_passphrase", None, ""))?;
-            return Err(codes::WRONG_PASSPHRASE.because("That is not the owner's passphrase."));
+            return Err(OwnerRefusal::WrongPassphrase.into());
         };
         let lock = if lock.keys.as_ref().is_none_or(|keys| keys.is_interim) {
             secrets = with_new_key(&secrets)?;
@@ -151,7 +146,8 @@ impl Gate {
     /// The key that seals a secret for the owner. An older release's lock gets one here, made from
     /// its hash, which is then wiped.
     pub fn sealing_key(&mut self) -> Result<SealingKey> {
-        let lock = self.transact(|ledger, _| ledger.policy()?.lock.ok_or_else(not_set))?;
+        let lock = self
+            .transact(|ledger, _| Ok(ledger.policy()?.lock.ok_or(OwnerRefusal::NoPassphrase)?))?;
         if let Some(keys) = lock.keys {
             return Ok(SealingKey(keys.public));
         }
@@ -190,8 +186,7 @@ impl Gate {
     ) -> Result<T> {
         self.transact(|ledger, now| {
             if ledger.policy()?.lock.is_none_or(|lock| lock.hash != owner.hash) {
-                return Err(codes::WRONG_PASSPHRASE
-                    .because("The passphrase has changed. Give the new one."));
+                return Err(OwnerRefusal::PassphraseChanged.into());
             }
             work(ledger, now)
         })
@@ -214,9 +209,4 @@ fn wait_before_next_try(lock: &Lock, clock: &ClockLog, now: Timestamp) -> Signed
         }
         _ => SignedDuration::ZERO,
     }
-}
-
-fn not_set() -> Failure {
-    codes::OWNER_NOT_SET
-        .because("No passphrase is set yet. Run `shopsteward owner init` in a terminal.")
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use domain::{AccountId, Code, Failure, ProfileId, Result, Timestamp};
+use domain::{AccountId, Failure, ProfileId, Result, Timestamp};
 use ledger::{Action, Facts, Plan, State, Transaction};
 
-use crate::{Gate, PlanView, allowed, codes, halt, hand_off, limits, void_open_plans};
+use crate::{Gate, PlanRefusal, PlanView, allowed, halt, hand_off, limits, void_open_plans};
 
 /// For one kind of act of one profile or store, so that a looping agent neither buries the owner in
 /// plans nor stops anything else.
@@ -88,9 +88,7 @@ fn check_room(ledger: &Transaction, place: &str, action: Action) -> Result<()> {
     if ledger.live_plans()?.iter().filter(is_there).count() < MAX_OPEN_PLANS {
         return Ok(());
     }
-    Err(Code::SERVICE_BUSY.because(format!(
-        "{MAX_OPEN_PLANS} such plans are already open for {place}. Wait for the owner, or for them to expire."
-    )))
+    Err(PlanRefusal::TooManyOpen { count: MAX_OPEN_PLANS, scope: place.to_owned() }.into())
 }
 
 /// The gate is open, no fence is in the way, and the limits hold.
@@ -119,29 +117,20 @@ fn check_targets(
     targets: &[String],
 ) -> Result<()> {
     if ledger.policy()?.hold.is_some() {
-        return Err(codes::GATE_SHUT
-            .because(
-                "The ledger was restored, or has taken an account over. Nothing can be bought until \
-                 the owner has checked the orders that it lacks and run `shopsteward owner reopen`.",
-            )
-            .requiring("reopen_gate"));
+        return Err(PlanRefusal::GateShut.into());
     }
     if action == Action::Checkout {
         halt::check(ledger)?;
     }
     for target in targets {
         if let Some(token) = ledger.fence(account, action, target)? {
-            if matches!(action, Action::HandOff | Action::SimulatedOrder) {
-                return Err(hand_off::fenced(target, &token));
-            }
-            return Err(codes::PREVIOUS_ACTION_UNRESOLVED
-                .because(format!(
-                    "An earlier {action} of {target} may have gone through, so another is refused. \
-                     Ask for the status of token {token}, which looks for its {}. If that stays \
-                     unknown, only the owner can settle it, with `shopsteward owner resolve {token}`.",
-                    action.noun()
-                ))
-                .requiring("reconcile"));
+            let target = target.clone();
+            return Err(Failure::from(match action {
+                Action::HandOff | Action::SimulatedOrder => {
+                    PlanRefusal::FencedByCart { target, token }
+                }
+                _ => PlanRefusal::Fenced { action, target, token },
+            }));
         }
     }
     Ok(())

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use domain::{Code, Failure, Money, Result};
-use ledger::{AuditEntry, Hold, LEDGER_DAMAGED, Lock, Policy, Spend, Transaction};
+use domain::{Code, Money, Result};
+use ledger::{AuditEntry, Hold, LedgerFailure, Lock, Policy, Spend, Transaction};
 
-use crate::{DAY, Gate, Moment, Owner, Passphrase, Settings, codes, note_time, void_open_plans};
+use crate::{
+    DAY, Gate, Moment, Owner, OwnerRefusal, Passphrase, Settings, Wait, note_time, void_open_plans,
+};
 
 impl Gate {
     /// Verifies the whole chain and gives its last `count` entries.
@@ -45,21 +47,15 @@ impl Gate {
                 .policy()?
                 .lock
                 .filter(|lock| present_lock.is_none() && passphrase.open(lock).is_some());
-            let lock = present_lock.or(saved_lock).ok_or_else(|| {
-                codes::WRONG_PASSPHRASE
-                    .because("That is not the passphrase that the backup was made with.")
-            })?;
+            let lock = present_lock.or(saved_lock).ok_or(OwnerRefusal::WrongBackupPassphrase)?;
             shut(ledger, lock, &moment)
         });
-        restored.map_err(|failure| {
-            if failure.is(&LEDGER_DAMAGED) {
-                let problem = format!(
-                    "{} is damaged or is not a backup. Nothing was changed.",
-                    backup.display()
-                );
-                return Code::INVALID_REQUEST.because(problem);
-            }
-            failure
+        restored.map_err(|failure| match failure.cause() {
+            Some(LedgerFailure::Damaged(_)) => Code::INVALID_REQUEST.because(format!(
+                "{} is damaged or is not a backup. Nothing was changed.",
+                backup.display()
+            )),
+            _ => failure,
         })
     }
 
@@ -96,23 +92,26 @@ impl Gate {
         let accounts = self.accounts.clone();
         self.transact_as(owner, |ledger, now| {
             let mut policy = ledger.policy()?;
-            let hold = policy.hold.take().ok_or_else(|| Code::INVALID_REQUEST.because("The gate is not shut."))?;
+            let hold = policy
+                .hold
+                .take()
+                .ok_or_else(|| Code::INVALID_REQUEST.because("The gate is not shut."))?;
             // After the clock was set back the time that has passed is unknown, so the wait restarts.
             let restored_at = hold.restored_at.min(now);
             let wait = settings.settling_time() - policy.clock.surely_between(restored_at, now);
-            if wait.is_positive() {
-                ledger.set_policy(&Policy { hold: Some(Hold { restored_at, ..hold }), ..policy })?;
-                return Ok(Err(codes::GATE_SHUT.because(format!(
-                    "An order from just before the restore may not be listed yet. Check again in {} s.",
-                    wait.as_secs() + 1
-                ))));
+            if let Some(wait) = Wait::of(wait) {
+                ledger
+                    .set_policy(&Policy { hold: Some(Hold { restored_at, ..hold }), ..policy })?;
+                return Ok(Err(OwnerRefusal::ReopenTooEarly { wait }.into()));
             }
             accounts.iter().try_for_each(|accounts| accounts.inherit(ledger))?;
             policy.declared_spending.retain(|spend| policy.clock.between(spend.at, now) <= DAY);
             policy.declared_spending.extend(spent.iter().map(|&amount| Spend { at: now, amount }));
             ledger.set_policy(&policy)?;
             let amounts: Vec<String> = spent.iter().map(Money::to_string).collect();
-            ledger.log(now, "reopened", None, &format!("declared spending: {}", amounts.join(", "))).map(Ok)
+            ledger
+                .log(now, "reopened", None, &format!("declared spending: {}", amounts.join(", ")))
+                .map(Ok)
         })?
     }
 
@@ -121,15 +120,14 @@ impl Gate {
         let read = self.transact(|ledger, _| {
             ledger.verified_audit(1)?;
             if ledger.live_plans()?.iter().any(|plan| plan.state.is_unsettled()) {
-                return Err(codes::PREVIOUS_ACTION_UNRESOLVED.because(
-                    "The ledger is whole and holds an unsettled attempt. Settle that first.",
-                ));
+                return Err(OwnerRefusal::RestoreOverUnsettled.into());
             }
             ledger.policy().map(Some)
         });
-        read.or_else(
-            |failure: Failure| if failure.is(&LEDGER_DAMAGED) { Ok(None) } else { Err(failure) },
-        )
+        read.or_else(|failure| match failure.cause() {
+            Some(LedgerFailure::Damaged(_)) => Ok(None),
+            _ => Err(failure),
+        })
     }
 }
 

@@ -9,8 +9,8 @@ use ledger::{
     State, Transaction, Watch,
 };
 
-use crate::attempt::Flight;
-use crate::{DAY, Gate, Settings, find, last_days_attempts};
+use crate::attempt::LiveAttempt;
+use crate::{DAY, Gate, Settings, find, recent_or_unsettled};
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
@@ -79,7 +79,7 @@ impl Gate {
         seen: &Observation,
         settings: Settings,
     ) -> Result<Plan> {
-        let is_unsent = self.in_flight.get(token).is_some_and(Flight::is_unsent);
+        let is_unsent = self.in_flight.get(token).is_some_and(LiveAttempt::is_unsent);
         self.transact(|ledger, now| {
             let mut plan = find(ledger, token)?;
             let is_awaited = plan.state.is_unsettled() || plan.is_watched();
@@ -323,9 +323,7 @@ fn look_alikes(
     plan: &Plan,
     now: Timestamp,
 ) -> Result<(Vec<Plan>, Vec<Plan>)> {
-    let mut others = last_days_attempts(ledger, now)?;
-    others.retain(|other| !other.state.is_unsettled());
-    others.extend(ledger.live_plans()?.into_iter().filter(|other| other.state.is_unsettled()));
+    let mut others = recent_or_unsettled(ledger, now)?;
     others.retain(|other| {
         other.token != plan.token
             && other.state != State::NotPlaced

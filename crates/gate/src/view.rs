@@ -4,7 +4,7 @@ use domain::{ProfileId, Result, Timestamp, Token};
 use ledger::{Basis, Halt, Hold, Payment, Plan, Record, Settlement, State, Transaction};
 use serde::{Deserialize, Serialize};
 
-use crate::{Gate, LimitView, find, last_days_attempts};
+use crate::{Gate, LimitView, find, last_days_attempts, with_every_unsettled};
 
 /// A plan with what the owner should know before deciding on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,12 +120,7 @@ impl Gate {
 
     /// Those made or settled since then, and every one that is still unsettled.
     pub fn attempts_since(&mut self, since: Timestamp) -> Result<Vec<Plan>> {
-        self.transact(|ledger, _| {
-            let mut attempts = ledger.attempts_since(since)?;
-            attempts.retain(|plan| !plan.state.is_unsettled());
-            attempts.extend(ledger.live_plans()?.into_iter().filter(|it| it.state.is_unsettled()));
-            Ok(attempts)
-        })
+        self.transact(|ledger, _| with_every_unsettled(ledger, ledger.attempts_since(since)?))
     }
 
     pub fn overview(&mut self) -> Result<Overview> {

@@ -4,8 +4,8 @@ use domain::{AccountId, Failure, Result, Timestamp, Token};
 use ledger::{AllowLists, Facts, Halt, Order, Plan, Record};
 
 use crate::{
-    Draft, Gate, GateHandle, Picture, PlanView, SealingKey, Settings, Spent, Targets, allowed,
-    codes,
+    Draft, Gate, GateHandle, Picture, PlanRefusal, PlanView, SealingKey, Settings, Spent, Targets,
+    allowed,
 };
 
 /// It cannot approve, unlock, reset, resume or settle by declaration.
@@ -93,7 +93,8 @@ impl WorkerGate {
 
     /// Whether the stop is on disk, so that the evidence for it may go.
     pub async fn is_halted(&self) -> bool {
-        self.check_not_halted().await.is_err_and(|failure| failure.is(&codes::UNEXPECTED_ORDER))
+        let checked = self.check_not_halted().await;
+        checked.is_err_and(|failure| matches!(failure.cause(), Some(PlanRefusal::Halted(_))))
     }
 
     pub async fn check_not_halted(&self) -> Result<()> {

@@ -6,40 +6,41 @@ use domain::Result;
 use redb::{Builder, Database, StorageBackend, StorageError};
 
 use crate::error::{damaged, from_redb, is_storage_failure};
+use crate::guarded_file::GuardedFile;
 use crate::storage::Witness;
 use crate::transaction::Transaction;
-use crate::valve::Valve;
 
 const CACHE_BYTES: usize = 4 << 20;
 
 /// Writes nothing before [`Connection::accept`]. Dropped without [`Connection::close`], it leaves
 /// the file as a crash would.
 pub(crate) struct Connection {
-    // Declared first, so that the valve shuts before the database is dropped.
-    valve: ShutOnDrop,
+    // Declared first, so that the file is given up before the database is dropped.
+    file: GiveUpOnDrop,
     database: Database,
 }
 
-struct ShutOnDrop(Valve);
+struct GiveUpOnDrop(GuardedFile);
 
-impl Drop for ShutOnDrop {
+impl Drop for GiveUpOnDrop {
     fn drop(&mut self) {
-        self.0.shut();
+        self.0.give_up();
     }
 }
 
 impl Connection {
     /// Checks every page in use: redb does that only when asked.
     pub fn inspect(file: Box<dyn StorageBackend>) -> Result<Self> {
-        let valve = Valve::holding(file);
+        let file = GuardedFile::holding_writes(file);
         let mut redb = Builder::new();
         redb.set_check_integrity_on_open(true).set_cache_size(CACHE_BYTES);
-        let database = guarded(|| redb.create_with_backend(valve.clone()).map_err(from_redb))?;
-        Ok(Self { valve: ShutOnDrop(valve), database })
+        let database =
+            catching_panics(|| redb.create_with_backend(file.clone()).map_err(from_redb))?;
+        Ok(Self { file: GiveUpOnDrop(file), database })
     }
 
     pub fn accept(&self) -> Result<()> {
-        self.valve.0.open().map_err(|error| from_redb(StorageError::from(error)))
+        self.file.0.allow_writes().map_err(|error| from_redb(StorageError::from(error)))
     }
 
     /// Also gives the new witness, if anything was written.
@@ -47,7 +48,7 @@ impl Connection {
         &self,
         work: impl FnOnce(&mut Transaction) -> Result<T>,
     ) -> Result<(T, Option<Witness>)> {
-        guarded(|| {
+        catching_panics(|| {
             let mut transaction = Transaction::begin(&self.database)?;
             match work(&mut transaction) {
                 Ok(value) => Ok((value, transaction.commit()?)),
@@ -63,12 +64,12 @@ impl Connection {
     }
 
     pub fn close(self) -> Result<()> {
-        let Self { valve: _open_until_closed, database } = self;
-        guarded(|| database.close().map_err(from_redb))
+        let Self { file: _open_until_closed, database } = self;
+        catching_panics(|| database.close().map_err(from_redb))
     }
 }
 
 /// redb may panic on a page whose bytes were changed.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(damaged("it cannot be read")))
 }

@@ -10,7 +10,7 @@ use platform::{Home, files};
 use redb::StorageBackend;
 use redb::backends::FileBackend;
 
-use crate::error;
+use crate::error::{self, LedgerFailure};
 use crate::storage::{Storage, Witness};
 
 /// What else in a home remembers its ledger, so that deleting the witness too makes no new home.
@@ -124,5 +124,5 @@ impl Storage for Disk {
 }
 
 fn unwritable(Failure { message, .. }: Failure) -> Failure {
-    error::unavailable(message.trim_end_matches('.'))
+    LedgerFailure::Unwritable(message).into()
 }

@@ -1,5 +1,17 @@
 //! The crash-safe record of plans, attempts and limits.
 //!
+//! A [`Ledger`] runs each piece of work as one [`Transaction`], which reads and writes:
+//!
+//! - each [`Plan`], with the [`Facts`] that the owner approves, its [`State`], and its one
+//!   [`Attempt`] and that attempt's [`Settlement`];
+//! - the [`Policy`]: the passphrase's [`Lock`], the limits, the allow-lists and any stop;
+//! - a worker's own safety state, as a [`Record`];
+//! - the audit log, in which each [`AuditEntry`] is chained to the last.
+//!
+//! The rules are the gate's. The bytes are in a [`Storage`], which is a [`Disk`] outside tests. Beside
+//! the database it keeps a [`Witness`], the ledger's id and its count of commits, so that a missing
+//! or older file is noticed. What goes wrong is a [`LedgerFailure`].
+//!
 //! It assumes that a synced write survives a crash and that a rename is atomic. Anything else that
 //! happens to the file (truncation, deletion, changed bytes, an older copy) is detected and refused.
 
@@ -10,13 +22,13 @@ mod connection;
 mod disk;
 mod error;
 mod facts;
+mod guarded_file;
 mod migration;
 mod plan;
 mod policy;
 mod storage;
 mod table;
 mod transaction;
-mod valve;
 
 use std::path::Path;
 
@@ -29,7 +41,7 @@ pub use crate::audit::AuditEntry;
 pub use crate::clock::ClockLog;
 use crate::connection::Connection;
 pub use crate::disk::{Disk, Traces};
-pub use crate::error::{LEDGER_DAMAGED, LEDGER_UNAVAILABLE};
+pub use crate::error::{LEDGER_DAMAGED, LEDGER_UNAVAILABLE, LedgerFailure};
 pub use crate::facts::{Facts, Finish, Item, OwnerStep, Term};
 pub use crate::plan::{Action, Plan, State};
 pub use crate::policy::{AllowLists, Halt, Hold, Keys, Limit, Lock, Policy, Spend};
@@ -57,13 +69,14 @@ impl Ledger {
             Some(connection) => connection,
             None => self.open()?,
         };
-        let outcome = connection.run(work).and_then(|(value, written)| {
-            written.map_or(Ok(()), |witness| self.storage.record(&witness)).map(|()| value)
-        });
+        let outcome = connection.run(work);
+        if let Ok((_, Some(witness))) = &outcome {
+            self.storage.record(witness)?;
+        }
         if !outcome.as_ref().is_err_and(error::is_storage_failure) {
             self.connection = Some(connection);
         }
-        outcome
+        outcome.map(|(value, _)| value)
     }
 
     /// Puts a backup, or with `None` an empty ledger, in place of the present one. `amend` runs on

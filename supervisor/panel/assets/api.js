@@ -1,14 +1,17 @@
 // Asking the daemon.
 
+import { preferences } from "./preferences.js";
+
 // In memory only. A cookie would go to every other port of this machine, and a browser writes
 // even sessionStorage to a file. So a reload signs the owner out.
 let session = "";
 
 export class Refusal extends Error {
   /** @param {import("./types.js").Failure} failure */
-  constructor({ code, message }) {
-    super(message);
+  constructor({ code, message, words, hasDoubts = false }) {
+    super(words?.[preferences.language] ?? message);
     this.code = code;
+    this.hasDoubts = hasDoubts;
   }
 }
 

@@ -1,7 +1,8 @@
 // The shapes that src/api sends. Only the type checker reads this file.
 
 /**
- * @typedef {{ code: string, message: string }} Failure
+ * @typedef {Record<string, string>} Words One text in each language.
+ * @typedef {{ code: string, message: string, words?: Words | null, hasDoubts?: boolean }} Failure
  * @typedef {{ value: number, currency: string }} Amount
  * @typedef {{ perOrder: Amount, perDay: Amount, spent: Amount, remaining: Amount }} Limit
  * @typedef {{ name: string, value: string }} Term

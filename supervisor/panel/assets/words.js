@@ -41,16 +41,12 @@ export const WORDS = {
   "door.save": ["Set the passphrase", "Сохранить фразу", "设置口令"],
   "door.waiting": ["Waiting for your approval: {count}", "Ждут вашего одобрения: {count}", "等待您批准：{count} 项"],
 
-  // Refusals
+  // Refusals that come without words of their own
   "error.unreachable": ["shopsteward does not answer. Run “shopsteward panel” to start it.", "shopsteward не отвечает. Запустите его командой «shopsteward panel».", "shopsteward 没有响应。请运行“shopsteward panel”启动。"],
   "error.signed_out": ["Your session has ended. Sign in again.", "Сеанс завершён. Войдите снова.", "会话已结束，请重新登录。"],
-  "error.wrong_passphrase": ["That is not the passphrase.", "Неверная парольная фраза.", "口令不正确。"],
   "error.passphrases_differ": ["The two passphrases differ.", "Фразы не совпадают.", "两次输入的口令不一致。"],
   "error.wrong_setup_code": ["That code is wrong or too old. “shopsteward panel” gives a new one.", "Код неверен или устарел. «shopsteward panel» выдаст новый.", "设置码错误或已过期。运行“shopsteward panel”可获取新的。"],
-  "error.total_mismatch": ["That is not the total, so nothing was approved.", "Сумма не совпадает, поэтому ничего не одобрено.", "与总额不符，未批准。"],
   "error.unclear_amount": ["Write an amount like 5679 or 5679.50.", "Укажите сумму так: 5679 или 5679,50.", "请按 5679 或 5679.50 的格式填写金额。"],
-  "error.confirmation_expired": ["This plan has expired, and nothing was sent.", "Срок плана истёк, ничего не отправлено.", "该计划已过期，未提交任何内容。"],
-  "error.confirmation_missing": ["There is no such plan.", "Такого плана нет.", "没有这个计划。"],
   "error.auth_required": ["It needs you to sign in. See “Needs you”.", "Нужно войти. См. «Нужны вы».", "需要您登录，请查看“需要处理”。"],
   "error.user_verification_required": ["The site asks for a check. See “Needs you”.", "Сайт просит пройти проверку. См. «Нужны вы».", "网站要求验证，请查看“需要处理”。"],
   "wait.locked": ["Too many wrong passphrases. Try again in {time}.", "Слишком много неверных попыток. Повторите через {time}.", "口令错误次数过多，请在 {time} 后重试。"],

@@ -19,8 +19,9 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
-use domain::{Code, Failure, Timestamp};
-use gate::{Owner, codes};
+use domain::{Code, Failure, Timestamp, Words};
+use gate::{Owner, SettleRefusal, codes};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::sessions::Use;
@@ -101,11 +102,22 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Input<T> {
     }
 }
 
-struct Refusal(Failure);
+/// A failure as the page gets it, with what only the owner is told.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Refusal {
+    #[serde(flatten)]
+    failure: Failure,
+    words: Option<Words>,
+    /// The site shows orders that the owner must rule out first.
+    has_doubts: bool,
+}
 
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
-        Self(failure)
+        let words = failure.cause.as_ref().map(|cause| cause.owner_words());
+        let has_doubts = matches!(failure.cause(), Some(SettleRefusal::InDoubt { .. }));
+        Self { failure, words, has_doubts }
     }
 }
 
@@ -118,7 +130,7 @@ impl IntoResponse for Refusal {
             (Code::INVALID_REQUEST, StatusCode::BAD_REQUEST),
             (Code::INTERNAL_ERROR, StatusCode::INTERNAL_SERVER_ERROR),
         ];
-        let status = statuses.into_iter().find(|(code, _)| self.0.is(code));
-        (status.map_or(StatusCode::CONFLICT, |(_, status)| status), Json(self.0)).into_response()
+        let status = statuses.into_iter().find(|(code, _)| self.failure.code == *code);
+        (status.map_or(StatusCode::CONFLICT, |(_, status)| status), Json(self)).into_response()
     }
 }

@@ -1,5 +1,6 @@
 //! The owner's panel: in a real Chromium, and as a program that can only reach its port.
 
+mod refusals;
 mod support;
 #[cfg(unix)]
 mod without_a_browser;

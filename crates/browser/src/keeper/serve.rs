@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::{Code, Failure, Result};
+use domain::{Failure, Result};
 use futures::{SinkExt, StreamExt};
 use platform::files;
 use serde_json::Value;
@@ -12,13 +12,14 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::{sleep, timeout};
 
 use super::relay::Relay;
-use super::standing::{Place, Standing};
-use super::{LISTEN_PATIENCE, Request, VERSION, Wish};
+use super::standing::{FolderClaim, Standing};
+use super::{Envelope, LISTEN_PATIENCE, Refusal, Request, VERSION};
+use crate::failure::unavailable;
 use crate::folder::{self, CLOSE_PATIENCE};
-use crate::launch::{self, Order, Started, Way, unavailable};
-use crate::{Connection, Link, codes};
+use crate::launch::{self, Endpoint, StartOptions, Started};
+use crate::{ChromeFailure, Connection, Link};
 
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
+const LAST_ANSWER_PATIENCE: Duration = Duration::from_secs(2);
 const DELETION_CHECK: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
@@ -35,63 +36,67 @@ enum Phase {
 
 /// What the callers' tasks share with the keeper.
 #[derive(Clone)]
-struct Door {
+struct Acceptor {
     phase: watch::Sender<Phase>,
-    orders: mpsc::Sender<Order>,
+    open_requests: mpsc::Sender<StartOptions>,
     closing: Arc<Notify>,
 }
 
 struct Keeper<'a> {
     folder: &'a Path,
-    place: &'a Place,
+    claim: &'a FolderClaim,
     phase: &'a watch::Sender<Phase>,
-    orders: mpsc::Receiver<Order>,
+    open_requests: mpsc::Receiver<StartOptions>,
 }
 
 /// Keeps the folder's Chrome until it ends. Returns at once if another keeper already does.
 pub async fn run(folder: &Path) -> Result<()> {
-    let place =
-        Place::claim(folder).map_err(|error| files::failure("listen in", folder, &error))?;
-    let Some(place) = place else { return Ok(()) };
-    let (orders, inbox) = mpsc::channel(1);
-    let door = Door { phase: watch::Sender::new(Phase::Between), orders, closing: Arc::default() };
-    let keeper = Keeper { folder, place: &place, phase: &door.phase, orders: inbox };
+    let claim =
+        FolderClaim::take(folder).map_err(|error| files::failure("listen in", folder, &error))?;
+    let Some(claim) = claim else { return Ok(()) };
+    let (open_requests, inbox) = mpsc::channel(1);
+    let acceptor = Acceptor {
+        phase: watch::Sender::new(Phase::Between),
+        open_requests,
+        closing: Arc::default(),
+    };
+    let keeper = Keeper { folder, claim: &claim, phase: &acceptor.phase, open_requests: inbox };
     let outcome = tokio::select! {
         outcome = keeper.keep() => outcome,
-        () = door.admit_all(&place) => Ok(()),
-        () = door.closing.notified() => Ok(()),
-        () = deletion(&place) => Ok(()),
+        () = acceptor.accept_all(&claim) => Ok(()),
+        () = acceptor.closing.notified() => Ok(()),
+        () = deletion(&claim) => Ok(()),
     };
-    if let Phase::Connected(relay) = door.phase.send_replace(Phase::Between)
+    if let Phase::Connected(relay) = acceptor.phase.send_replace(Phase::Between)
         && let Some(chrome) = folder::our_chrome(folder)
     {
         relay.close_chrome();
-        folder::see_out(&chrome).await;
+        folder::wait_or_kill(&chrome).await;
     }
     folder::end_chrome(folder).await;
     if let Err(failure) = outcome {
-        door.phase.send_replace(Phase::Failed(failure));
-        drop(timeout(FAREWELL_PATIENCE, door.phase.closed()).await);
+        acceptor.phase.send_replace(Phase::Failed(failure));
+        drop(timeout(LAST_ANSWER_PATIENCE, acceptor.phase.closed()).await);
     }
     Ok(())
 }
 
 /// Without its folder, nobody could reach or close this Chrome again.
-async fn deletion(place: &Place) {
-    while !place.is_deleted() {
+async fn deletion(claim: &FolderClaim) {
+    while !claim.is_deleted() {
         sleep(DELETION_CHECK).await;
     }
 }
 
 impl Keeper<'_> {
     async fn keep(mut self) -> Result<()> {
-        let Ok(Some(order)) = timeout(LISTEN_PATIENCE, self.orders.recv()).await else {
+        let Ok(Some(options)) = timeout(LISTEN_PATIENCE, self.open_requests.recv()).await else {
             return Ok(());
         };
         loop {
-            let Started { way, mut exit } = launch::start(self.folder, &order).await?;
+            let Started { way, mut exit } = launch::start(self.folder, &options).await?;
             let has_ended = tokio::select! {
-                held = self.hold(way, &order) => held.map(|()| false)?,
+                held = self.hold(way, &options) => held.map(|()| false)?,
                 _ = &mut exit => true,
             };
             self.phase.send_replace(Phase::Between);
@@ -105,22 +110,22 @@ impl Keeper<'_> {
     }
 
     /// Returns when the connection has ended.
-    async fn hold(&mut self, way: Way, order: &Order) -> Result<()> {
+    async fn hold(&mut self, way: Endpoint, options: &StartOptions) -> Result<()> {
         let standing = |connection, awaits_consent| Standing {
-            chosen: order.settings.connection,
+            chosen: options.settings.connection,
             connection,
             awaits_consent,
         };
         let (connection, link) = match way {
-            Way::Pipe(link) => (Connection::Pipe, link),
-            Way::OpenPort(address) => {
+            Endpoint::Pipe(link) => (Connection::Pipe, link),
+            Endpoint::OpenPort(address) => {
                 let link = Link::over_websocket(&address).await.ok().flatten();
                 let link = link.ok_or_else(|| unavailable("Chrome refuses its debugging port."))?;
                 (Connection::OpenPort, link)
             }
-            Way::Consent(address) => {
-                self.place.publish(standing(Connection::Consent, true));
-                let Some(link) = self.ask_owner(&address, &order.label).await else {
+            Endpoint::Consent(address) => {
+                self.claim.publish(standing(Connection::Consent, true));
+                let Some(link) = self.ask_owner(&address, &options.label).await else {
                     return Ok(());
                 };
                 (Connection::Consent, link)
@@ -128,7 +133,7 @@ impl Keeper<'_> {
         };
         let relay = Relay::start(link);
         self.phase.send_replace(Phase::Connected(relay.clone()));
-        self.place.publish(standing(connection, false));
+        self.claim.publish(standing(connection, false));
         relay.ended().await;
         Ok(())
     }
@@ -142,52 +147,54 @@ impl Keeper<'_> {
                 return Some(link);
             }
             // Only a call made after the refusal asks again.
-            drop(self.orders.try_recv());
+            drop(self.open_requests.try_recv());
             self.phase.send_replace(asking(true));
-            self.orders.recv().await?;
+            self.open_requests.recv().await?;
         }
     }
 }
 
-impl Door {
-    async fn admit_all(&self, place: &Place) {
+impl Acceptor {
+    async fn accept_all(&self, claim: &FolderClaim) {
         loop {
-            match place.socket.accept().await {
-                Ok(socket) => drop(tokio::spawn(self.clone().admit(Link::over_socket(socket)))),
+            match claim.socket.accept().await {
+                Ok(socket) => {
+                    drop(tokio::spawn(self.clone().serve_caller(Link::over_socket(socket))));
+                }
                 Err(_) => sleep(Duration::from_millis(100)).await,
             }
         }
     }
 
-    async fn admit(self, mut caller: Link) -> Option<()> {
+    async fn serve_caller(self, mut caller: Link) -> Option<()> {
         // Held until the answer is sent, which a failing keeper waits for.
         let mut phases = self.phase.subscribe();
         let request = timeout(LISTEN_PATIENCE, caller.from.next()).await.ok()??;
-        let outcome = match read_wish(&request) {
-            Ok(Wish::Close) => {
+        let outcome = match read_request(&request) {
+            Ok(Request::Close) => {
                 self.closing.notify_one();
                 return None;
             }
-            Ok(Wish::Open(order)) => {
-                drop(self.orders.try_send(*order));
+            Ok(Request::Open(options)) => {
+                drop(self.open_requests.try_send(*options));
                 relay_in(&mut phases, true).await
             }
-            Ok(Wish::Join) => relay_in(&mut phases, false).await,
+            Ok(Request::Join) => relay_in(&mut phases, false).await,
             Err(failure) => Err(failure),
         };
-        let answer = serde_json::to_string(&outcome.as_ref().map(drop)).ok()?;
+        let answer =
+            serde_json::to_string(&outcome.as_ref().map(drop).map_err(Refusal::of)).ok()?;
         caller.to.send(answer).await.ok()?;
         drop(phases);
         outcome.ok()?.serve(caller).await
     }
 }
 
-fn read_wish(request: &str) -> Result<Wish> {
-    let request = serde_json::from_str::<Request<Value>>(request).ok();
-    let known = request.filter(|request| request.version <= VERSION);
-    known.and_then(|request| serde_json::from_value(request.wish).ok()).ok_or_else(|| {
-        unavailable("Another release started this Chrome. Run `shopsteward stop --browsers`, then call again.")
-    })
+fn read_request(text: &str) -> Result<Request> {
+    let envelope = serde_json::from_str::<Envelope<Value>>(text).ok();
+    let known = envelope.filter(|envelope| envelope.version <= VERSION);
+    let request = known.and_then(|envelope| serde_json::from_value(envelope.request).ok());
+    Ok(request.ok_or(ChromeFailure::OtherRelease)?)
 }
 
 async fn relay_in(phases: &mut watch::Receiver<Phase>, asks_again: bool) -> Result<Relay> {
@@ -197,14 +204,10 @@ async fn relay_in(phases: &mut watch::Receiver<Phase>, asks_again: bool) -> Resu
             Phase::Connected(relay) => return Ok(relay.clone()),
             Phase::Failed(failure) => return Err(failure.clone()),
             Phase::Asking { was_refused: true, .. } if !asks_again => {
-                return Err(Code::CANCELLED.because("Chrome's question was answered with Cancel."));
+                return Err(ChromeFailure::ConsentRefused.into());
             }
             Phase::Asking { label, .. } => {
-                let message = format!(
-                    "Chrome asks \"Allow remote debugging?\" in the window «{label}», once for each \
-                     start of Chrome. Ask the owner to press Allow there, then call again."
-                );
-                return Err(codes::CONSENT_REQUIRED.because(message).requiring("allow_connection"));
+                return Err(ChromeFailure::ConsentRequired { label: label.clone() }.into());
             }
         }
         phases.changed().await.map_err(Failure::internal)?;

@@ -1,4 +1,4 @@
-//! A keeper's place in its folder, and what it says there of its Chrome.
+//! A keeper's claim on its folder, and what it says there of its Chrome.
 
 use std::fs::{File, TryLockError};
 use std::io;
@@ -49,16 +49,16 @@ pub fn standing(folder: &Path) -> Option<Standing> {
 }
 
 /// Being the folder's one keeper. The system releases the lock however the process ends.
-pub(super) struct Place {
+pub(super) struct FolderClaim {
     folder: PathBuf,
     // Declared before the lock, so that the socket is removed while the lock is still held.
     pub socket: socket::Listener,
     _lock: File,
 }
 
-impl Place {
+impl FolderClaim {
     /// `None` when another keeper has it.
-    pub fn claim(folder: &Path) -> io::Result<Option<Self>> {
+    pub fn take(folder: &Path) -> io::Result<Option<Self>> {
         let mut options = files::private_options();
         let lock = options.write(true).create(true).truncate(false).open(lock_file(folder))?;
         match lock.try_lock() {
@@ -80,7 +80,7 @@ impl Place {
     }
 }
 
-impl Drop for Place {
+impl Drop for FolderClaim {
     fn drop(&mut self) {
         drop(std::fs::remove_file(standing_file(&self.folder)));
     }

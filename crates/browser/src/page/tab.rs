@@ -35,7 +35,7 @@ use url::Url;
 
 use crate::cdp::{self, Cdp};
 use crate::snapshot::{Address, MAX_NODES, Raw};
-use crate::{Bounds, Snapshot, Writes, codes};
+use crate::{Bounds, PageFailure, Snapshot, Writes};
 
 const SCRIPT: &str = include_str!("world.js");
 /// A navigation destroys the world in which a script runs; the next document is then asked.
@@ -100,10 +100,10 @@ impl Tab {
         match navigated.error_text.as_deref() {
             // An error status is still an answer, which the reader judges.
             None | Some("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
-            Some(error) => Err(codes::SITE_UNREACHABLE.because(format!(
-                "{} did not load ({error}). Check the connection, then call again.",
-                url.origin().ascii_serialization()
-            ))),
+            Some(error) => {
+                let (origin, error) = (url.origin().ascii_serialization(), error.to_owned());
+                Err(PageFailure::Unreachable { origin, error }.into())
+            }
         }
     }
 
@@ -133,13 +133,11 @@ impl Tab {
                 Look::Page(raw) => return Ok(Snapshot::new(id, raw)),
                 Look::Arriving => tokio::time::sleep(ARRIVAL_GAP).await,
                 Look::TooLarge => {
-                    return Err(codes::PAGE_TOO_LARGE.because(format!(
-                        "The page has more than {MAX_NODES} nodes, so it was not read."
-                    )));
+                    return Err(PageFailure::TooLarge { max_nodes: MAX_NODES }.into());
                 }
             }
         }
-        Err(codes::SITE_UNREACHABLE.because("The page keeps loading anew. Call again in a while."))
+        Err(PageFailure::KeepsLoading.into())
     }
 
     /// Scrolls to the node and finds where a click would land on it and on nothing else.
@@ -151,10 +149,7 @@ impl Tab {
         if Snapshot::new(0, now).root().caption() != caption {
             return Err(stale());
         }
-        point.ok_or_else(|| {
-            codes::CONTROL_OCCLUDED
-                .because(format!("Something covers «{caption}», so it was not clicked."))
-        })
+        point.ok_or_else(|| PageFailure::Covered { caption: caption.to_owned() }.into())
     }
 
     pub async fn is_listened_to(&self, Address { snapshot, index }: Address) -> Result<bool> {
@@ -287,8 +282,7 @@ impl Tab {
 }
 
 fn stale() -> Failure {
-    codes::STALE_REF
-        .because("The page changed just before a click, so the click was not made. Call again.")
+    PageFailure::Stale.into()
 }
 
 #[derive(Deserialize)]

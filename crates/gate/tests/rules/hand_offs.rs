@@ -95,7 +95,7 @@ fn the_lists_hold_at_prepare_and_again_at_confirm() {
     refused(home.prepare(&kettle()), &codes::STORE_NOT_ALLOWED);
     let token = home.approved(&addressed);
 
-    allow(&mut home, &["ozon"], &[]).unwrap();
+    allow(&mut home, &[&kettle().site.to_string()], &[]).unwrap();
     home.prepare(&kettle()).unwrap();
     refused(home.confirm(&token, &addressed), &codes::STORE_NOT_ALLOWED);
     allow(&mut home, &[], &[]).unwrap();
@@ -109,7 +109,7 @@ fn going_to(address: &str) -> Facts {
 #[test]
 fn a_checkout_goes_only_to_an_address_on_the_list() {
     let mut home = Fixture::new();
-    let point = "Пункт Ozon, Москва, Учёбная улица, 12";
+    let point = "Пункт выдачи, Москва, Учёбная улица, 12";
     let flat = "Москва, поселение Внуковское, ул. 8 Марта, д. 3, подъезд 2, кв. 15";
     for (shown, same, others) in [
         (

@@ -1,7 +1,7 @@
 //! Limits per order and per rolling 24 hours.
 
-use domain::{Code, Currency, Money};
-use shopsteward_gate::{Facts, State, codes};
+use domain::{Cause, Code, Currency, Money};
+use shopsteward_gate::{Facts, PlanRefusal, State, codes};
 
 use crate::fixture::{DAY_MINUTES, Fixture, kettle, order_of, refused};
 
@@ -57,4 +57,22 @@ fn an_unsettled_amount_counts_for_ever_and_for_a_day_after_it_is_found() {
     refused(home.prepare(&kettle()), &codes::LIMIT_EXCEEDED);
     home.pass_minutes(DAY_MINUTES + 1);
     home.prepare(&kettle()).unwrap();
+}
+
+#[test]
+fn a_refusal_gives_its_amounts_to_the_agent_and_in_each_of_the_owners_languages() {
+    let mut home = Fixture::new();
+    home.bought(&order_of(&["a"], 50_000), "1");
+    home.bought(&order_of(&["b"], 45_000), "2");
+    let failure = home.prepare(&kettle()).unwrap_err();
+    let Some(refusal @ PlanRefusal::OverDayLimit { total, limit }) = failure.cause() else {
+        panic!("{failure}");
+    };
+    assert_eq!((total.minor, limit.remaining().minor), (567_900, 500_000));
+    let words = refusal.owner_words();
+    for text in [failure.message.as_str(), &words.en, &words.ru, &words.zh] {
+        for amount in [*total, limit.remaining(), limit.per_day] {
+            assert!(text.contains(&amount.to_string()), "{amount}: {text}");
+        }
+    }
 }

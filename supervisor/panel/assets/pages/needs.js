@@ -157,8 +157,7 @@ function settling({ token, state, attempt, profile, ownerSteps, total }, frame) 
     try {
       await resolve({ wasPlaced: false });
     } catch (error) {
-      if (error instanceof Refusal && error.code === "cannot_settle" && error.message.includes("--not-ours"))
-        return t("look.doubts", { found: await findDoubts() });
+      if (error instanceof Refusal && error.hasDoubts) return t("look.doubts", { found: await findDoubts() });
       throw error;
     }
     await frame.done(t("done.notPlaced"));

@@ -11,18 +11,18 @@ use redb::{BackendError, StorageBackend};
 
 type Result<T = ()> = std::result::Result<T, BackendError>;
 
-/// Holds writes back until it is opened, and refuses everything once it is shut.
+/// Holds writes in memory until they are allowed, and refuses everything once it is given up.
 #[derive(Clone, Debug)]
-pub(crate) struct Valve {
+pub(crate) struct GuardedFile {
     file: Arc<dyn StorageBackend>,
-    flow: Arc<Mutex<Flow>>,
+    mode: Arc<Mutex<Mode>>,
 }
 
 #[derive(Debug)]
-enum Flow {
-    Held(Vec<Change>),
-    Open,
-    Shut,
+enum Mode {
+    Holding(Vec<Change>),
+    Writing,
+    GivenUp,
 }
 
 #[derive(Debug)]
@@ -32,15 +32,15 @@ enum Change {
     Sync,
 }
 
-impl Valve {
-    pub fn holding(file: Box<dyn StorageBackend>) -> Self {
-        Self { file: file.into(), flow: Arc::new(Mutex::new(Flow::Held(Vec::new()))) }
+impl GuardedFile {
+    pub fn holding_writes(file: Box<dyn StorageBackend>) -> Self {
+        Self { file: file.into(), mode: Arc::new(Mutex::new(Mode::Holding(Vec::new()))) }
     }
 
     /// Lets through what was held, in its order and with its syncs.
-    pub fn open(&self) -> Result {
-        let mut flow = self.flow();
-        if let Flow::Held(changes) = std::mem::replace(&mut *flow, Flow::Shut) {
+    pub fn allow_writes(&self) -> Result {
+        let mut mode = self.mode();
+        if let Mode::Holding(changes) = std::mem::replace(&mut *mode, Mode::GivenUp) {
             for change in changes {
                 match change {
                     Change::Write(offset, data) => self.file.write(offset, &data)?,
@@ -48,24 +48,24 @@ impl Valve {
                     Change::Sync => self.file.sync_data()?,
                 }
             }
-            *flow = Flow::Open;
+            *mode = Mode::Writing;
         }
         Ok(())
     }
 
-    pub fn shut(&self) {
-        *self.flow() = Flow::Shut;
+    pub fn give_up(&self) {
+        *self.mode() = Mode::GivenUp;
     }
 
-    fn flow(&self) -> MutexGuard<'_, Flow> {
-        self.flow.lock().unwrap_or_else(PoisonError::into_inner)
+    fn mode(&self) -> MutexGuard<'_, Mode> {
+        self.mode.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn change(&self, held: impl FnOnce() -> Change, direct: impl FnOnce() -> Result) -> Result {
-        match &mut *self.flow() {
-            Flow::Held(changes) => changes.push(held()),
-            Flow::Open => direct()?,
-            Flow::Shut => return Err(shut()),
+        match &mut *self.mode() {
+            Mode::Holding(changes) => changes.push(held()),
+            Mode::Writing => direct()?,
+            Mode::GivenUp => return Err(given_up()),
         }
         Ok(())
     }
@@ -109,24 +109,24 @@ fn index_of(position: u64, start: u64, size: usize) -> usize {
     usize::try_from(position.saturating_sub(start)).map_or(size, |index| index.min(size))
 }
 
-fn shut() -> BackendError {
+fn given_up() -> BackendError {
     io::Error::other("the file was given up").into()
 }
 
-impl StorageBackend for Valve {
+impl StorageBackend for GuardedFile {
     fn len(&self) -> Result<u64> {
-        match &*self.flow() {
-            Flow::Held(changes) => self.length_after(changes),
-            Flow::Open => self.file.len(),
-            Flow::Shut => Err(shut()),
+        match &*self.mode() {
+            Mode::Holding(changes) => self.length_after(changes),
+            Mode::Writing => self.file.len(),
+            Mode::GivenUp => Err(given_up()),
         }
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result {
-        match &*self.flow() {
-            Flow::Held(changes) => self.read_after(changes, offset, out),
-            Flow::Open => self.file.read(offset, out),
-            Flow::Shut => Err(shut()),
+        match &*self.mode() {
+            Mode::Holding(changes) => self.read_after(changes, offset, out),
+            Mode::Writing => self.file.read(offset, out),
+            Mode::GivenUp => Err(given_up()),
         }
     }
 
