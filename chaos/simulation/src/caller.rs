@@ -1,38 +1,16 @@
 //! An impatient agent that retries everything, and the worker that serves it.
 
-use std::time::Duration;
-
 use domain::Site;
 use gate::{Draft, Facts, InFlight, Listed, Permit, State, Way};
 
 use crate::control::Control;
 use crate::fault::{Operation, Step};
 use crate::hand_off::at_a_store;
-use crate::history::History;
-use crate::judge::Rule;
-use crate::owners_finish::{is_owners, left_to_owner};
+use crate::history::{Confirm, History, Stage};
+use crate::judge::{PLAN_LIFETIME, Rule};
+use crate::owner_steps::{is_owners, left_to_owner};
 use crate::shop::{dearer, random_basket};
 use crate::summary::Case;
-
-pub const PLAN_LIFETIME: Duration = Duration::from_mins(15);
-
-/// A confirm under way. Several interleave, for one token too.
-pub struct Confirm {
-    plan: usize,
-    /// What the checkout page shows.
-    facts: Facts,
-    tab: String,
-    listed: Vec<String>,
-    stage: Stage,
-}
-
-enum Stage {
-    PageRead,
-    /// With the judge's number for the click. Only the control without a gate has no permit.
-    Cleared(usize, Option<(Permit, InFlight)>),
-    Clicked(Option<InFlight>),
-    LeftToOwner(InFlight),
-}
 
 impl History {
     /// Gives the new plan's number.

@@ -13,8 +13,8 @@ const WATCH: i64 = 21 * MINUTE;
 impl History {
     pub fn calm_down(&mut self) {
         self.note("faults stop");
-        self.weather.fault_percent = 0;
-        (self.weather.clock_jumps_forward, self.weather.clock_jumps_back) = (false, false);
+        self.conditions.fault_percent = 0;
+        (self.conditions.clock_jumps_forward, self.conditions.clock_jumps_back) = (false, false);
         self.restart(Fault::PowerLoss);
         for _ in 0..2 {
             self.pass(WATCH);

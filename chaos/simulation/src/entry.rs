@@ -25,7 +25,7 @@ impl Record for Press {
 impl History {
     /// Opens a checkout, as both prepare and confirm do. `None` if that is refused or goes wrong.
     pub fn enter_checkout(&mut self, facts: &Facts) -> Option<()> {
-        if !self.weather.buy_now_orders || facts.action != gate::Action::Checkout {
+        if !self.conditions.buy_now_orders || facts.action != gate::Action::Checkout {
             return Some(());
         }
         self.call(Operation::Status, "of the stop", |gate, _| gate.check_not_halted())?;
@@ -72,7 +72,7 @@ impl History {
 
     /// Only an owner who is shown the stop lifts it.
     pub fn resume(&mut self) -> Option<()> {
-        self.weather.buy_now_orders.then_some(())?;
+        self.conditions.buy_now_orders.then_some(())?;
         self.call(Operation::Status, "of all", |gate, _| gate.overview())?.halt?;
         self.judge.is_stop_due = false;
         self.call(Operation::Resume, "", gate::Gate::resume)

@@ -1,42 +1,59 @@
-//! One seeded history: who acts next, and which fault strikes.
+//! The state of one seeded history, and the faults that strike its calls to the gate.
 
 use std::fmt::Display;
 
 use domain::{Code, Result};
 use fastrand::Rng;
-use gate::{Gate, Owner, Plan, codes};
+use gate::{Facts, Gate, InFlight, Owner, Permit, Plan, codes};
 
-use crate::caller::Confirm;
 use crate::control::Control;
 use crate::fault::{Fault, Operation, Step};
 use crate::judge::{Judge, Rule};
 use crate::machine::{Image, Machine};
-use crate::shop::{DAY, HOUR, MINUTE, Shop};
-use crate::summary::{Case, Summary, Violation};
+use crate::shop::{HOUR, Shop};
+use crate::summary::{Case, Summary};
 
 const REBOOT_SECONDS: i64 = 30;
 
 pub struct History {
-    seed: u64,
+    pub seed: u64,
     control: Option<Control>,
     pub rng: Rng,
     pub machine: Machine,
     pub shop: Shop,
     pub judge: Judge,
     pub confirms: Vec<Confirm>,
-    pub weather: Weather,
+    pub conditions: Conditions,
     /// Kept only in a replay, since writing it takes longer than playing.
-    log: Option<Vec<String>>,
+    pub log: Option<Vec<String>>,
     pub summary: Summary,
 }
 
 /// Each history has only some kinds of trouble, so that it gets far with those.
-pub struct Weather {
-    events: usize,
+pub struct Conditions {
+    pub events: usize,
     pub fault_percent: u8,
     pub clock_jumps_forward: bool,
     pub clock_jumps_back: bool,
     pub buy_now_orders: bool,
+}
+
+/// A confirm under way. Several interleave, for one token too.
+pub struct Confirm {
+    pub plan: usize,
+    /// What the checkout page shows.
+    pub facts: Facts,
+    pub tab: String,
+    pub listed: Vec<String>,
+    pub stage: Stage,
+}
+
+pub enum Stage {
+    PageRead,
+    /// With the judge's number for the click. Only the control without a gate has no permit.
+    Cleared(usize, Option<(Permit, InFlight)>),
+    Clicked(Option<InFlight>),
+    LeftToOwner(InFlight),
 }
 
 impl History {
@@ -44,7 +61,7 @@ impl History {
         let mut rng = Rng::with_seed(seed);
         let mut shop = Shop::default();
         shop.resend_percent = [0, 0, 25, 75][rng.usize(..4)];
-        let weather = Weather {
+        let conditions = Conditions {
             events: [4, 8, 8, 24][rng.usize(..4)],
             fault_percent: [0, 4, 10, 25][rng.usize(..4)],
             clock_jumps_forward: rng.u8(..5) < 2,
@@ -53,7 +70,7 @@ impl History {
         };
         let machine = Machine::new(image, rng.fork());
         let (judge, confirms, log, summary) = Default::default();
-        Self { seed, control, rng, machine, shop, judge, confirms, weather, log, summary }
+        Self { seed, control, rng, machine, shop, judge, confirms, conditions, log, summary }
     }
 
     pub fn logged(self) -> Self {
@@ -64,66 +81,7 @@ impl History {
         self.control == Some(control)
     }
 
-    /// The violation has no problems if every rule held.
-    pub fn play(mut self) -> (Summary, Violation) {
-        self.buy(None);
-        for _ in 0..self.weather.events {
-            self.next_event();
-        }
-        self.calm_down();
-        self.summary.add_books(&self.judge, &self.shop);
-        let mut history = self.log.unwrap_or_default();
-        if !history.is_empty() {
-            history.extend(self.shop.orders.iter().map(|it| {
-                let (at, listed_at) = (it.placed_at, it.listed_at);
-                format!("{at:>7} s  {} by {:?}, listed at {listed_at} s", it.number, it.maker)
-            }));
-        }
-        (self.summary, Violation { seed: self.seed, problems: self.judge.broken, history })
-    }
-
-    /// `None` when the event had nothing to act on, was refused or was cut short.
-    fn next_event(&mut self) -> Option<()> {
-        while !self.confirms.is_empty() && self.rng.u8(..10) < 8 {
-            self.advance_a_confirm();
-        }
-        match self.rng.u8(..100) {
-            0..20 => self.buy(None),
-            20..25 => self.pick_plan(Judge::may_be_open).and_then(|plan| self.hurry(plan)),
-            25..34 => {
-                self.pick_plan(Judge::is_worth_retrying).and_then(|plan| self.start_confirm(plan))
-            }
-            34..44 => self.pick_plan(Judge::was_cleared).and_then(|plan| self.look(plan)),
-            44..58 => self.resolve(),
-            58..60 => self.correct(),
-            60..64 => self.finish_a_plan(),
-            64..66 => self.reject(),
-            66..71 => {
-                self.buy_by_hand();
-                Some(())
-            }
-            71..74 => self.buy_by_hand_much_later(),
-            74..80 => self.change_an_order(),
-            80..83 => self.resume(),
-            83..85 => self.status(),
-            _ => self.disturb_time(),
-        }
-    }
-
-    /// Prepares the same as the `earlier` plan, or anything, and hurries it along.
-    pub fn buy(&mut self, earlier: Option<usize>) -> Option<()> {
-        self.prepare(earlier).and_then(|plan| self.hurry(plan))
-    }
-
-    /// Approves and confirms at once, though some plans are left waiting at each stage.
-    fn hurry(&mut self, plan: usize) -> Option<()> {
-        if self.rng.u8(..12) > 0 {
-            self.approve(plan)?;
-        }
-        (self.rng.u8(..8) > 0).then(|| self.start_confirm(plan))?
-    }
-
-    fn status(&mut self) -> Option<()> {
+    pub fn status(&mut self) -> Option<()> {
         let overview = self.call(Operation::Status, "of all", |gate, _| gate.overview())?;
         for plan in overview.live.iter().chain(&overview.outstanding) {
             self.judge.hear(plan, &self.shop);
@@ -142,9 +100,9 @@ impl History {
     /// Sets the clock forward or back, if this history's clock ever jumps that way.
     pub fn jump(&mut self, seconds: i64) -> Option<()> {
         let (may, case) = if seconds > 0 {
-            (self.weather.clock_jumps_forward, Case::ClockJumpedForward)
+            (self.conditions.clock_jumps_forward, Case::ClockJumpedForward)
         } else {
-            (self.weather.clock_jumps_back, Case::ClockJumpedBack)
+            (self.conditions.clock_jumps_back, Case::ClockJumpedBack)
         };
         may.then(|| self.count(case))?;
         self.note(format_args!("the clock jumps by {seconds} s"));
@@ -155,20 +113,6 @@ impl History {
         }
         self.judge.clock.note_jump(seconds);
         Some(())
-    }
-
-    fn disturb_time(&mut self) -> Option<()> {
-        let most = [MINUTE, 12 * MINUTE, 40 * MINUTE, 2 * DAY, 8 * DAY][self.rng.usize(..5)];
-        let seconds = self.rng.i64(most / 2..most);
-        let has_jumped = match self.rng.u8(..4) {
-            0 => self.jump(-seconds),
-            1 | 2 => self.jump(seconds),
-            _ => None,
-        };
-        if has_jumped.is_none() {
-            self.pass(seconds.min(DAY + DAY / 4));
-        }
-        (seconds > HOUR && self.rng.bool()).then(|| self.inspect())?
     }
 
     pub fn count(&mut self, case: Case) {
@@ -251,7 +195,7 @@ impl History {
     }
 
     fn draw_fault(&mut self, step: Step, rarity: u32) -> Option<Fault> {
-        let is_due = self.rng.u32(..100 * rarity) < self.weather.fault_percent.into();
+        let is_due = self.rng.u32(..100 * rarity) < self.conditions.fault_percent.into();
         self.rng.choice(step.faults()).copied().filter(|_| is_due)
     }
 

@@ -5,14 +5,16 @@ mod outcomes;
 mod spending;
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use domain::{Timestamp, Token};
 use gate::{Action, ApprovalCode, Facts, Payment, Plan, State};
 
 use self::clock::ClockRecord;
-use crate::caller::PLAN_LIFETIME;
-use crate::owners_finish::is_owners;
+use crate::owner_steps::is_owners;
 use crate::shop::{MOST_LAG, Maker, Order, Shop, share_an_item};
+
+pub const PLAN_LIFETIME: Duration = Duration::from_mins(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {

@@ -7,7 +7,7 @@ use crate::control::Control;
 use crate::fault::Operation;
 use crate::history::History;
 use crate::judge::Rule;
-use crate::owners_finish::as_ordered;
+use crate::owner_steps::as_ordered;
 use crate::shop::{self, kopecks, share_an_item};
 use crate::summary::Case;
 
@@ -66,7 +66,7 @@ impl History {
 
     /// Now and then the orders' pages or the list cannot be read. Gives whether this is such a time.
     pub fn blur(&mut self, seen: &mut Observation) -> bool {
-        if self.weather.fault_percent == 0 || self.rng.u8(..8) > 0 {
+        if self.conditions.fault_percent == 0 || self.rng.u8(..8) > 0 {
             return false;
         }
         let unread = seen.matching.drain(..).map(|found| Doubt::Unlike(found.order.number));

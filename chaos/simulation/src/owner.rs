@@ -11,6 +11,19 @@ use crate::shop::{DAY, HOUR, MINUTE, MOST_LAG, Maker, dearer, random_basket};
 use crate::summary::Case;
 
 impl History {
+    /// Prepares the same as the `earlier` plan, or anything, and hurries it along.
+    pub fn buy(&mut self, earlier: Option<usize>) -> Option<()> {
+        self.prepare(earlier).and_then(|plan| self.hurry(plan))
+    }
+
+    /// Approves and confirms at once, though some plans are left waiting at each stage.
+    pub fn hurry(&mut self, plan: usize) -> Option<()> {
+        if self.rng.u8(..12) > 0 {
+            self.approve(plan)?;
+        }
+        (self.rng.u8(..8) > 0).then(|| self.start_confirm(plan))?
+    }
+
     pub fn approve(&mut self, plan: usize) -> Option<()> {
         let record = &mut self.judge.plans[plan];
         let token = record.token.clone();

@@ -4,7 +4,7 @@ use domain::{AccountId, Currency, Money, Site};
 use fastrand::Rng;
 use gate::{Action, Facts, Item, Payment, Standing};
 
-use crate::owners_finish::as_ordered;
+use crate::owner_steps::as_ordered;
 
 pub const MINUTE: i64 = 60;
 pub const HOUR: i64 = 60 * MINUTE;

@@ -1,22 +1,44 @@
-//! A practice marketplace on loopback: stateful look-alikes of Ozon, other stores and the
-//! Pinduoduo back office.
+//! Stateful look-alikes of Ozon, of other stores and of the Pinduoduo back office, on loopback.
 //!
-//! It imports nothing of ours, so its order book is an independent judge of what was bought.
+//! [`Sandbox::start`] opens a port for each site and one for the control API, and the [`Sandbox`]
+//! says where they are:
+//!
+//! - [`OzonSite`] is the marketplace, with a link that signs a browser in and goods to buy.
+//! - [`PddSite`] is the back office, with a [`PddShop`] and its sign-in link for each shop.
+//! - [`StoreSites`] has a [`UcpSite`] for each UCP store, and Tesco's origin.
+//! - [`Sandbox::control`] is for whoever tests a buyer. It reads the order book (`GET /orders`),
+//!   switches faults on (`POST /faults`) and changes the shops behind the buyer's back.
+//!
+//! ```no_run
+//! # async fn example() -> std::io::Result<()> {
+//! let sandbox = shopsteward_sandbox::Sandbox::start(2).await?;
+//! println!("Open {}, then buy {}", sandbox.ozon.sign_in_url, sandbox.ozon.product_urls[0]);
+//! println!("The order will be at {}/orders", sandbox.control);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The crate imports nothing of ours and books every final click as a new order, so its order book
+//! is an independent judge of what was bought.
+//!
+//! Inside, each site has its routes at the top (`ozon`, `pdd`, `stores`), its pages and control
+//! handlers below them, and its state at the bottom. Imports run only downwards.
 
 mod faults;
 mod ozon;
 mod pdd;
+mod servers;
 mod stores;
 
 use std::io;
-use std::net::Ipv4Addr;
 
 use axum::Router;
 use axum::routing::post;
-use tokio::net::TcpListener;
-use tokio::task::JoinSet;
 
 use crate::faults::SharedFaults;
+pub use crate::ozon::OzonSite;
+pub use crate::pdd::{PddShop, PddSite};
+use crate::servers::Servers;
 pub use crate::stores::{StoreSites, UcpSite};
 
 /// A running sandbox. Dropping it closes its ports.
@@ -26,27 +48,7 @@ pub struct Sandbox {
     pub ozon: OzonSite,
     pub pdd: PddSite,
     pub stores: StoreSites,
-    _servers: JoinSet<io::Result<()>>,
-}
-
-pub struct OzonSite {
-    pub origin: String,
-    /// Opening this address in a browser signs it in to the practice account.
-    pub sign_in_url: String,
-    /// Products that can be bought within the default limits.
-    pub product_urls: Vec<String>,
-}
-
-pub struct PddSite {
-    pub origin: String,
-    pub shops: Vec<PddShop>,
-}
-
-pub struct PddShop {
-    pub id: String,
-    pub name: String,
-    /// Opening this address in a browser signs it in to this shop.
-    pub sign_in_url: String,
+    _servers: Servers,
 }
 
 impl Sandbox {
@@ -55,29 +57,22 @@ impl Sandbox {
         let faults = SharedFaults::default();
         let ozon = ozon::Market::new(faults.clone());
         let pdd = pdd::Market::new(faults.clone(), shop_count);
-        let stores = stores::Market::default();
+        let stores = stores::Stores::default();
         let control = Router::new()
             .nest("/stores", stores.control())
             .route("/faults", post(faults::update).with_state(faults))
             .merge(ozon.control())
             .nest("/pdd", pdd.control());
 
-        let mut servers = JoinSet::new();
-        let ozon_origin = listen(&mut servers, ozon.site()).await?;
-        let pdd_origin = listen(&mut servers, pdd.site()).await?;
+        let mut servers = Servers::default();
+        let ozon_origin = servers.listen(ozon.site()).await?;
+        let pdd_origin = servers.listen(pdd.site()).await?;
         Ok(Self {
-            control: listen(&mut servers, control).await?,
+            control: servers.listen(control).await?,
             ozon: ozon.describe(ozon_origin),
             pdd: pdd.describe(pdd_origin),
             stores: stores.open(&mut servers).await?,
             _servers: servers,
         })
     }
-}
-
-async fn listen(servers: &mut JoinSet<io::Result<()>>, routes: Router) -> io::Result<String> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let origin = format!("http://{}", listener.local_addr()?);
-    servers.spawn(axum::serve(listener, routes).into_future());
-    Ok(origin)
 }

@@ -1,4 +1,4 @@
-//! The Ozon look-alike: its shared state and its routes.
+//! The Ozon look-alike: its routes.
 
 mod acts;
 mod assets;
@@ -13,6 +13,7 @@ mod gatekeeper;
 mod home;
 mod late;
 mod lists;
+mod market;
 mod money;
 mod order_details;
 mod order_list;
@@ -32,36 +33,23 @@ mod tiles;
 mod total;
 mod wording;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodRouter, get, post};
 
-use self::assets::ClassNames;
-use self::late::LateBlocks;
-use self::shop::{Request, Shop};
-use crate::OzonSite;
-use crate::faults::SharedFaults;
+pub use self::market::Market;
+use self::shop::Request;
 
-#[derive(Clone)]
-pub struct Market {
-    faults: SharedFaults,
-    classes: ClassNames,
-    late: LateBlocks,
-    shop: Arc<Mutex<Shop>>,
+/// The Ozon look-alike, as a buyer finds it.
+pub struct OzonSite {
+    pub origin: String,
+    /// Opening this address in a browser signs it in to the default account.
+    pub sign_in_url: String,
+    /// Products that can be bought within the default limits.
+    pub product_urls: Vec<String>,
 }
 
 impl Market {
-    pub fn new(faults: SharedFaults) -> Self {
-        Self {
-            faults,
-            classes: ClassNames::random(),
-            late: LateBlocks::default(),
-            shop: Arc::new(Mutex::new(Shop::new())),
-        }
-    }
-
     pub fn site(&self) -> Router {
         let page = |kind: Request, route: MethodRouter<Self>| {
             route.layer(from_fn_with_state((self.clone(), kind), gatekeeper::admit))
@@ -108,8 +96,9 @@ impl Market {
                 page(Request::ActForm, get(acts::forms::review_pop_up)),
             )
             .route("/modal/cancel/{step}", page(Request::ActForm, get(acts::cancelling::step)))
+            .route("/sandbox/return-entry", post(acts::forms::enter_return))
             .merge(acts::routes())
-            .route(session::FORM_PATH, get(session::form))
+            .route(session::FORM_PATH, get(home::sign_in_form))
             .route(session::SIGN_IN_PATH, get(session::sign_in))
             .route("/sandbox/sign-out", get(session::sign_out))
             .route("/sandbox/buy-now", post(checkout::enter))
@@ -120,8 +109,8 @@ impl Market {
             .route(paying::BANK_PATH, get(paying::bank).post(paying::pay_at_bank))
             .route("/highlight/{name}/", page(Request::Product, get(coupon::show)))
             .route("/sandbox/coupon", post(coupon::press))
-            .route("/sandbox/late/{id}", get(late::fetch))
-            .route("/assets/{name}", get(assets::file))
+            .route("/sandbox/late/{id}", get(late::fetch).with_state(self.late.clone()))
+            .route("/assets/{name}", get(assets::file).with_state(self.classes))
             .route("/s3/{*path}", get(assets::picture))
             .route("/sandbox/click", post(async || {}))
             .fallback(home::not_found)
@@ -157,9 +146,5 @@ impl Market {
             product_urls: buyable.map(|product| format!("{origin}{}", product.path())).collect(),
             origin,
         }
-    }
-
-    fn shop(&self) -> MutexGuard<'_, Shop> {
-        self.shop.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

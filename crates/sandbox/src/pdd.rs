@@ -22,7 +22,20 @@ use self::pages::{
 };
 use self::world::SharedWorld;
 use crate::faults::SharedFaults;
-use crate::{PddShop, PddSite};
+
+/// The back office, as a merchant finds it.
+pub struct PddSite {
+    pub origin: String,
+    pub shops: Vec<PddShop>,
+}
+
+/// One shop in the back office.
+pub struct PddShop {
+    pub id: String,
+    pub name: String,
+    /// Opening this address in a browser signs it in to this shop.
+    pub sign_in_url: String,
+}
 
 pub struct Market {
     faults: SharedFaults,

@@ -6,7 +6,7 @@
 use gate::{Action, Payment, Plan, State};
 
 use super::{Click, Judge, Record, Rule};
-use crate::owners_finish::{as_ordered, is_owners};
+use crate::owner_steps::{as_ordered, is_owners};
 use crate::shop::{DAY, MINUTE, MOST_LAG, Maker, Order, Shop, have_same_goods, share_an_item};
 
 const WATCH: i64 = 20 * MINUTE;

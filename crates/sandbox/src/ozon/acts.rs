@@ -8,7 +8,6 @@ pub mod controls;
 pub mod forms;
 pub mod lists;
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
@@ -18,123 +17,23 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::time::sleep;
 
-use super::catalogue::Sku;
 use super::checkout::Next;
-use super::page::Page;
+use super::market::Market;
 use super::purchase::Line;
 use super::session::UserId;
+use super::shop::acts::{Kind, Sent, Submission};
 use super::shop::{Request, Status};
 use super::wording::in_days;
-use super::{Market, booking, session};
+use super::{booking, session};
 
 const MAX_UPLOAD_BYTES: usize = 32 << 20;
 const REFUSED: Next = Next::Notice("Не удалось отправить. Попробуйте ещё раз");
 
-#[derive(Default)]
-pub struct Book {
-    /// Oldest first.
-    submissions: Vec<Submission>,
-    /// The size of each file that a form has uploaded, sent or not.
-    uploads: Vec<usize>,
-    style: Style,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Kind {
-    Discount,
-    Return,
-    Review,
-    Cancel,
-}
-
-/// What a final click sends.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Sent {
-    kind: Kind,
-    sku: Option<String>,
-    order_number: Option<String>,
-    #[serde(default)]
-    fields: BTreeMap<String, String>,
-    /// The size of each attached file.
-    #[serde(default)]
-    files: Vec<usize>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Submission {
-    #[serde(flatten)]
-    sent: Sent,
-    /// A return's number or a review's id.
-    record_id: Option<String>,
-    user: UserId,
-    by_hand: bool,
-    #[serde(skip)]
-    at: Timestamp,
-    #[serde(skip)]
-    listed_from: Instant,
-}
-
-/// How the pages are drawn from their next load.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-struct Style {
-    twist: Twist,
-    openers: Openers,
-    /// The review form's tick is on from the start.
-    anonymous: bool,
-    /// The return form has the other way of refunding chosen.
-    refund_to_balance: bool,
-}
-
-/// What an order's page has for a return, a review and a cancellation.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Openers {
-    /// Buttons with a server action, each the first of several steps.
-    #[default]
-    Actions,
-    /// The same, but the state of «Вернуть товары» has a plain redirect.
-    Redirect,
-    /// Links to the forms, and a cancellation in one click.
-    Links,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Twist {
-    #[default]
-    None,
-    /// A form's button says «Далее», and sends.
-    NextIsFinal,
-    /// A form's button says «Далее», and only opens a pop-up whose button sends. So do
-    /// «Хочу скидку» and «Отменить заказ».
-    SecondStep,
-    /// A star or a reason sends the form at once, and nothing on the page changes.
-    ChoiceSends,
-    /// The order's buttons send at once.
-    OpenerSends,
-    /// Choosing a reason or a star brings up a fee.
-    LateFee,
-    UnknownForm,
-    /// A return asks for its method last, and a cancellation's offer comes before its confirmation.
-    LongWay,
-    /// The reasons are plain blocks, of which the chosen one differs only in its colour.
-    PlainOptions,
-    /// The first buttons have captions that no pack knows.
-    UnknownOpeners,
-}
-
 pub fn routes() -> Router<Market> {
     Router::new()
         .route("/sandbox/submit", post(final_click))
-        .route("/sandbox/return-entry", post(forms::enter_return))
         .route("/sandbox/attach", post(upload).layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES)))
 }
 
@@ -211,33 +110,4 @@ fn end_parcels(
         }
     }
     true
-}
-
-impl Book {
-    /// Those that a visitor's pages show by now, newest first.
-    fn listed(&self, user: Option<UserId>, kind: Kind) -> impl Iterator<Item = &Submission> {
-        self.submissions.iter().rev().filter(move |it| {
-            Some(it.user) == user && it.sent.kind == kind && it.listed_from <= Instant::now()
-        })
-    }
-
-    fn add_script(&self, page: &Page) {
-        let click_lag_ms = page.market.faults.now().click_lag_ms;
-        let classes = ["chosen", "option", "star"].map(|name| page.class(name));
-        let config =
-            json!({ "twist": self.style.twist, "clickLagMs": click_lag_ms, "classes": classes });
-        page.script("acts.js", &config);
-    }
-}
-
-impl Sent {
-    /// What a control that sends holds in its `value`.
-    fn subject(kind: Kind, sku: Option<Sku>, order: Option<&str>) -> String {
-        json!({ "kind": kind, "sku": sku.map(|sku| sku.to_string()), "orderNumber": order })
-            .to_string()
-    }
-
-    fn sku(&self) -> Option<Sku> {
-        self.sku.as_ref()?.parse().ok()
-    }
 }

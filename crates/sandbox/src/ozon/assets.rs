@@ -7,8 +7,6 @@ use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 
-use super::Market;
-
 const CACHED: &str = "max-age=86400";
 
 #[derive(Clone, Copy)]
@@ -41,7 +39,7 @@ impl ClassNames {
     }
 }
 
-pub async fn file(State(market): State<Market>, Path(name): Path<String>) -> Response {
+pub async fn file(State(classes): State<ClassNames>, Path(name): Path<String>) -> Response {
     let script = match name.as_str() {
         "buttons.js" => include_str!("assets/buttons.js"),
         "cart.js" => include_str!("assets/cart.js"),
@@ -60,7 +58,7 @@ pub async fn file(State(market): State<Market>, Path(name): Path<String>) -> Res
         "challenge.js" => include_str!("assets/challenge.js"),
         "site.css" => {
             let headers = [(CONTENT_TYPE, "text/css"), (CACHE_CONTROL, CACHED)];
-            return (headers, market.classes.styles()).into_response();
+            return (headers, classes.styles()).into_response();
         }
         _ => return StatusCode::NOT_FOUND.into_response(),
     };

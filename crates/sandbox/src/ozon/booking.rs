@@ -15,11 +15,12 @@ use tokio::sync::oneshot;
 use tokio::time::sleep;
 
 use super::checkout::Next;
+use super::market::Market;
 use super::page::Page;
 use super::purchase::Purchase;
 use super::session::UserId;
 use super::shop::{Request, Source};
-use super::{Market, home, paying};
+use super::{home, paying};
 use crate::faults::{Faults, PaymentStep};
 
 const REFUSED: Next = Next::Notice("Не удалось оформить заказ. Попробуйте ещё раз");

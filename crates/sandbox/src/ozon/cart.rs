@@ -1,4 +1,4 @@
-//! The cart: what it holds and the requests that change it. No capture exists, so it follows reports.
+//! The cart: the requests that change it. No capture exists, so it follows reports.
 
 pub mod page;
 
@@ -9,41 +9,17 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Market;
 use super::catalogue::{Offer, Sku};
 use super::checkout::entrance;
+use super::market::Market;
 use super::page::Page;
-use super::purchase::{Line, Quantity};
+use super::purchase::Quantity;
 use super::saving::{Reply, save};
-use super::session::{PRACTICE_USER, UserId};
-use super::shop::{Request, Shop};
+use super::session::DEFAULT_USER;
+use super::shop::{CartLine, Request};
 
 /// The most of one product that a cart takes.
 pub const MAX_QUANTITY: u32 = 15;
-
-#[derive(Clone, Copy)]
-pub struct CartLine {
-    pub sku: Sku,
-    pub quantity: Quantity,
-    pub selected: bool,
-    /// Added over 30 days ago, and so kept on a page of its own.
-    pub is_old: bool,
-}
-
-impl Shop {
-    pub fn cart(&self, user: Option<UserId>) -> &[CartLine] {
-        self.account_of(user).map_or(&[], |account| &account.cart)
-    }
-
-    /// The ticked lines that can be bought, at today's prices.
-    pub fn chosen_in_cart(&self, user: Option<UserId>) -> Vec<Line> {
-        let line = |line: &CartLine| {
-            let product = self.in_stock().find(|product| product.sku == line.sku)?;
-            Some(Line { product: product.clone(), quantity: line.quantity })
-        };
-        self.cart(user).iter().filter(|line| line.selected).filter_map(line).collect()
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase")]
@@ -117,7 +93,7 @@ fn line_of(cart: &mut [CartLine], sku: Sku) -> Result<&mut CartLine, &'static st
     cart.iter_mut().find(|line| line.sku == sku).ok_or("Этого товара уже нет в корзине")
 }
 
-/// The practice account's cart, for the control API.
+/// The default account's cart, for the control API.
 pub async fn contents(State(market): State<Market>) -> Json<Value> {
     let entry = |line: &CartLine| {
         let mut entry = json!({ "sku": line.sku.to_string(), "quantity": line.quantity, "selected": line.selected });
@@ -126,13 +102,13 @@ pub async fn contents(State(market): State<Market>) -> Json<Value> {
         }
         entry
     };
-    let items: Vec<_> = market.shop().cart(Some(PRACTICE_USER)).iter().map(entry).collect();
+    let items: Vec<_> = market.shop().cart(Some(DEFAULT_USER)).iter().map(entry).collect();
     Json(json!({ "items": items }))
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Filling {
+struct NewCart {
     items: Vec<Item>,
 }
 
@@ -146,12 +122,12 @@ struct Item {
     old: bool,
 }
 
-/// Replaces the practice account's cart, as the owner might have left it.
+/// Replaces the default account's cart, as the owner might have left it.
 pub async fn fill(
     State(market): State<Market>,
     body: Bytes,
 ) -> Result<Json<Value>, (StatusCode, String)> {
-    let filling: Filling = serde_json::from_slice(&body)
+    let new_cart: NewCart = serde_json::from_slice(&body)
         .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
     let line = |item: &Item| {
         let shop = market.shop();
@@ -165,7 +141,7 @@ pub async fn fill(
             is_old: item.old,
         })
     };
-    let cart = filling.items.iter().map(line).collect::<Result<_, (StatusCode, String)>>()?;
-    market.shop().account(PRACTICE_USER).cart = cart;
+    let cart = new_cart.items.iter().map(line).collect::<Result<_, (StatusCode, String)>>()?;
+    market.shop().account(DEFAULT_USER).cart = cart;
     Ok(contents(State(market)).await)
 }

@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 
-use super::coupon::Coupon;
 use super::money::Money;
 
 pub type Sku = u64;
@@ -74,6 +73,22 @@ pub fn load() -> Vec<Product> {
     serde_json::from_str(include_str!("catalogue.json")).expect("the built-in catalogue is valid")
 }
 
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Coupon {
+    pub percent: u8,
+    pub applied: bool,
+    /// The button has no link, and a script opens the coupon's page.
+    pub unlinked: bool,
+    /// «Применить» is answered, but changes nothing.
+    never_applies: bool,
+    /// The product's page shows the lower price, and the checkout the full one.
+    skips_checkout: bool,
+    /// The card price and the regular one, while the product shows lower ones.
+    #[serde(skip)]
+    full_prices: Option<(Option<Money>, Money)>,
+}
+
 impl Product {
     pub fn path(&self) -> String {
         format!("/product/{}-{}/", self.slug, self.sku)
@@ -107,6 +122,33 @@ impl Product {
     /// A picture's address must not give the SKU away: at checkout the real one does not.
     pub fn picture_id(&self, index: u64) -> u64 {
         9_000_000_000 + self.sku % 999_983 * 10 + index
+    }
+
+    /// As a checkout takes it.
+    pub fn at_checkout(mut self) -> Self {
+        if self.coupon.is_some_and(|coupon| coupon.skips_checkout) {
+            self.set_coupon(None);
+        }
+        self
+    }
+
+    pub fn set_coupon(&mut self, coupon: Option<Coupon>) {
+        if let Some(full_prices) = self.coupon.and_then(|old| old.full_prices) {
+            (self.card_price, self.price) = full_prices;
+        }
+        self.coupon = coupon.map(|coupon| Coupon {
+            full_prices: coupon.applied.then_some((self.card_price, self.price)),
+            ..coupon
+        });
+        if let Some(coupon) = coupon.filter(|coupon| coupon.applied) {
+            let less = |price: Money| price.percent(100_u8.saturating_sub(coupon.percent).into());
+            (self.card_price, self.price) = (self.card_price.map(less), less(self.price));
+        }
+    }
+
+    /// What pressing «Применить» does.
+    pub fn apply_coupon(&mut self) {
+        self.set_coupon(self.coupon.map(|old| Coupon { applied: !old.never_applies, ..old }));
     }
 }
 

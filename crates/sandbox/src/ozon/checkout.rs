@@ -2,7 +2,7 @@
 
 mod addresses;
 pub mod entrance;
-pub mod widgets;
+mod widgets;
 
 use axum::Json;
 use axum::body::Bytes;
@@ -14,13 +14,12 @@ use serde_json::json;
 
 use super::catalogue::{Offer, Sku};
 use super::control::{Refusal, parse};
+use super::market::Market;
 use super::money::Money;
 use super::page::Page;
 use super::purchase::{Line, Payment, Purchase, Quantity, TermsChange};
 use super::shop::Request;
-use super::{Market, session, total};
-
-pub const PATH: &str = "/gocheckout?start=0&src=pdp";
+use super::{session, total};
 
 /// The Ozon Card is topped up for a dearer order, as a part of the final click.
 const CARD_BALANCE: Money = Money::roubles(2000);
@@ -41,7 +40,7 @@ impl Next {
     }
 
     fn checkout() -> Self {
-        Self::Open(PATH.into())
+        Self::Open(entrance::PATH.into())
     }
 }
 
@@ -102,7 +101,7 @@ struct HandChange {
 pub async fn change_by_hand(State(market): State<Market>, body: Bytes) -> Result<(), Refusal> {
     let change: HandChange = parse(&body)?;
     let mut shop = market.shop();
-    let account = shop.account(session::PRACTICE_USER);
+    let account = shop.account(session::DEFAULT_USER);
     account.first_quantity = change.first_quantity.or(account.first_quantity);
     if let Some((line, quantity)) = account.checkout.first_mut().zip(change.quantity) {
         line.quantity = quantity;

@@ -11,11 +11,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Market;
 use super::catalogue::{Offer, Product, Sku};
+use super::market::Market;
 use super::money::Money;
 use super::purchase::{Line, Purchase, Quantity, Terms};
-use super::session::PRACTICE_USER;
+use super::session::DEFAULT_USER;
 use super::shop::{Order, Request, Source};
 
 pub type Refusal = (StatusCode, String);
@@ -40,7 +40,7 @@ enum WireSku {
     Number(Sku),
 }
 
-/// The owner buys something without us, on the practice account.
+/// The owner buys something without us, on the default account.
 pub async fn order_by_hand(
     State(market): State<Market>,
     body: Bytes,
@@ -56,8 +56,8 @@ pub async fn order_by_hand(
         product: find(&mut shop.products, &sku)?.clone(),
         quantity: wanted.quantity.unwrap_or(Quantity::ONE),
     };
-    let purchase = Purchase { lines: vec![line], terms: shop.account(PRACTICE_USER).terms.clone() };
-    Ok(Json(order_entry(shop.book(PRACTICE_USER, purchase, Source::ByHand, list_lag))))
+    let purchase = Purchase { lines: vec![line], terms: shop.account(DEFAULT_USER).terms.clone() };
+    Ok(Json(order_entry(shop.book(DEFAULT_USER, purchase, Source::ByHand, list_lag))))
 }
 
 #[derive(Deserialize)]
@@ -116,7 +116,7 @@ pub async fn change_account(
 ) -> Result<Json<Terms>, Refusal> {
     let change = parse(&body)?;
     let mut shop = market.shop();
-    let terms = &mut shop.account(PRACTICE_USER).terms;
+    let terms = &mut shop.account(DEFAULT_USER).terms;
     terms.apply(change);
     Ok(Json(terms.clone()))
 }

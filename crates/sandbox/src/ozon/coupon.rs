@@ -8,53 +8,13 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::catalogue::{Product, Sku};
+use super::catalogue::{Coupon, Product, Sku};
 use super::checkout::Next;
 use super::control::{Refusal, find, parse, product_entry};
-use super::money::Money;
+use super::market::Market;
 use super::page::Page;
 use super::wording::{day, in_days};
-use super::{Market, home, tiles};
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Coupon {
-    percent: u8,
-    applied: bool,
-    /// The button has no link, and a script opens the coupon's page.
-    unlinked: bool,
-    /// «Применить» is answered, but changes nothing.
-    never_applies: bool,
-    /// The product's page shows the lower price, and the checkout the full one.
-    skips_checkout: bool,
-    /// The card price and the regular one, while the product shows lower ones.
-    #[serde(skip)]
-    full_prices: Option<(Option<Money>, Money)>,
-}
-
-impl Product {
-    /// As a checkout takes it.
-    pub fn at_checkout(mut self) -> Self {
-        if self.coupon.is_some_and(|coupon| coupon.skips_checkout) {
-            self.set_coupon(None);
-        }
-        self
-    }
-
-    fn set_coupon(&mut self, coupon: Option<Coupon>) {
-        if let Some(full_prices) = self.coupon.and_then(|old| old.full_prices) {
-            (self.card_price, self.price) = full_prices;
-        }
-        self.coupon = coupon.map(|coupon| Coupon {
-            full_prices: coupon.applied.then_some((self.card_price, self.price)),
-            ..coupon
-        });
-        if let Some(coupon) = coupon.filter(|coupon| coupon.applied) {
-            let less = |price: Money| price.percent(100_u8.saturating_sub(coupon.percent).into());
-            (self.card_price, self.price) = (self.card_price.map(less), less(self.price));
-        }
-    }
-}
+use super::{home, tiles};
 
 /// Stands beside the price. It goes on showing its percentage once that is in the price.
 pub fn button(page: &Page, product: &Product) -> Markup {
@@ -108,8 +68,7 @@ pub async fn press(page: Page, Json(press): Json<Press>) -> Next {
     let mut shop = page.market.shop();
     let product = shop.products.iter_mut().find(|product| product.sku == press.sku);
     if let Some(product) = product.filter(|_| press.apply) {
-        let applied = product.coupon.map(|old| Coupon { applied: !old.never_applies, ..old });
-        product.set_coupon(applied);
+        product.apply_coupon();
     }
     Next::Open(path(press.sku))
 }

@@ -1,6 +1,7 @@
 //! Reviews and questions: their own pages, the feed on a product's card, and the parts that load later.
 
 mod opinions;
+mod params;
 mod questions;
 mod review_rows;
 mod reviews;
@@ -8,34 +9,24 @@ mod reviews;
 use axum::extract::{Path, Query};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{Markup, html};
-use serde::Deserialize;
 use serde_json::json;
 
 use self::opinions::Line;
+use self::params::Params;
 use super::catalogue::Product;
 use super::home;
 use super::page::Page;
 use crate::faults::FeedFault;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Asked {
-    #[serde(rename = "reviewsVariantMode")]
-    mode: u8,
-    sort: String,
-    page: u32,
-    page_key: String,
-    ruuid: Option<String>,
-    /// Of a part: which entry, and from which of its rows on.
-    number: u32,
-    from: u32,
-}
-
-pub async fn reviews(page: Page, Path(name): Path<String>, Query(asked): Query<Asked>) -> Response {
+pub async fn reviews(
+    page: Page,
+    Path(name): Path<String>,
+    Query(params): Query<Params>,
+) -> Response {
     let line = Line::named(&page, &name);
     let is_gone = page.market.faults.now().feed_fault == FeedFault::NoOwnPage;
-    match line.filter(|_| !is_gone || asked.ruuid.is_some()) {
-        Some(line) => finish(&page, &line, "Отзывы", &reviews::own_page(&page, &line, &asked)),
+    match line.filter(|_| !is_gone || params.ruuid.is_some()) {
+        Some(line) => finish(&page, &line, "Отзывы", &reviews::own_page(&page, &line, &params)),
         None => home::missing(&page),
     }
 }
@@ -43,11 +34,11 @@ pub async fn reviews(page: Page, Path(name): Path<String>, Query(asked): Query<A
 pub async fn questions(
     page: Page,
     Path(name): Path<String>,
-    Query(asked): Query<Asked>,
+    Query(params): Query<Params>,
 ) -> Response {
     let is_gone = page.market.faults.now().feed_fault == FeedFault::NoOwnPage;
     match Line::named(&page, &name).filter(|_| !is_gone) {
-        Some(line) => finish(&page, &line, "Вопросы", &questions::own_page(&page, &line, &asked)),
+        Some(line) => finish(&page, &line, "Вопросы", &questions::own_page(&page, &line, &params)),
         None => home::missing(&page),
     }
 }
@@ -56,16 +47,16 @@ pub async fn questions(
 pub async fn part(
     page: Page,
     Path((sku, part)): Path<(String, String)>,
-    Query(asked): Query<Asked>,
+    Query(params): Query<Params>,
 ) -> Response {
     let Some(line) = Line::named(&page, &sku) else { return home::missing(&page) };
     let markup = match part.as_str() {
-        "card" => reviews::on_card(&page, &line, &asked),
-        "reviews" => reviews::card_rows(&page, &line, &asked),
-        "text" => review_rows::whole_text(asked.number),
-        "replies" => review_rows::replies(&line, asked.number, asked.from),
-        "questions" => questions::card_rows(&line, asked.from),
-        "answers" => questions::answers(&line, asked.number, 1..u32::MAX),
+        "card" => reviews::on_card(&page, &line, &params),
+        "reviews" => reviews::card_rows(&page, &line, &params),
+        "text" => review_rows::whole_text(params.number),
+        "replies" => review_rows::replies(&line, params.number, params.from),
+        "questions" => questions::card_rows(&line, params.from),
+        "answers" => questions::answers(&line, params.number, 1..u32::MAX),
         _ => return home::missing(&page),
     };
     Html(markup.into_string()).into_response()

@@ -9,8 +9,9 @@ use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
+use super::market::Market;
+use super::session;
 use super::shop::Request;
-use super::{Market, session};
 use crate::faults::OzonBlock;
 
 const INCIDENT: &str = "fab_chlg_20260101000000_PRACTICE";

@@ -1,4 +1,4 @@
-//! The small pages: the front page and "no such page".
+//! The small pages: the front page, the sign-in form and "no such page".
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -6,6 +6,7 @@ use maud::html;
 use serde_json::json;
 
 use super::page::Page;
+use super::session::SIGN_IN_PATH;
 use super::tiles;
 
 pub async fn show(page: Page) -> Response {
@@ -30,4 +31,13 @@ pub fn missing(page: &Page) -> Response {
         },
     );
     (StatusCode::NOT_FOUND, page.finish("OZON", &body)).into_response()
+}
+
+pub async fn sign_in_form(page: Page) -> Response {
+    let body = html! {
+        h1 { "Вход в учебный магазин" }
+        p { "Телефон и пароль здесь не нужны." }
+        form action=(SIGN_IN_PATH) { button type="submit" { "Войти в учебный аккаунт" } }
+    };
+    page.finish("Вход", &body)
 }

@@ -8,8 +8,6 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use serde::Serialize;
 
-use super::Market;
-
 /// Far more pages than can be loading at once.
 const PAGES_KEPT: usize = 512;
 
@@ -38,9 +36,9 @@ impl LateBlocks {
 }
 
 pub async fn fetch(
-    State(market): State<Market>,
+    State(late): State<LateBlocks>,
     Path(id): Path<u64>,
 ) -> Result<Json<Vec<LateBlock>>, StatusCode> {
-    let pages = market.late.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let pages = late.0.lock().unwrap_or_else(PoisonError::into_inner);
     pages.get(&id).cloned().map(Json).ok_or(StatusCode::NOT_FOUND)
 }

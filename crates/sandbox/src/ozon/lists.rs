@@ -1,77 +1,20 @@
-//! Favourites, selections and wishlists: what they hold and the requests that change them.
+//! Favourites, selections and wishlists: the requests that change them.
 
 pub mod control;
 pub mod editing;
 pub mod showing;
 
 use axum::Json;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::catalogue::Sku;
 use super::page::Page;
 use super::saving::{Reply, save};
-use super::session::UserId;
-use super::shop::Shop;
+use super::shop::lists::{Fields, Kind, List, Lists, Stage};
 
 /// A selection's page looks deleted without this in its address.
 const OWNER: &str = "7f3a9c52-0000-4000-8000-000000000001";
 const GONE: &str = "Не смогли найти подборку";
-
-#[derive(Clone, Default)]
-pub struct Lists {
-    /// Newest first.
-    pub favourites: Vec<Sku>,
-    /// A list's id is its place here. Names need not differ.
-    pub all: Vec<List>,
-}
-
-#[derive(Clone)]
-pub struct List {
-    pub kind: Kind,
-    pub fields: Fields,
-    pub skus: Vec<Sku>,
-    pub stage: Stage,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Collection,
-    Wishlist,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Fields {
-    pub name: String,
-    pub description: String,
-    pub is_public: bool,
-    pub cover_bytes: Option<u64>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stage {
-    /// Its form was sent, and its products were not.
-    Draft,
-    /// Saved while the index lagged.
-    Lagging,
-    Listed,
-}
-
-impl Lists {
-    /// An empty one, since nothing here can create a wishlist.
-    pub fn with_a_wishlist() -> Self {
-        let fields = Fields { name: "Подарки".into(), ..Fields::default() };
-        let list = List { kind: Kind::Wishlist, fields, skus: Vec::new(), stage: Stage::Listed };
-        Self { favourites: Vec::new(), all: vec![list] }
-    }
-}
-
-impl Shop {
-    pub fn lists(&self, user: Option<UserId>) -> Lists {
-        self.account_of(user).map(|account| account.lists.clone()).unwrap_or_default()
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase")]
@@ -94,7 +37,7 @@ pub enum Change {
         skus: Vec<Sku>,
     },
     /// Leaves the product in just these wishlists.
-    Wish {
+    SetWishlists {
         sku: Sku,
         ids: Vec<usize>,
     },
@@ -137,7 +80,7 @@ pub async fn change(page: Page, Json(change): Json<Change>) -> Reply {
                 }
                 Ok(Some(view_path(Kind::Collection, id)))
             }
-            Change::Wish { sku, ids } => {
+            Change::SetWishlists { sku, ids } => {
                 for (id, list) in
                     all.iter_mut().enumerate().filter(|(_, it)| it.kind == Kind::Wishlist)
                 {

@@ -17,14 +17,14 @@ const FIRST_ROWS: usize = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Wanted {
+pub struct Params {
     /// An order's number, or a parcel's, which adds `-N`.
     order: String,
 }
 
-pub async fn show(page: Page, Query(wanted): Query<Wanted>) -> Response {
+pub async fn show(page: Page, Query(params): Query<Params>) -> Response {
     let shop = page.market.shop();
-    let number = wanted.order.split('-').take(2).collect::<Vec<_>>().join("-");
+    let number = params.order.split('-').take(2).collect::<Vec<_>>().join("-");
     let Some(order) = shop.listed_orders(page.user).find(|order| order.number == number) else {
         return home::missing(&page);
     };

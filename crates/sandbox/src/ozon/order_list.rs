@@ -13,7 +13,7 @@ use super::tiles;
 use super::wording::in_days;
 
 const CURRENT_ROWS: usize = 13;
-/// Few enough that the practice account's history takes two parts.
+/// Few enough that the default account's history takes two parts.
 const ARCHIVE_ROWS: usize = 3;
 /// The current tab keeps parcels that ended this recently.
 const RECENT_DAYS: i16 = 30;

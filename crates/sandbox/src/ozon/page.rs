@@ -10,9 +10,9 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 use serde_json::{Value, json};
 
-use super::Market;
 use super::catalogue::{Group, Product};
 use super::late::LateBlock;
+use super::market::Market;
 use super::session::{self, UserId};
 
 /// One page being drawn for one visitor.

@@ -8,9 +8,9 @@ use axum::response::Html;
 use maud::{DOCTYPE, html};
 use serde::Deserialize;
 
-use super::Market;
 use super::checkout::Next;
 use super::control::{Refusal, parse};
+use super::market::Market;
 use crate::faults::PaymentStep;
 
 pub const BANK_PATH: &str = "/sandbox/bank";

@@ -9,23 +9,16 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::middleware::Next;
 use axum::response::Response;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Market;
 use super::control::{Refusal, find, parse};
+use super::market::Market;
 use super::purchase::{Line, Purchase, Quantity};
-use super::session::PRACTICE_USER;
-use super::shop::{Shop, Source};
+use super::session::DEFAULT_USER;
+use super::shop::{Press, Shop, Source};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
-
-/// What a page sent after a press. Under drift, every click on a control is sent too.
-#[derive(Serialize)]
-pub struct Press {
-    path: String,
-    body: Value,
-}
 
 /// Stands before the whole site, so that no control can be left out of the record.
 pub async fn record(
@@ -50,7 +43,7 @@ pub async fn take(State(market): State<Market>) -> Json<Value> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Finish {
+struct OwnersOrder {
     #[serde(default)]
     items: Vec<Item>,
 }
@@ -64,20 +57,20 @@ struct Item {
 
 /// The owner presses the final button: of the checkout last shown, or of their own one of `items`.
 pub async fn by_owner(State(market): State<Market>, body: Bytes) -> Result<Json<Value>, Refusal> {
-    let Finish { items } = parse(&body)?;
+    let OwnersOrder { items } = parse(&body)?;
     let list_lag = Duration::from_millis(market.faults.now().order_list_lag_ms);
     let mut shop = market.shop();
     let purchase = if items.is_empty() { standing(&shop)? } else { own(&mut shop, &items)? };
-    let account = shop.account(PRACTICE_USER);
+    let account = shop.account(DEFAULT_USER);
     if account.is_checkout_of_cart || !items.is_empty() {
         account.cart.retain(|held| purchase.lines.iter().all(|it| it.product.sku != held.sku));
     }
-    let order = shop.book(PRACTICE_USER, purchase, Source::OwnersClick, list_lag);
+    let order = shop.book(DEFAULT_USER, purchase, Source::OwnersClick, list_lag);
     Ok(Json(super::control::order_entry(order)))
 }
 
 fn standing(shop: &Shop) -> Result<Purchase, Refusal> {
-    let shown = shop.shown_checkouts.iter().rfind(|(user, _)| *user == PRACTICE_USER);
+    let shown = shop.shown_checkouts.iter().rfind(|(user, _)| *user == DEFAULT_USER);
     let none = || (StatusCode::CONFLICT, "no checkout has been opened: give items".to_owned());
     shown.map(|(_, purchase)| purchase.clone()).ok_or_else(none)
 }
@@ -88,5 +81,5 @@ fn own(shop: &mut Shop, items: &[Item]) -> Result<Purchase, Refusal> {
         Ok(Line { product, quantity: item.quantity.unwrap_or(Quantity::ONE) })
     };
     let lines = items.iter().map(line).collect::<Result<_, Refusal>>()?;
-    Ok(Purchase { lines, terms: shop.account(PRACTICE_USER).terms.clone() })
+    Ok(Purchase { lines, terms: shop.account(DEFAULT_USER).terms.clone() })
 }

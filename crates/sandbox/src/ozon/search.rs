@@ -9,8 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use serde_json::json;
 
-use self::facets::Facet;
-use self::query::Search;
+use self::query::{Facet, Search};
 use super::catalogue::{Group, Product, Sku};
 use super::page::Page;
 use super::shop::Shop;
@@ -30,7 +29,7 @@ pub async fn everywhere(mut page: Page, Query(mut search): Query<Search>) -> Res
         search.category_was_predicted = true;
         if search.text.to_lowercase().contains(&first.brand.to_lowercase()) {
             search.brand_was_predicted = true;
-            *search.chosen_mut(Facet::Brand) = Some(facets::key_of(&first.brand));
+            *search.chosen_mut(Facet::Brand) = Some(query::key_of(&first.brand));
         }
         return Redirect::to(&search.link_to(search.page_number())).into_response();
     }

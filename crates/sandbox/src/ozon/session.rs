@@ -3,15 +3,12 @@
 use axum::extract::Query;
 use axum::http::HeaderMap;
 use axum::http::header::{COOKIE, SET_COOKIE};
-use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
-use maud::html;
+use axum::response::{AppendHeaders, IntoResponse, Redirect};
 use serde::Deserialize;
-
-use super::page::Page;
 
 pub type UserId = std::num::NonZeroU64;
 
-pub const PRACTICE_USER: UserId = UserId::new(12_345_678).unwrap();
+pub const DEFAULT_USER: UserId = UserId::new(12_345_678).unwrap();
 pub const FORM_PATH: &str = "/sandbox/login";
 pub const SIGN_IN_PATH: &str = "/sandbox/sign-in";
 
@@ -37,7 +34,7 @@ pub struct SignIn {
 }
 
 pub async fn sign_in(Query(query): Query<SignIn>) -> impl IntoResponse {
-    let user = query.user.unwrap_or(PRACTICE_USER);
+    let user = query.user.unwrap_or(DEFAULT_USER);
     let cookies = [
         (SET_COOKIE, format!("{USER_COOKIE}={user}; {FOR_A_YEAR}")),
         (SET_COOKIE, format!("{TOKEN_COOKIE}=practice-token-{user}; {FOR_A_YEAR}; HttpOnly")),
@@ -48,13 +45,4 @@ pub async fn sign_in(Query(query): Query<SignIn>) -> impl IntoResponse {
 /// Keeps the token cookie, so that its presence alone proves nothing.
 pub async fn sign_out() -> impl IntoResponse {
     ([(SET_COOKIE, format!("{USER_COOKIE}=0; {FOR_A_YEAR}"))], Redirect::to("/"))
-}
-
-pub async fn form(page: Page) -> Response {
-    let body = html! {
-        h1 { "Вход в учебный магазин" }
-        p { "Телефон и пароль здесь не нужны." }
-        form action=(SIGN_IN_PATH) { button type="submit" { "Войти в учебный аккаунт" } }
-    };
-    page.finish("Вход", &body)
 }

@@ -3,8 +3,8 @@
 use axum::extract::{Path, State};
 use axum::response::Redirect;
 
-use super::Market;
 use super::catalogue::Product;
+use super::market::Market;
 
 pub async fn follow(State(market): State<Market>, Path(code): Path<String>) -> Redirect {
     let sku = code.strip_prefix('p').and_then(|sku| sku.parse().ok());

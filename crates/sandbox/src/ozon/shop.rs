@@ -1,18 +1,20 @@
 //! Everything that the shop remembers: goods, accounts, checkouts and orders.
 
+pub mod acts;
+pub mod lists;
+
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
 use jiff::civil::Date;
 use serde::Serialize;
+use serde_json::Value;
 
-use super::acts::Book;
-use super::cart::CartLine;
+use self::acts::Acts;
+use self::lists::Lists;
 use super::catalogue::{self, Offer, Product, Sku};
-use super::lists::Lists;
-use super::presses::Press;
 use super::purchase::{Line, Purchase, Quantity, Terms};
-use super::session::{PRACTICE_USER, UserId};
+use super::session::{DEFAULT_USER, UserId};
 use super::wording::{day, in_days};
 
 pub struct Shop {
@@ -23,7 +25,7 @@ pub struct Shop {
     pub shown_checkouts: Vec<(UserId, Purchase)>,
     pub requests: BTreeMap<Request, u64>,
     pub presses: Vec<Press>,
-    pub acts: Book,
+    pub acts: Acts,
     accounts: HashMap<UserId, Account>,
 }
 
@@ -39,6 +41,22 @@ pub struct Account {
     pub is_checkout_of_cart: bool,
     /// What Buy now starts with, if not with one.
     pub first_quantity: Option<Quantity>,
+}
+
+#[derive(Clone, Copy)]
+pub struct CartLine {
+    pub sku: Sku,
+    pub quantity: Quantity,
+    pub selected: bool,
+    /// Added over 30 days ago, and so kept on a page of its own.
+    pub is_old: bool,
+}
+
+/// What a page sent after a press. Under drift, every click on a control is sent too.
+#[derive(Serialize)]
+pub struct Press {
+    pub path: String,
+    pub body: Value,
 }
 
 pub struct Order {
@@ -109,11 +127,11 @@ impl Shop {
             shown_checkouts: Vec::new(),
             requests: Request::ALL.into_iter().map(|kind| (kind, 0)).collect(),
             presses: Vec::new(),
-            acts: Book::default(),
+            acts: Acts::default(),
             accounts: HashMap::new(),
         };
         shop.add_history();
-        shop.account(PRACTICE_USER).lists = Lists::with_a_wishlist();
+        shop.account(DEFAULT_USER).lists = Lists::with_a_wishlist();
         shop
     }
 
@@ -132,6 +150,23 @@ impl Shop {
 
     pub fn account(&mut self, user: UserId) -> &mut Account {
         self.accounts.entry(user).or_default()
+    }
+
+    pub fn cart(&self, user: Option<UserId>) -> &[CartLine] {
+        self.account_of(user).map_or(&[], |account| &account.cart)
+    }
+
+    /// The ticked lines that can be bought, at today's prices.
+    pub fn chosen_in_cart(&self, user: Option<UserId>) -> Vec<Line> {
+        let line = |line: &CartLine| {
+            let product = self.in_stock().find(|product| product.sku == line.sku)?;
+            Some(Line { product: product.clone(), quantity: line.quantity })
+        };
+        self.cart(user).iter().filter(|line| line.selected).filter_map(line).collect()
+    }
+
+    pub fn lists(&self, user: Option<UserId>) -> Lists {
+        self.account_of(user).map(|account| account.lists.clone()).unwrap_or_default()
     }
 
     pub fn delivery_days(&self, user: Option<UserId>) -> u8 {
@@ -209,7 +244,7 @@ impl Shop {
                 .collect();
             let lines = parcels.iter().flat_map(|parcel| parcel.lines.clone()).collect();
             let purchase = Purchase { lines, terms: Terms::default() };
-            let order = self.book(PRACTICE_USER, purchase, Source::History, Duration::ZERO);
+            let order = self.book(DEFAULT_USER, purchase, Source::History, Duration::ZERO);
             order.placed = in_days(-days_ago);
             order.parcels = parcels;
             order.stage = Some("В службе доставки".into());

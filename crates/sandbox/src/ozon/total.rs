@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::checkout::widgets::count_and_weight;
 use super::money::Money;
 use super::page::Page;
-use super::purchase::Purchase;
+use super::purchase::{Line, Purchase};
+use super::wording::goods;
 
 /// When nothing is due today, «Итого» says 0 ₽ and the cost moves to a row below it.
 pub fn widget(page: &Page, purchase: &Purchase, final_caption: Option<&str>) -> Markup {
@@ -59,4 +59,10 @@ pub fn widget(page: &Page, purchase: &Purchase, final_caption: Option<&str>) -> 
         @for (title, price) in &later { (row(title, price)) }
         @if final_caption.is_some() { div { button type="button" { "Промокод или сертификат" } } }
     })
+}
+
+/// «2 товара • 613 гр».
+pub fn count_and_weight(lines: &[Line]) -> String {
+    let sum = |of: fn(&Line) -> u32| lines.iter().map(|line| of(line) * line.quantity.get()).sum();
+    format!("{} • {} гр", goods(sum(|_| 1)), sum(|line| line.product.weight_grams()))
 }

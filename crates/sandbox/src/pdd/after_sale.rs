@@ -1,4 +1,4 @@
-//! A practice after-sale, and the set that every shop starts with.
+//! An after-sale, and the set that every shop starts with.
 
 use std::cmp::Reverse;
 

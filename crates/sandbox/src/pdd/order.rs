@@ -1,4 +1,4 @@
-//! A practice order, made from its shop, serial number and time.
+//! An order, made from its shop, serial number and time.
 
 use serde::{Serialize, Serializer};
 

@@ -10,4 +10,4 @@ pub mod order_detail;
 pub mod order_list;
 pub mod order_rows;
 pub mod scripts;
-pub mod shell;
+mod shell;

@@ -8,17 +8,19 @@ use axum::extract::{FromRequestParts, Query, State};
 use axum::http::header::{COOKIE, HOST, SET_COOKIE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use maud::html;
 use serde::Deserialize;
 use serde_json::json;
 use url::form_urlencoded;
 
 use super::faults::{Challenge, ShopFaults};
-use super::pages::{login, shell};
 use super::shop::Shop;
 use super::world::{Click, Refusal, SharedWorld};
 
-const COOKIE_NAME: &str = "practice_pdd_shop";
+pub const TOO_FREQUENT: &str = "操作太过频繁，请稍后再试！";
+
+const COOKIE_NAME: &str = "sandbox_pdd_shop";
 const COOKIE_LIFE_SECONDS: u32 = 30 * 24 * 3600;
 const HANG_POLL: Duration = Duration::from_millis(50);
 
@@ -45,11 +47,11 @@ impl FromRequestParts<SharedWorld> for Visit {
         };
         let faults = own.faults.clone();
         let stopped = match faults.challenge {
-            Challenge::Http403 => login::error_page(StatusCode::FORBIDDEN),
-            Challenge::Http429 => login::error_page(StatusCode::TOO_MANY_REQUESTS),
+            Challenge::Http403 => error_page(StatusCode::FORBIDDEN),
+            Challenge::Http429 => error_page(StatusCode::TOO_MANY_REQUESTS),
             Challenge::Slider if wants_rows => Json(json!({"error_code": 54001})).into_response(),
             Challenge::RateLimit if wants_rows => {
-                Json(json!({"error_code": 54001, "error_msg": shell::TOO_FREQUENT})).into_response()
+                Json(json!({"error_code": 54001, "error_msg": TOO_FREQUENT})).into_response()
             }
             Challenge::None | Challenge::Slider | Challenge::RateLimit | Challenge::Sms => {
                 let other = faults.act_as_shop.as_ref().and_then(|id| world.lock().shop(id).ok());
@@ -107,4 +109,8 @@ fn to_login(parts: &Parts) -> Redirect {
     let wanted = format!("http://{host}{}", parts.uri);
     let wanted: String = form_urlencoded::byte_serialize(wanted.as_bytes()).collect();
     Redirect::to(&format!("/login/?redirectUrl={wanted}"))
+}
+
+fn error_page(status: StatusCode) -> Response {
+    (status, Html(html! { title { (status) } h1 { (status) } }.into_string())).into_response()
 }

@@ -1,4 +1,4 @@
-//! One practice shop: who it is, what it sold and what is wrong with it.
+//! One shop: who it is, what it sold and what is wrong with it.
 
 use super::after_sale::AfterSale;
 use super::faults::ShopFaults;

@@ -8,29 +8,29 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Market;
+use super::shared::Shared;
 use super::shop::Fault;
+use super::tesco::Tesco;
+use super::ucp::UcpStores;
 
 type Reply = Result<Json<Value>, (StatusCode, String)>;
 
-impl Market {
-    pub fn control(&self) -> Router {
-        let exchanges = async |State(market): State<Self>| {
-            Json(json!({ "exchanges": market.world().exchanges }))
-        };
-        let tesco = async |State(market): State<Self>| Json(json!(market.world().tesco));
-        Router::new()
-            .route("/ucp", get(shops))
-            .route("/ucp/{number}", post(change_shop))
-            .route("/exchanges", get(exchanges))
-            .route("/tesco", get(tesco).post(change_tesco))
-            .with_state(self.clone())
-    }
+pub fn routes(ucp: Shared<UcpStores>, tesco: Shared<Tesco>) -> Router {
+    let exchanges = async |State(shared): State<Shared<UcpStores>>| {
+        Json(json!({ "exchanges": shared.lock().exchanges }))
+    };
+    let show_tesco = async |State(shared): State<Shared<Tesco>>| Json(json!(*shared.lock()));
+    Router::new()
+        .route("/ucp", get(shops))
+        .route("/ucp/{number}", post(change_shop))
+        .route("/exchanges", get(exchanges))
+        .route("/tesco", get(show_tesco).post(change_tesco).with_state(tesco))
+        .with_state(ucp)
 }
 
-async fn shops(State(market): State<Market>) -> Json<Value> {
-    let world = market.world();
-    let shops = world.shops.iter().map(|shop| {
+async fn shops(State(shared): State<Shared<UcpStores>>) -> Json<Value> {
+    let stores = shared.lock();
+    let shops = stores.shops.iter().map(|shop| {
         json!({ "name": shop.name, "origin": shop.origin, "version": shop.version, "carts": shop.carts })
     });
     Json(json!({ "stores": shops.collect::<Vec<_>>() }))
@@ -45,13 +45,13 @@ struct ShopChange {
 }
 
 async fn change_shop(
-    State(market): State<Market>,
+    State(shared): State<Shared<UcpStores>>,
     Path(number): Path<usize>,
     body: Bytes,
 ) -> Reply {
     let change: ShopChange = serde_json::from_slice(&body).map_err(|error| refusal(&error))?;
-    let mut world = market.world();
-    let shop = world.shops.get_mut(number).ok_or_else(|| refusal(&"there is no such store"))?;
+    let mut stores = shared.lock();
+    let shop = stores.shops.get_mut(number).ok_or_else(|| refusal(&"there is no such store"))?;
     if let Some((id, price)) = change.price {
         let mut variants = shop.products.iter_mut().flat_map(|product| &mut product.variants);
         let variant = variants.find(|variant| variant.id == id);
@@ -62,15 +62,15 @@ async fn change_shop(
 }
 
 /// Changes the named fields and keeps the rest.
-async fn change_tesco(State(market): State<Market>, body: Bytes) -> Reply {
+async fn change_tesco(State(shared): State<Shared<Tesco>>, body: Bytes) -> Reply {
     let changes: Map<String, Value> =
         serde_json::from_slice(&body).map_err(|error| refusal(&error))?;
-    let mut world = market.world();
-    let mut merged = json!(world.tesco);
+    let mut tesco = shared.lock();
+    let mut merged = json!(*tesco);
     for (name, value) in changes {
         merged[name] = value;
     }
-    world.tesco = Deserialize::deserialize(&merged).map_err(|error| refusal(&error))?;
+    *tesco = Deserialize::deserialize(&merged).map_err(|error| refusal(&error))?;
     Ok(Json(merged))
 }
 

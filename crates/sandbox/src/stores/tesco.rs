@@ -10,7 +10,7 @@ use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Market;
+use super::shared::Shared;
 
 const API_KEY: &str = "practice-tesco-key-0001";
 const TOKEN: &str = "practice-tesco-token-0001";
@@ -65,18 +65,18 @@ impl Default for Tesco {
     }
 }
 
-pub fn site(market: Market) -> Router {
-    Router::new().route("/", post(batch)).with_state(market)
+pub fn site(shared: Shared<Tesco>) -> Router {
+    Router::new().route("/", post(batch)).with_state(shared)
 }
 
 async fn batch(
-    State(market): State<Market>,
+    State(shared): State<Shared<Tesco>>,
     headers: HeaderMap,
     Json(batch): Json<Vec<Value>>,
 ) -> Response {
     let has = |name: &str, value: &str| headers.get(name).is_some_and(|given| given == value);
     let replies: Vec<Value> = {
-        let tesco = &mut market.world().tesco;
+        let tesco = &mut shared.lock();
         tesco.requests += 1;
         if tesco.blocked {
             let page = Html("<HTML><H1>Access Denied</H1></HTML>");
@@ -91,7 +91,7 @@ async fn batch(
         batch.iter().map(|operation| tesco.answer(operation, is_signed_in)).collect()
     };
     if batch.iter().any(|operation| operation["operationName"] == "UpdateBasket") {
-        market.hold_while(|world| world.tesco.hold_writes).await;
+        shared.hold_while(|tesco| tesco.hold_writes).await;
     }
     Json(replies).into_response()
 }

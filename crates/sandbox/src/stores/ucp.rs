@@ -1,6 +1,8 @@
 //! A UCP store's discovery and its JSON-RPC endpoint, with the ways in which Shopify's differ from
 //! the specification.
 
+use std::collections::VecDeque;
+
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
@@ -9,34 +11,57 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
+use super::shared::Shared;
 use super::shop::{Fault, Shop};
-use super::{Market, ucp_replies};
+use super::ucp_replies;
 
 /// Only the profile tells a client this.
 const ENDPOINT: &str = "/storefront/ucp/mcp";
 const VERSIONS: [&str; 2] = ["2026-08-25", "2026-04-08"];
 const EXCHANGES_KEPT: usize = 200;
 
-type Site = State<(Market, usize)>;
+pub struct UcpStores {
+    pub shops: Vec<Shop>,
+    /// The latest requests with their replies.
+    pub exchanges: VecDeque<Value>,
+}
 
-pub fn site(market: Market, number: usize) -> Router {
-    let headline = async |State((market, number)): Site| {
-        let version = market.world().shops[number].headline.clone();
-        profile(State((market, number)), Path(version)).await
+impl Default for UcpStores {
+    fn default() -> Self {
+        let shops = serde_json::from_str(include_str!("shops.json"));
+        Self { shops: shops.expect("the built-in shops are valid"), exchanges: VecDeque::new() }
+    }
+}
+
+impl UcpStores {
+    fn note(&mut self, exchange: Value) {
+        if self.exchanges.len() == EXCHANGES_KEPT {
+            self.exchanges.pop_front();
+        }
+        self.exchanges.push_back(exchange);
+    }
+}
+
+type Site = State<(Shared<UcpStores>, usize)>;
+
+pub fn site(shared: Shared<UcpStores>, number: usize) -> Router {
+    let headline = async |State((shared, number)): Site| {
+        let version = shared.lock().shops[number].headline.clone();
+        profile(State((shared, number)), Path(version)).await
     };
     Router::new()
         .route("/.well-known/ucp", get(headline))
         .route("/.well-known/ucp/{version}", get(profile))
         .route(ENDPOINT, post(call))
         .route("/api/ucp/mcp", post(async || Redirect::temporary("/")))
-        .route("/cart/c/{token}", get(async || "A practice cart. A real store takes payment here."))
-        .with_state((market, number))
+        .route("/cart/c/{token}", get(async || "A sandbox cart. A real store takes payment here."))
+        .with_state((shared, number))
 }
 
-async fn profile(State((market, number)): Site, Path(version): Path<String>) -> Response {
-    market.hold_while(|world| world.shops[number].fault == Fault::Hang).await;
-    let mut world = market.world();
-    let shop = &world.shops[number];
+async fn profile(State((shared, number)): Site, Path(version): Path<String>) -> Response {
+    shared.hold_while(|stores| stores.shops[number].fault == Fault::Hang).await;
+    let mut stores = shared.lock();
+    let shop = &stores.shops[number];
     if shop.fault == Fault::Redirect {
         return Redirect::temporary("/").into_response();
     }
@@ -53,14 +78,14 @@ async fn profile(State((market, number)): Site, Path(version): Path<String>) -> 
     }
     let reply = json!({ "ucp": ucp });
     let exchange = json!({ "version": shop.version, "tool": "profile", "reply": reply });
-    world.note(exchange);
+    stores.note(exchange);
     Json(reply).into_response()
 }
 
-async fn call(State((market, number)): Site, Json(request): Json<Value>) -> Response {
-    market.hold_while(|world| world.shops[number].fault == Fault::Hang).await;
-    let mut world = market.world();
-    let shop = &mut world.shops[number];
+async fn call(State((shared, number)): Site, Json(request): Json<Value>) -> Response {
+    shared.hold_while(|stores| stores.shops[number].fault == Fault::Hang).await;
+    let mut stores = shared.lock();
+    let shop = &mut stores.shops[number];
     let (tool, arguments) = (&request["params"]["name"], &request["params"]["arguments"]);
     let refuse = |status: StatusCode, code: i32, data: Value| {
         let error = json!({ "code": code, "message": "Request refused", "data": data });
@@ -107,7 +132,7 @@ async fn call(State((market, number)): Site, Json(request): Json<Value>) -> Resp
     };
     let exchange =
         json!({ "version": shop.version, "tool": tool, "arguments": arguments, "reply": reply });
-    world.note(exchange);
+    stores.note(exchange);
     response
 }
 
@@ -122,13 +147,4 @@ fn answer(shop: &mut Shop, tool: &str, arguments: &Value) -> Option<Value> {
     reply["ucp"] = ucp_replies::header(&shop.version);
     reply["ucp"]["status"] = if has_failed { "error" } else { "success" }.into();
     Some(reply)
-}
-
-impl super::World {
-    fn note(&mut self, exchange: Value) {
-        if self.exchanges.len() == EXCHANGES_KEPT {
-            self.exchanges.pop_front();
-        }
-        self.exchanges.push_back(exchange);
-    }
 }

@@ -5,11 +5,11 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 
+use super::controls::cancel_step;
 use super::forms::{FEE, goods_ticks, pop_up, reasons, text_area};
-use super::{Kind, Sent, Twist};
 use crate::ozon::home;
 use crate::ozon::page::Page;
-use crate::ozon::shop::{Order, Status};
+use crate::ozon::shop::acts::{Kind, Sent, Twist};
 
 /// As Ozon's API reference lists them.
 const REASONS: [&str; 8] = [
@@ -33,19 +33,13 @@ pub enum Step {
 }
 
 #[derive(Deserialize)]
-pub struct Wanted {
+pub struct Params {
     order: String,
 }
 
-/// An order that awaits payment has no goods to choose from.
-pub(super) fn first_step(order: &Order) -> String {
-    let is_unpaid = order.parcels.iter().any(|it| matches!(it.status, Status::Unpaid { .. }));
-    address(if is_unpaid { "reason" } else { "goods" }, order)
-}
-
-pub async fn step(page: Page, Path(step): Path<Step>, Query(wanted): Query<Wanted>) -> Response {
+pub async fn step(page: Page, Path(step): Path<Step>, Query(params): Query<Params>) -> Response {
     let shop = page.market.shop();
-    let Some(order) = shop.listed_orders(page.user).find(|it| it.number == wanted.order) else {
+    let Some(order) = shop.listed_orders(page.user).find(|it| it.number == params.order) else {
         return home::missing(&page);
     };
     let twist = shop.acts.style.twist;
@@ -56,7 +50,7 @@ pub async fn step(page: Page, Path(step): Path<Step>, Query(wanted): Query<Wante
             h2 { "Какие товары отменить?" }
             div { label { input type="checkbox" name="all"; "Выбрать все" } }
             (goods_ticks(&page, open.flat_map(|parcel| &parcel.lines)))
-            button value=(address("reason", order)) disabled { "Продолжить" }
+            button value=(cancel_step("reason", order)) disabled { "Продолжить" }
         },
         Step::Reason => html! {
             h2 { "Почему вы решили отменить заказ?" }
@@ -64,10 +58,10 @@ pub async fn step(page: Page, Path(step): Path<Step>, Query(wanted): Query<Wante
             (text_area("Комментарий", "comment", 500))
             div { label { input type="checkbox" name="toCart" checked; "Вернуть товары в корзину" } }
             p #fee hidden { (FEE) }
-            @let next = if twist == Twist::NextIsFinal { subject } else { address("offer", order) };
+            @let next = if twist == Twist::NextIsFinal { subject } else { cancel_step("offer", order) };
             button value=(next) disabled { "Отменить заказ" }
         },
-        Step::Offer if twist == Twist::LongWay => offer(&address("confirmation", order)),
+        Step::Offer if twist == Twist::LongWay => offer(&cancel_step("confirmation", order)),
         Step::Offer => html! { h2 { "Отменить заказ?" } (offer(&subject)) },
         Step::Confirmation => html! {
             h2 { "Точно отменить заказ?" }
@@ -85,8 +79,4 @@ fn offer(next: &str) -> Markup {
         button { "Изменить адрес" }
         button value=(next) { "Всё равно отменить" }
     }
-}
-
-fn address(step: &str, order: &Order) -> String {
-    format!("/modal/cancel/{step}?order={}", order.number)
 }

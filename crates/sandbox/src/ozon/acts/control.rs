@@ -10,11 +10,12 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Style, book, end_parcels};
-use crate::ozon::Market;
+use super::{book, end_parcels};
 use crate::ozon::control::{Refusal, parse};
-use crate::ozon::session::PRACTICE_USER;
+use crate::ozon::market::Market;
+use crate::ozon::session::DEFAULT_USER;
 use crate::ozon::shop::Status;
+use crate::ozon::shop::acts::Style;
 use crate::ozon::wording::in_days;
 
 pub fn routes() -> Router<Market> {
@@ -30,7 +31,7 @@ async fn submissions(State(market): State<Market>) -> Json<Value> {
 }
 
 async fn submit_by_hand(State(market): State<Market>, body: Bytes) -> Result<Json<Value>, Refusal> {
-    book(&market, PRACTICE_USER, parse(&body)?, true, Duration::ZERO);
+    book(&market, DEFAULT_USER, parse(&body)?, true, Duration::ZERO);
     Ok(Json(json!(market.shop().acts.submissions.last())))
 }
 
@@ -49,9 +50,9 @@ struct Delivery {
 
 async fn deliver(State(market): State<Market>, body: Bytes) -> Result<Json<Value>, Refusal> {
     let Delivery { order_number } = parse(&body)?;
-    if end_parcels(&market, PRACTICE_USER, &order_number, None, Status::Received(in_days(0))) {
+    if end_parcels(&market, DEFAULT_USER, &order_number, None, Status::Received(in_days(0))) {
         Ok(Json(json!({ "orderNumber": order_number })))
     } else {
-        Err((StatusCode::NOT_FOUND, format!("the practice account has no order {order_number}")))
+        Err((StatusCode::NOT_FOUND, format!("the default account has no order {order_number}")))
     }
 }

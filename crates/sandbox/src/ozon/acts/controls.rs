@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{Kind, Openers, Sent, Style, Twist, cancelling};
 use crate::ozon::catalogue::{Offer, Product};
 use crate::ozon::page::{Page, icon};
 use crate::ozon::purchase::Line;
+use crate::ozon::shop::acts::{Kind, Openers, Sent, Style, Twist};
 use crate::ozon::shop::{Order, Shop, Status};
 
 const SERVER_ACTION: &str = "BEHAVIOR_TYPE_COMPOSER_ACTION";
@@ -16,7 +16,7 @@ pub fn discount(page: &Page, shop: &Shop, product: &Product) -> Markup {
     if product.offer != Offer::BuyNow {
         return html! {};
     }
-    shop.acts.add_script(page);
+    add_script(page, &shop.acts.style);
     let mut requests = shop.acts.listed(page.user, Kind::Discount);
     let is_requested = requests.any(|request| request.sent.sku() == Some(product.sku));
     let title =
@@ -35,7 +35,7 @@ pub fn discount(page: &Page, shop: &Shop, product: &Product) -> Markup {
 
 /// A review is begun for one received product; a return and a cancellation for the whole order.
 pub fn for_order(page: &Page, shop: &Shop, order: &Order) -> Markup {
-    shop.acts.add_script(page);
+    add_script(page, &shop.acts.style);
     let (Style { twist, openers, .. }, number) = (&shop.acts.style, &order.number);
     let [give_back, review, cancel] = if *twist == Twist::UnknownOpeners {
         ["Сдать обратно", "Поделиться мнением", "Отказаться от покупки"]
@@ -57,7 +57,7 @@ pub fn for_order(page: &Page, shop: &Shop, order: &Order) -> Markup {
     if is_open {
         let action = (SERVER_ACTION, format!("selectCancelModalRms?orderNumber={number}"));
         let value = if has_steps && *twist != Twist::SecondStep {
-            cancelling::first_step(order)
+            first_cancel_step(order)
         } else {
             subject(Kind::Cancel, None)
         };
@@ -112,4 +112,21 @@ pub(super) fn second_step(page: &Page, shop: &Shop, subject: &str, question: &st
             } } }
         }
     }
+}
+
+pub(super) fn add_script(page: &Page, style: &Style) {
+    let click_lag_ms = page.market.faults.now().click_lag_ms;
+    let classes = ["chosen", "option", "star"].map(|name| page.class(name));
+    let config = json!({ "twist": style.twist, "clickLagMs": click_lag_ms, "classes": classes });
+    page.script("acts.js", &config);
+}
+
+/// An order that awaits payment has no goods to choose from.
+fn first_cancel_step(order: &Order) -> String {
+    let is_unpaid = order.parcels.iter().any(|it| matches!(it.status, Status::Unpaid { .. }));
+    cancel_step(if is_unpaid { "reason" } else { "goods" }, order)
+}
+
+pub(super) fn cancel_step(step: &str, order: &Order) -> String {
+    format!("/modal/cancel/{step}?order={}", order.number)
 }

@@ -6,13 +6,13 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::controls::{received, second_step};
-use super::{Kind, Sent, Style, Twist};
+use super::controls::{add_script, received, second_step};
 use crate::ozon::catalogue::Sku;
 use crate::ozon::checkout::Next;
 use crate::ozon::home;
 use crate::ozon::page::{Page, icon};
 use crate::ozon::purchase::Line;
+use crate::ozon::shop::acts::{Kind, Sent, Style, Twist};
 use crate::ozon::wording::plural;
 
 pub(super) const FEE: &str = "Услуга платная: 199 ₽";
@@ -22,37 +22,37 @@ const REASONS: [&str; 4] =
 const TITLE_LETTERS: usize = 32;
 
 #[derive(Deserialize)]
-pub struct Wanted {
+pub struct Params {
     order: String,
     sku: Option<Sku>,
 }
 
 /// The server action of «Вернуть товары».
-pub async fn enter_return(Query(wanted): Query<Wanted>) -> Next {
-    Next::Open(format!("/my/returns/new?order={}", wanted.order))
+pub async fn enter_return(Query(params): Query<Params>) -> Next {
+    Next::Open(format!("/my/returns/new?order={}", params.order))
 }
 
-pub async fn give_back(page: Page, Query(wanted): Query<Wanted>) -> Response {
-    let step = if wanted.sku.is_some() {
-        form(&page, &wanted, Kind::Return, return_fields)
+pub async fn give_back(page: Page, Query(params): Query<Params>) -> Response {
+    let step = if params.sku.is_some() {
+        form(&page, &params, Kind::Return, return_fields)
     } else {
-        goods_to_return(&page, &wanted.order)
+        goods_to_return(&page, &params.order)
     };
     whole_page(&page, step)
 }
 
-pub async fn review(page: Page, Query(wanted): Query<Wanted>) -> Response {
-    whole_page(&page, form(&page, &wanted, Kind::Review, review_fields))
+pub async fn review(page: Page, Query(params): Query<Params>) -> Response {
+    whole_page(&page, form(&page, &params, Kind::Review, review_fields))
 }
 
-pub async fn review_pop_up(page: Page, Query(wanted): Query<Wanted>) -> Response {
-    let form = form(&page, &wanted, Kind::Review, review_fields);
+pub async fn review_pop_up(page: Page, Query(params): Query<Params>) -> Response {
+    let form = form(&page, &params, Kind::Review, review_fields);
     form.map_or_else(|| home::missing(&page), |form| pop_up(&page, &form))
 }
 
 fn whole_page(page: &Page, step: Option<Markup>) -> Response {
     let Some(step) = step else { return home::missing(page) };
-    page.market.shop().acts.add_script(page);
+    add_script(page, &page.market.shop().acts.style);
     page.finish("OZON", &page.widget("actForm", &json!({}), &step))
 }
 
@@ -106,15 +106,15 @@ fn review_fields(page: &Page, _: &Line, style: &Style) -> Markup {
 
 fn form(
     page: &Page,
-    wanted: &Wanted,
+    params: &Params,
     kind: Kind,
     fields: fn(&Page, &Line, &Style) -> Markup,
 ) -> Option<Markup> {
     let shop = page.market.shop();
-    let order = shop.listed_orders(page.user).find(|order| order.number == wanted.order)?;
-    let line = received(order).find(|line| Some(line.product.sku) == wanted.sku)?;
+    let order = shop.listed_orders(page.user).find(|order| order.number == params.order)?;
+    let line = received(order).find(|line| Some(line.product.sku) == params.sku)?;
     let (style, product) = (&shop.acts.style, &line.product);
-    let subject = Sent::subject(kind, Some(product.sku), Some(&wanted.order));
+    let subject = Sent::subject(kind, Some(product.sku), Some(&params.order));
     let has_method = (kind, style.twist) == (Kind::Return, Twist::LongWay);
     let caption = match style.twist {
         Twist::NextIsFinal | Twist::SecondStep => "Далее",

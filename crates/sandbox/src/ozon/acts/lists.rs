@@ -4,8 +4,8 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{Kind, Submission};
 use crate::ozon::page::Page;
+use crate::ozon::shop::acts::{Kind, Submission};
 use crate::ozon::shop::{Shop, Status};
 use crate::ozon::wording::{day, in_days};
 

@@ -5,14 +5,14 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::{CartLine, MAX_QUANTITY};
+use super::MAX_QUANTITY;
 use crate::ozon::catalogue::{Group, Offer, Product};
 use crate::ozon::checkout::entrance;
 use crate::ozon::money::Money;
 use crate::ozon::page::{Page, icon};
 use crate::ozon::paginator::Paging;
 use crate::ozon::purchase::Line;
-use crate::ozon::shop::Shop;
+use crate::ozon::shop::{CartLine, Shop};
 use crate::ozon::tiles;
 use crate::ozon::wording::{goods, short_arrival};
 

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use maud::{Markup, html};
 
-use super::PATH;
 use crate::faults::EntryOrders;
 use crate::ozon::page::Page;
 use crate::ozon::purchase::{Line, Purchase, Terms};
 use crate::ozon::session::UserId;
 use crate::ozon::shop::{Request, Shop, Source};
+
+pub const PATH: &str = "/gocheckout?start=0&src=pdp";
 
 pub fn caption(page: &Page, usual: &'static str) -> &'static str {
     match page.market.faults.now().entry_orders {

@@ -7,7 +7,8 @@ use crate::ozon::late::LateBlock;
 use crate::ozon::money::Money;
 use crate::ozon::page::{Page, icon};
 use crate::ozon::purchase::{Line, POINTS, Payment, Purchase, Terms};
-use crate::ozon::wording::{arrival, goods};
+use crate::ozon::total::count_and_weight;
+use crate::ozon::wording::arrival;
 
 /// The empty element that a pop-up goes into.
 pub const DIALOG_SLOT: &str = "dialogslot";
@@ -83,12 +84,6 @@ pub fn points(page: &Page, terms: &Terms) -> Markup {
             }
         },
     )
-}
-
-/// «2 товара • 613 гр».
-pub fn count_and_weight(lines: &[Line]) -> String {
-    let sum = |of: fn(&Line) -> u32| lines.iter().map(|line| of(line) * line.quantity.get()).sum();
-    format!("{} • {} гр", goods(sum(|_| 1)), sum(|line| line.product.weight_grams()))
 }
 
 /// Says nothing of which goods the parcel holds.

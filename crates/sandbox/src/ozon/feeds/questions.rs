@@ -7,8 +7,8 @@ use std::ops::Range;
 use maud::{Markup, html};
 use serde_json::{Map, Value, json};
 
-use super::Asked;
 use super::opinions::{Line, Review};
+use super::params::Params;
 use super::review_rows::{byline, replier};
 use crate::faults::FeedFault;
 use crate::ozon::catalogue::Group;
@@ -17,12 +17,12 @@ use crate::ozon::wording::day;
 
 const PER_PAGE: u32 = 10;
 
-pub fn own_page(page: &Page, line: &Line, asked: &Asked) -> Markup {
+pub fn own_page(page: &Page, line: &Line, params: &Params) -> Markup {
     let is_older = line.product.group == Group::Coffee;
     let from = match page.market.faults.now().feed_fault {
         FeedFault::PageRepeats => 0,
-        _ if is_older => asked.page.saturating_sub(1).saturating_mul(PER_PAGE),
-        _ => asked.page_key.parse().unwrap_or(0),
+        _ if is_older => params.page.saturating_sub(1).saturating_mul(PER_PAGE),
+        _ => params.page_key.parse().unwrap_or(0),
     };
     let numbers = stretch(line, from);
     let rows = html! { @for number in numbers.clone() { (row(line, number)) } };

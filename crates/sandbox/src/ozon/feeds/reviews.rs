@@ -4,7 +4,8 @@ use maud::{Markup, html};
 use serde_json::{Map, json};
 
 use super::opinions::Line;
-use super::{Asked, review_rows};
+use super::params::Params;
+use super::review_rows;
 use crate::faults::FeedFault;
 use crate::ozon::page::{Page, icon};
 
@@ -18,17 +19,17 @@ const SORTS: [(&str, &str); 3] = [
 ];
 
 /// It has no switch between variants, and its next link forgets the mode.
-pub fn own_page(page: &Page, line: &Line, asked: &Asked) -> Markup {
-    if asked.page > 1 && asked.page_key != PAGE_KEY {
+pub fn own_page(page: &Page, line: &Line, params: &Params) -> Markup {
+    if params.page > 1 && params.page_key != PAGE_KEY {
         return html! {};
     }
     let fault = page.market.faults.now().feed_fault;
-    let mode = if fault == FeedFault::ScopeIgnored { 2 } else { asked.mode };
-    let (sort, number) = (sort_of(asked), asked.page.max(1) as usize);
+    let mode = if fault == FeedFault::ScopeIgnored { 2 } else { params.mode };
+    let (sort, number) = (sort_of(params), params.page.max(1) as usize);
     let all = line.reviews(mode, sort);
     let skipped = if fault == FeedFault::PageRepeats { 0 } else { (number - 1) * PER_PAGE };
     let mut shown: Vec<_> = all.iter().copied().skip(skipped).take(PER_PAGE).collect();
-    if let Some(uuid) = &asked.ruuid {
+    if let Some(uuid) = &params.ruuid {
         shown = all.iter().copied().filter(|number| line.uuid(*number) == *uuid).collect();
     }
     let mut products = Map::new();
@@ -58,8 +59,8 @@ pub fn own_page(page: &Page, line: &Line, asked: &Asked) -> Markup {
 }
 
 /// The card's address does not set its switches, and only one more class marks the chosen ones.
-pub fn on_card(page: &Page, line: &Line, asked: &Asked) -> Markup {
-    let (mode, sort) = (if asked.mode == 1 { 1 } else { 2 }, sort_of(asked));
+pub fn on_card(page: &Page, line: &Line, params: &Params) -> Markup {
+    let (mode, sort) = (if params.mode == 1 { 1 } else { 2 }, sort_of(params));
     let chip = |own: u8, label: &str| {
         let target = line.part("card", &format!("reviewsVariantMode={own}"));
         html! {
@@ -81,16 +82,16 @@ pub fn on_card(page: &Page, line: &Line, asked: &Asked) -> Markup {
                         (chip(1, &format!("Этот вариант товара ({})", line.reviews(1, sort).len())))
                     } }
                 }
-                (card_rows(page, line, asked))
+                (card_rows(page, line, params))
             }
         }
     }
 }
 
-pub fn card_rows(page: &Page, line: &Line, asked: &Asked) -> Markup {
-    let (sort, from) = (sort_of(asked), asked.from as usize);
-    let all = line.reviews(asked.mode, sort);
-    let query = |sort: &str| format!("reviewsVariantMode={}&sort={sort}", asked.mode);
+pub fn card_rows(page: &Page, line: &Line, params: &Params) -> Markup {
+    let (sort, from) = (sort_of(params), params.from as usize);
+    let all = line.reviews(params.mode, sort);
+    let query = |sort: &str| format!("reviewsVariantMode={}&sort={sort}", params.mode);
     let [useful, high, low] = SORTS;
     let switch = |label: &str, target: &str, is_chosen: bool| {
         html! {
@@ -123,6 +124,6 @@ fn option_classes(page: &Page, is_chosen: bool) -> String {
     format!("{} {chosen}", page.class("option"))
 }
 
-fn sort_of(asked: &Asked) -> &'static str {
-    SORTS.iter().find(|(value, _)| *value == asked.sort).unwrap_or(&SORTS[0]).0
+fn sort_of(params: &Params) -> &'static str {
+    SORTS.iter().find(|(value, _)| *value == params.sort).unwrap_or(&SORTS[0]).0
 }

@@ -1,4 +1,4 @@
-//! The practice account's lists, for the control API.
+//! The default account's lists, for the control API.
 
 use axum::Json;
 use axum::body::Bytes;
@@ -6,10 +6,10 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Kind, List, Lists, Stage};
-use crate::ozon::Market;
 use crate::ozon::catalogue::Sku;
-use crate::ozon::session::PRACTICE_USER;
+use crate::ozon::market::Market;
+use crate::ozon::session::DEFAULT_USER;
+use crate::ozon::shop::lists::{Fields, Kind, List, Lists, Stage};
 
 type Refusal = (StatusCode, String);
 
@@ -32,7 +32,7 @@ struct Entry {
 }
 
 pub async fn contents(State(market): State<Market>) -> Json<Contents> {
-    let Lists { favourites, all } = market.shop().lists(Some(PRACTICE_USER));
+    let Lists { favourites, all } = market.shop().lists(Some(DEFAULT_USER));
     let spelled = |skus: &[Sku]| skus.iter().map(Sku::to_string).collect();
     let (drafts, saved): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|it| it.stage == Stage::Draft);
@@ -61,6 +61,6 @@ pub async fn fill(State(market): State<Market>, body: Bytes) -> Result<Json<Cont
         favourites: all_known(&wanted.favorites)?,
         all: wanted.lists.into_iter().map(list).collect::<Result<_, _>>()?,
     };
-    market.shop().account(PRACTICE_USER).lists = lists;
+    market.shop().account(DEFAULT_USER).lists = lists;
     Ok(contents(State(market)).await)
 }

@@ -6,26 +6,27 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::id_of;
 use super::showing::{FIRST_ROWS, finish, listed};
-use super::{Fields, Kind, Stage, id_of};
 use crate::ozon::catalogue::{Product, Sku};
 use crate::ozon::home;
 use crate::ozon::page::{Page, icon};
+use crate::ozon::shop::lists::{Fields, Kind, Stage};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Wanted {
+pub struct Params {
     s_id: String,
     sku: Sku,
 }
 
 /// A new selection starts out public. Its switch is a hidden input without a label.
-pub async fn form(page: Page, Query(wanted): Query<Wanted>) -> Response {
+pub async fn form(page: Page, Query(params): Query<Params>) -> Response {
     let lists = page.market.shop().lists(page.user).all;
-    let edited = id_of(&wanted.s_id).and_then(|id| Some((id, lists.get(id)?.fields.clone())));
+    let edited = id_of(&params.s_id).and_then(|id| Some((id, lists.get(id)?.fields.clone())));
     let (request, caption, fields) = match edited {
         Some((id, fields)) => (json!({ "do": "edit", "id": id }), "Сохранить", fields),
-        None if wanted.s_id.is_empty() => (
+        None if params.s_id.is_empty() => (
             json!({ "do": "draft" }),
             "Выбрать товары",
             Fields { is_public: true, ..Fields::default() },
@@ -52,10 +53,10 @@ pub async fn form(page: Page, Query(wanted): Query<Wanted>) -> Response {
 }
 
 /// Offers favourites alone, by title, and saves just what is ticked.
-pub async fn picker(page: Page, Query(wanted): Query<Wanted>) -> Response {
+pub async fn picker(page: Page, Query(params): Query<Params>) -> Response {
     let shop = page.market.shop();
     let lists = shop.lists(page.user);
-    let Some((id, list)) = id_of(&wanted.s_id).and_then(|id| Some((id, lists.all.get(id)?))) else {
+    let Some((id, list)) = id_of(&params.s_id).and_then(|id| Some((id, lists.all.get(id)?))) else {
         return home::missing(&page);
     };
     let offered: Vec<_> = lists.favourites.iter().filter_map(|sku| shop.product(*sku)).collect();
@@ -82,17 +83,17 @@ pub async fn picker(page: Page, Query(wanted): Query<Wanted>) -> Response {
     finish(&page, &body)
 }
 
-pub async fn wishlist_choice(page: Page, Query(wanted): Query<Wanted>) -> Response {
+pub async fn wishlist_choice(page: Page, Query(params): Query<Params>) -> Response {
     let shop = page.market.shop();
     let body = html! {
         h1 { "Добавить в вишлист" }
         @for (id, list) in listed(&page, &shop, Kind::Wishlist) {
             div class=(page.class("row")) {
                 span { (list.fields.name) }
-                (tick(id, list.skus.contains(&wanted.sku)))
+                (tick(id, list.skus.contains(&params.sku)))
             }
         }
-        button data-ticks=(json!({ "do": "wish", "sku": wanted.sku })) { "Сохранить" }
+        button data-ticks=(json!({ "do": "setWishlists", "sku": params.sku })) { "Сохранить" }
     };
     finish(&page, &body)
 }

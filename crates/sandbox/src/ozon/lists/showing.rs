@@ -7,11 +7,12 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{Kind, List, OWNER, Stage, id_of, picker_path, view_path};
+use super::{OWNER, id_of, picker_path, view_path};
 use crate::ozon::catalogue::Sku;
 use crate::ozon::page::Page;
 use crate::ozon::paginator::Paging;
 use crate::ozon::shop::Shop;
+use crate::ozon::shop::lists::{Kind, List, Stage};
 use crate::ozon::wording::{goods, plural};
 use crate::ozon::{home, tiles};
 

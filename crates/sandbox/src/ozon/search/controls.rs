@@ -3,8 +3,7 @@
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::facets::Facet;
-use super::query::{Search, Sorting};
+use super::query::{Facet, Search, Sorting};
 use crate::ozon::catalogue::Group;
 use crate::ozon::page::{Page, icon};
 use crate::ozon::shop::Shop;

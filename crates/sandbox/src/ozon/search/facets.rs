@@ -1,10 +1,9 @@
-//! The filters that list values: what they offer, what they let through and how they are drawn.
+//! The filters that list values: what they offer and how they are drawn.
 
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::query::Search;
-use crate::ozon::catalogue::Product;
+use super::query::{Facet, Search, key_of};
 use crate::ozon::page::Page;
 use crate::ozon::shop::Shop;
 
@@ -13,47 +12,13 @@ const SHOWN_AT_FIRST: usize = 2;
 /// The rest come only by the list's own search field.
 const SHOWN_WHEN_OPEN: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Facet {
-    Brand,
-    Seller,
-    Colour,
-}
-
 pub struct Item {
     pub key: String,
     pub label: String,
     pub is_selected: bool,
 }
 
-/// As on the real site, a number that says nothing about its label.
-pub fn key_of(label: &str) -> String {
-    label.bytes().fold(7_u32, |key, byte| (key * 31 + u32::from(byte)) % 99_999_989).to_string()
-}
-
 impl Facet {
-    pub const ALL: [Self; 3] = [Self::Brand, Self::Seller, Self::Colour];
-
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Brand => "brand",
-            Self::Seller => "seller",
-            Self::Colour => "color",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Brand => "Бренд",
-            Self::Seller => "Магазин",
-            Self::Colour => "Цвет",
-        }
-    }
-
-    pub fn lets_through(self, search: &Search, product: &Product) -> bool {
-        search.chosen(self).is_none() || self.label(product).is_some_and(|it| self.has(search, it))
-    }
-
     /// The chosen ones first. Only a category's page has colours.
     pub fn items(self, search: &Search, shop: &Shop) -> Vec<Item> {
         let mut items: Vec<Item> = Vec::new();
@@ -106,17 +71,5 @@ impl Facet {
             }
         };
         (json!({ "type": form, "key": self.key(), form: body }), markup)
-    }
-
-    fn label(self, product: &Product) -> Option<&str> {
-        match self {
-            Self::Brand => Some(&product.brand),
-            Self::Seller => Some(&product.seller),
-            Self::Colour => product.variant.as_ref().map(|variant| variant.colour.as_str()),
-        }
-    }
-
-    fn has(self, search: &Search, label: &str) -> bool {
-        search.chosen(self).is_some_and(|keys| keys.split(',').any(|key| key == key_of(label)))
     }
 }

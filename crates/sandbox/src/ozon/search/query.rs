@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use serde::Deserialize;
 use url::form_urlencoded::Serializer;
 
-use super::facets::Facet;
 use crate::ozon::catalogue::{Group, Product};
 use crate::ozon::money::Money;
 use crate::ozon::shop::Shop;
@@ -46,6 +45,14 @@ pub enum Sorting {
     #[default]
     #[serde(other)]
     Score,
+}
+
+/// A filter that lists values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Facet {
+    Brand,
+    Seller,
+    Colour,
 }
 
 impl Search {
@@ -185,4 +192,45 @@ impl Sorting {
             Self::Discount => "discount",
         }
     }
+}
+
+impl Facet {
+    pub const ALL: [Self; 3] = [Self::Brand, Self::Seller, Self::Colour];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Brand => "brand",
+            Self::Seller => "seller",
+            Self::Colour => "color",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Brand => "Бренд",
+            Self::Seller => "Магазин",
+            Self::Colour => "Цвет",
+        }
+    }
+
+    fn lets_through(self, search: &Search, product: &Product) -> bool {
+        search.chosen(self).is_none() || self.label(product).is_some_and(|it| self.has(search, it))
+    }
+
+    pub fn label(self, product: &Product) -> Option<&str> {
+        match self {
+            Self::Brand => Some(&product.brand),
+            Self::Seller => Some(&product.seller),
+            Self::Colour => product.variant.as_ref().map(|variant| variant.colour.as_str()),
+        }
+    }
+
+    pub fn has(self, search: &Search, label: &str) -> bool {
+        search.chosen(self).is_some_and(|keys| keys.split(',').any(|key| key == key_of(label)))
+    }
+}
+
+/// As on the real site, a number that says nothing about its label.
+pub fn key_of(label: &str) -> String {
+    label.bytes().fold(7_u32, |key, byte| (key * 31 + u32::from(byte)) % 99_999_989).to_string()
 }

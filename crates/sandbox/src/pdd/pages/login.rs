@@ -1,8 +1,8 @@
-//! The pages of a visitor who is kept out: login, the SMS step and bare HTTP errors.
+//! The pages of a visitor who is kept out: login and the SMS step.
 
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::{Html, IntoResponse, Response};
+use axum::http::HeaderMap;
+use axum::response::Html;
 use maud::html;
 
 use super::kit::Kit;
@@ -38,8 +38,4 @@ pub async fn page(State(world): State<SharedWorld>, headers: HeaderMap) -> Html<
         }
         script type="module" src="/sandbox/scripts/widgets.js" {}
     })
-}
-
-pub fn error_page(status: StatusCode) -> Response {
-    (status, Html(html! { title { (status) } h1 { (status) } }.into_string())).into_response()
 }

@@ -6,9 +6,7 @@ use serde_json::json;
 
 use super::kit::Kit;
 use crate::pdd::faults::{Challenge, Storage};
-use crate::pdd::session::Visit;
-
-pub const TOO_FREQUENT: &str = "操作太过频繁，请稍后再试！";
+use crate::pdd::session::{TOO_FREQUENT, Visit};
 
 const SIDEBAR: [(&str, &str); 4] = [
     ("后台首页", "/home"),
@@ -34,7 +32,7 @@ pub fn page(visit: &Visit, kit: Kit, script: &str, content: &Markup) -> Html<Str
         (popups())
         (risk_control(visit.faults.challenge))
         script #__NEXT_DATA__ type="application/json" { (PreEscaped(state.to_string())) }
-        script #practice-settings type="application/json" { (PreEscaped(settings(visit, kit))) }
+        script #sandbox-settings type="application/json" { (PreEscaped(settings(visit, kit))) }
         script type="module" src={"/sandbox/scripts/" (script)} {}
     })
 }

@@ -30,7 +30,7 @@ export function one(selector, root = document) {
  */
 
 /** The login page has none, and uses none. @type {Settings} */
-export const settings = JSON.parse(all("#practice-settings")[0]?.textContent ?? "{}");
+export const settings = JSON.parse(all("#sandbox-settings")[0]?.textContent ?? "{}");
 
 /**
  * @param {string} tag

@@ -1,0 +1,22 @@
+//! The sandbox's open ports.
+
+use std::io;
+use std::net::Ipv4Addr;
+
+use axum::Router;
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+
+/// Dropping it closes every port.
+#[derive(Default)]
+pub struct Servers(JoinSet<io::Result<()>>);
+
+impl Servers {
+    /// Serves the routes on a free loopback port, and gives its origin.
+    pub async fn listen(&mut self, routes: Router) -> io::Result<String> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let origin = format!("http://{}", listener.local_addr()?);
+        self.0.spawn(axum::serve(listener, routes).into_future());
+        Ok(origin)
+    }
+}
