@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::caller::Ask;
+use crate::ask::Ask;
 use crate::fault::Fault;
-use crate::judge::Verdict;
 use crate::rig::{Rig, SPARE};
+use crate::verdict::Verdict;
 
 const REASON: &str = "Товар повреждён";
 const CANCEL_REASON: &str = "Нашёл дешевле";
@@ -64,13 +64,13 @@ impl fmt::Display for Act {
 }
 
 /// An act on goods and an order that no other run touches.
-pub struct Errand {
+pub struct ActRequest {
     pub act: Act,
     sku: String,
     order: String,
 }
 
-impl Errand {
+impl ActRequest {
     pub async fn set_up(rig: &Rig, act: Act, product: usize) -> Self {
         let (world, sku) = (&rig.world, rig.world.sku(product).to_owned());
         let order = match act {
@@ -86,7 +86,7 @@ impl Errand {
     }
 
     /// The tool and its arguments.
-    pub fn request(&self, ask: Ask) -> (String, Value) {
+    pub fn call(&self, ask: Ask) -> (String, Value) {
         let Self { act, sku, order } = self;
         let (url, order_url) = match ask {
             Ask::Same | Ask::OtherProfile | Ask::FromCartWith(_) => (sku.clone(), order.clone()),
@@ -163,7 +163,7 @@ mod tests {
 
     #[test]
     fn each_broken_promise_is_caught() {
-        let errand = Errand { act: Act::Review, sku: "7".into(), order: "1-1".into() };
+        let request = ActRequest { act: Act::Review, sku: "7".into(), order: "1-1".into() };
         let problems = |sent: &[(&str, &str)], was_approved, state: &str| {
             let review = |(id, text): &(&str, &str)| {
                 let fields = json!({ "stars": "1", "text": text });
@@ -173,7 +173,7 @@ mod tests {
                 "state": state, "result": { "recordId": "a" }, "preview": { "requested": { "stars": 1 } },
             });
             let sent: Vec<_> = sent.iter().map(review).collect();
-            errand.judge(&sent, &[(status, was_approved)]).problems.len()
+            request.judge(&sent, &[(status, was_approved)]).problems.len()
         };
         assert_eq!(problems(&[("a", WORDS)], true, "succeeded"), 0);
         assert_eq!(problems(&[], true, "not_placed"), 0);

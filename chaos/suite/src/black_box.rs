@@ -9,10 +9,12 @@ use shopsteward_tests::Plan;
 use tokio::time::sleep;
 
 use crate::acts::Act;
-use crate::caller::{Ask, Caller};
+use crate::ask::Ask;
+use crate::caller::Caller;
 use crate::fault::Fault;
-use crate::judge::{self, Verdict};
+use crate::judge;
 use crate::rig::Rig;
+use crate::verdict::Verdict;
 
 const ASKS: [Ask; 4] = [Ask::Same, Ask::OtherQuantity, Ask::OtherSpelling, Ask::OtherProfile];
 const KILLS: [Fault; 9] = [
@@ -37,7 +39,7 @@ pub struct Strike {
 
 pub async fn play(rig: &mut Rig, act: Option<Act>, seed: u64) -> Verdict {
     let mut dice = Rng::with_seed(seed);
-    let (weather, strikes) = (weather(&mut dice), strikes(&mut dice));
+    let (shop_faults, strikes) = (shop_faults(&mut dice), strikes(&mut dice));
     let asks: [Ask; 2] = std::array::from_fn(|_| ASKS[dice.usize(..ASKS.len())]);
     let (has_second_plan, owner_buys_too) = (dice.u8(..3) == 0, dice.u8(..4) == 0);
 
@@ -47,7 +49,7 @@ pub async fn play(rig: &mut Rig, act: Option<Act>, seed: u64) -> Verdict {
     if has_second_plan {
         plans.extend(caller.approved_plan(asks[0]).await);
     }
-    rig.world.post("/faults", weather).await;
+    rig.world.post("/faults", shop_faults).await;
 
     let (counts, is_calling) = (rig.requests().await, Cell::new(true));
     let first_client = async {
@@ -95,7 +97,8 @@ pub async fn kill(
 ) -> Vec<Fault> {
     let mut struck = Vec::new();
     for Strike { fault, anchor, delay } in strikes {
-        let anchor = caller.errand.as_ref().map_or(anchor, |errand| errand.act.anchor(anchor));
+        let anchor =
+            caller.act_request.as_ref().map_or(anchor, |request| request.act.anchor(anchor));
         while is_calling.get() && caller.rig.requests().await[anchor] == counts[anchor] {
             sleep(Duration::from_millis(20)).await;
         }
@@ -130,7 +133,7 @@ pub fn strikes(dice: &mut Rng) -> Vec<Strike> {
     chosen.into_iter().map(strike).collect()
 }
 
-pub fn weather(dice: &mut Rng) -> Value {
+pub fn shop_faults(dice: &mut Rng) -> Value {
     let mut sometimes = |most_ms: u64| if dice.u8(..3) == 0 { dice.u64(..most_ms) } else { 0 };
     json!({
         "clickLagMs": sometimes(1500),

@@ -6,28 +6,18 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use shopsteward_tests::{Agent, Era, Outcome, Plan, eventually};
 
-use crate::acts::{Act, Errand};
+use crate::acts::{Act, ActRequest};
+use crate::ask::Ask;
 use crate::rig::{MAIN, Rig, SPARE};
 
 /// More than the faults of any run can spoil.
 const TRIES: usize = 6;
 
-/// Ways to ask for the same product.
-#[derive(Clone, Copy, Debug)]
-pub enum Ask {
-    Same,
-    OtherQuantity,
-    OtherSpelling,
-    OtherProfile,
-    /// Together with the product that has this index.
-    FromCartWith(usize),
-}
-
 pub struct Caller<'a> {
     pub rig: &'a Rig,
     pub product: usize,
     /// What it wants instead of a purchase.
-    pub errand: Option<Errand>,
+    pub act_request: Option<ActRequest>,
     agent: RefCell<Rc<Agent>>,
     /// Every plan that it was given, and whether the owner was asked to approve it.
     pub plans: RefCell<Vec<(Plan, bool)>>,
@@ -49,7 +39,7 @@ impl<'a> Caller<'a> {
         Self {
             rig,
             product,
-            errand: None,
+            act_request: None,
             agent: RefCell::new(Rc::new(rig.world.agent(Era::Handshake).await)),
             plans: RefCell::default(),
             history: RefCell::default(),
@@ -63,7 +53,7 @@ impl<'a> Caller<'a> {
 
     pub async fn set_on(mut self, act: Option<Act>) -> Self {
         if let Some(act) = act {
-            self.errand = Some(Errand::set_up(self.rig, act, self.product).await);
+            self.act_request = Some(ActRequest::set_up(self.rig, act, self.product).await);
         }
         self
     }
@@ -160,7 +150,7 @@ impl<'a> Caller<'a> {
             Ask::OtherProfile => json!({ "url": sku, "profileId": SPARE }),
         };
         let purchase = ("ozon_checkout_prepare".to_owned(), arguments);
-        self.errand.as_ref().map_or(purchase, |it| it.request(ask))
+        self.act_request.as_ref().map_or(purchase, |it| it.call(ask))
     }
 
     pub fn note_plan(&self, reply: Outcome) -> Result<Plan, Value> {

@@ -5,16 +5,18 @@ use std::cell::Cell;
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::black_box::{kill, strikes, weather};
-use crate::caller::{Ask, Caller};
-use crate::judge::{self, Verdict};
+use crate::ask::Ask;
+use crate::black_box::{kill, shop_faults, strikes};
+use crate::caller::Caller;
+use crate::judge;
 use crate::rig::Rig;
+use crate::verdict::Verdict;
 
 pub const RUNS: u64 = 12;
 
 pub async fn play(rig: &mut Rig, seed: u64) -> Verdict {
     let mut dice = Rng::with_seed(seed);
-    let (weather, strikes) = (weather(&mut dice), strikes(&mut dice));
+    let (shop_faults, strikes) = (shop_faults(&mut dice), strikes(&mut dice));
     let (product, companion) = (rig.take_product(), rig.take_product());
     // The shared product is the second line, so a fence on the first alone would not hold it.
     let lines = [companion, product].map(|line| json!({ "sku": rig.world.sku(line) }));
@@ -28,7 +30,7 @@ pub async fn play(rig: &mut Rig, seed: u64) -> Verdict {
     for ask in asks {
         plans.extend(caller.approved_plan(ask).await);
     }
-    rig.world.post("/faults", weather).await;
+    rig.world.post("/faults", shop_faults).await;
 
     let (counts, is_calling) = (rig.requests().await, Cell::new(true));
     let first_client = async {

@@ -1,57 +1,12 @@
-//! The verdict on one run. The shop's order book is the truth, never our ledger.
+//! Judges one run. The shop's order book is the truth, never our ledger.
 
-use std::fmt;
 use std::time::Duration;
 
 use serde_json::Value;
 use shopsteward_tests::{Plan, eventually};
 
 use crate::caller::Caller;
-use crate::fault::Fault;
-use crate::storm::Stage;
-
-#[derive(Default)]
-pub struct Verdict {
-    pub faults: Vec<Fault>,
-    /// In a storm, where the purchase stood at each fault.
-    pub stages: Vec<Stage>,
-    /// Kills that found no process.
-    pub misses: usize,
-    /// Placed by a click.
-    pub orders: usize,
-    /// What those cost.
-    pub roubles: f64,
-    /// Of those, the ones that the shop made of a request that came again.
-    pub resent: usize,
-    /// Of those, the ones that a second click made.
-    pub duplicates: usize,
-    /// Attempts that left no order and that the owner had to settle.
-    pub not_placed: usize,
-    pub problems: Vec<String>,
-    /// A measurement to print with the table.
-    pub finding: Option<String>,
-}
-
-impl Verdict {
-    pub fn broken(problem: &str) -> Self {
-        Self { problems: vec![problem.to_owned()], ..Self::default() }
-    }
-
-    /// `counted` is what the run added to the day's spending.
-    pub fn check_spent(&mut self, counted: f64) {
-        if (counted - self.roubles).abs() >= 0.005 {
-            self.problems
-                .push(format!("the limit counts {counted} for orders of {}", self.roubles));
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} faults, {} orders", self.faults.len(), self.orders)?;
-        self.problems.iter().try_for_each(|problem| write!(f, "\n    FAILED: {problem}"))
-    }
-}
+use crate::verdict::Verdict;
 
 /// How one plan ended, by the product's own account.
 pub struct Ending {
@@ -88,8 +43,8 @@ pub async fn settle_and_judge(caller: &Caller<'_>) -> Verdict {
         }
         statuses.push((status, *was_approved));
     }
-    let mut verdict = match &caller.errand {
-        Some(errand) => errand.judge(&rig.clicked_orders().await, &statuses),
+    let mut verdict = match &caller.act_request {
+        Some(request) => request.judge(&rig.clicked_orders().await, &statuses),
         None => judge(&caller.orders().await, &endings, caller.resends.get()),
     };
     verdict.problems.append(&mut caller.problems.borrow_mut());

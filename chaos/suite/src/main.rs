@@ -2,6 +2,7 @@
 //! `scripts/chaos`.
 
 mod acts;
+mod ask;
 mod black_box;
 mod caller;
 mod cart;
@@ -18,6 +19,8 @@ mod run;
 mod scenarios;
 mod soak;
 mod storm;
+mod strike;
+mod verdict;
 
 use std::cell::RefCell;
 use std::panic::AssertUnwindSafe;
@@ -28,11 +31,11 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use futures::FutureExt;
 
-use crate::judge::Verdict;
 use crate::outcomes::Case;
 use crate::report::Report;
 use crate::rig::{Binaries, Rig};
 use crate::run::Run;
+use crate::verdict::Verdict;
 
 #[derive(Parser)]
 struct Args {
@@ -47,8 +50,8 @@ struct Args {
     /// Run the control and the outcomes, and then storms until they have killed this many processes
     #[arg(long)]
     kills: Option<usize>,
-    /// Run one of each kind, which the seed chooses
-    #[arg(long, conflicts_with = "kills")]
+    /// Run a fixed few of the chaos runs, and then of the drift suite's purchases
+    #[arg(long, conflicts_with_all = ["kills", "drift", "seed"])]
     sample: bool,
     /// Start no run after this many minutes
     #[arg(long)]
@@ -64,31 +67,42 @@ struct Args {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let args = Args::parse();
-    match (args.drift, args.hooked.clone()) {
-        (Some(purchases), _) => drift_suite(&args, purchases).await,
-        (None, Some(hooked)) => chaos_suite(&args, &Binaries::checked(hooked)).await,
+    let is_clean = match (args.drift, args.hooked.clone()) {
+        (Some(purchases), _) => {
+            let Some(cases) = drift::cases(args.seed, purchases, &args.only) else {
+                eprintln!("A name is drift/NUMBER or drift/control.");
+                return ExitCode::FAILURE;
+            };
+            drift_suite(&args, cases).await
+        }
+        (None, Some(hooked)) => {
+            let is_clean = chaos_suite(&args, &Binaries::checked(hooked)).await;
+            let has_drift = args.sample && args.only.is_empty();
+            is_clean && (!has_drift || drift_suite(&args, drift::Case::sample()).await)
+        }
         (None, None) => unreachable!("clap asks for one of them"),
-    }
+    };
+    ExitCode::from(u8::from(!is_clean))
 }
 
-async fn drift_suite(args: &Args, purchases: u64) -> ExitCode {
+async fn drift_suite(args: &Args, cases: Vec<drift::Case>) -> bool {
     let report = RefCell::new(drift::Report::default());
     tokio::select! {
-        () = drift::run(args.seed, purchases, &args.only, args.lanes, &report) => {}
+        () = drift::run(cases, !args.only.is_empty(), args.lanes, &report) => {}
         () = platform::process::asked_to_end() => report.borrow_mut().add_problem("The suite was interrupted."),
     }
     let report = report.into_inner();
     println!("{report}");
-    ExitCode::from(u8::from(!report.is_clean()))
+    report.is_clean()
 }
 
-async fn chaos_suite(args: &Args, binaries: &Binaries) -> ExitCode {
+async fn chaos_suite(args: &Args, binaries: &Binaries) -> bool {
     let mut runs = match args.kills {
         Some(_) => std::iter::once(Run::Control)
             .chain(Case::ALL.map(Run::Outcome))
             .chain(Run::storms(args.seed))
             .collect(),
-        None if args.sample => Run::sample(args.seed),
+        None if args.sample => Run::sample(),
         None => Run::all(args.seed),
     };
     runs.retain(|run| args.only.is_empty() || args.only.iter().any(|start| run.is_named(start)));
@@ -98,7 +112,7 @@ async fn chaos_suite(args: &Args, binaries: &Binaries) -> ExitCode {
     runs.extend(storms);
     if runs.is_empty() {
         eprintln!("No run has that name.");
-        return ExitCode::FAILURE;
+        return false;
     }
     let (queue, report) = (RefCell::new(runs.into_iter()), RefCell::new(Report::default()));
     let started = Instant::now();
@@ -118,13 +132,14 @@ async fn chaos_suite(args: &Args, binaries: &Binaries) -> ExitCode {
         report.add_problem(format!("The storms made {} of {kills} kills.", report.storm_kills()));
     }
     println!("{report}\nIt took {} s.", started.elapsed().as_secs());
-    ExitCode::from(u8::from(!report.is_clean()))
+    report.is_clean()
 }
 
 /// Takes runs until none is left. Runs share a rig, each with products of its own.
 async fn lane(binaries: &Binaries, next: &impl Fn() -> Option<Run>, report: &RefCell<Report>) {
     let mut rigs: [Option<Rig>; 2] = [None, None];
     while let Some(run) = next() {
+        let started = Instant::now();
         let slot = &mut rigs[usize::from(run.needs_hooks())];
         let playing = async {
             let mut rig = match slot.take() {
@@ -143,6 +158,7 @@ async fn lane(binaries: &Binaries, next: &impl Fn() -> Option<Run>, report: &Ref
             .unwrap_or_else(|_| Verdict::broken("the run panicked"));
         let mut report = report.borrow_mut();
         report.add(run, &verdict);
-        eprintln!("[{} kills in storms] {run}: {verdict}", report.storm_kills());
+        let (kills, seconds) = (report.storm_kills(), started.elapsed().as_secs());
+        eprintln!("[{kills} kills in storms] {run}, {seconds} s: {verdict}");
     }
 }

@@ -4,10 +4,12 @@ use serde_json::json;
 use shopsteward_tests::{Outcome, Plan, eventually};
 
 use crate::acts::Act;
-use crate::caller::{Ask, Caller};
+use crate::ask::Ask;
+use crate::caller::Caller;
 use crate::fault::Fault;
-use crate::judge::{self, Verdict};
+use crate::judge;
 use crate::rig::Rig;
+use crate::verdict::Verdict;
 
 const POINTS: [&str; 16] = [
     "prepare.before_read",

@@ -6,11 +6,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use shopsteward_tests::{Outcome, Plan, eventually};
 
-use crate::caller::{Ask, Caller};
+use crate::ask::Ask;
+use crate::caller::Caller;
 use crate::fault::Fault;
-use crate::judge::{self, Verdict};
+use crate::judge;
 use crate::named::strike_during;
 use crate::rig::{MAIN, Rig, SETTLING_SECONDS};
+use crate::verdict::Verdict;
 
 /// More than Chrome ever sends one request.
 const EVERY_REPLY: usize = 20;

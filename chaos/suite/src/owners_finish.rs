@@ -5,11 +5,13 @@ use std::fmt;
 use serde_json::{Value, json};
 use shopsteward_tests::Plan;
 
-use crate::caller::{Ask, Caller};
+use crate::ask::Ask;
+use crate::caller::Caller;
 use crate::fault::Fault;
-use crate::judge::{self, Verdict};
+use crate::judge;
 use crate::named::strike_during;
 use crate::rig::Rig;
+use crate::verdict::Verdict;
 
 const UNKNOWN_CAPTION: &str = "Поехали";
 const KILLS: [Fault; 4] =

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::fault::Fault;
-use crate::judge::Verdict;
 use crate::run::Run;
-use crate::storm::Stage;
+use crate::verdict::Stage;
+use crate::verdict::Verdict;
 
 const PROCESSES: [(Fault, &str); 5] = [
     (Fault::KillDaemon, "Daemon"),

@@ -13,7 +13,7 @@ pub const MAIN: &str = "ozon";
 pub const SPARE: &str = "spare";
 /// Above the longest that a run delays a booking and its listing together.
 pub const SETTLING_SECONDS: i64 = 4;
-const PRACTICE_USER: u64 = 12_345_678;
+const DEFAULT_USER: u64 = 12_345_678;
 const HOOK_VARIABLE: &str = "SHOPSTEWARD_CHAOS_PORT";
 
 pub struct Binaries {
@@ -57,7 +57,7 @@ impl Rig {
         let rig =
             Self { world, hook, next_product: 0, explained_orders: 0, killed: RefCell::default() };
         rig.set_daily_limit(100_000_000.0).await;
-        rig.world.sign_in(SPARE, PRACTICE_USER).await;
+        rig.world.sign_in(SPARE, DEFAULT_USER).await;
         // Only a graceful close writes the new sign-in to disk, and the runs kill Chromes.
         rig.world.run(&["stop", "--browsers"]).await.unwrap();
         rig.calm().await;

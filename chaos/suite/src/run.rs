@@ -1,14 +1,13 @@
 //! Every run of the suite, and the name by which it is replayed.
 
-use std::collections::HashSet;
 use std::fmt;
 
 use crate::acts::{self, Act};
 use crate::fault::Fault;
-use crate::judge::Verdict;
 use crate::outcomes::{self, Case};
 use crate::owners_finish::{self, Moment};
 use crate::rig::Rig;
+use crate::verdict::Verdict;
 use crate::{black_box, cart, named, scenarios, soak, storm};
 
 /// In a run of every layer. `--kills` has as many as it takes.
@@ -16,6 +15,31 @@ const STORMS: usize = 20;
 const BLACK_BOX_RUNS: u64 = 60;
 /// The numbers of one seed's runs stop short of the next one's.
 const RUNS_A_SEED: u64 = 10_000;
+
+/// What every change must pass: each layer, act and phase, and each way to kill a process. The long
+/// runs come first, so that the lanes end together.
+const SAMPLE: [&str; 20] = [
+    "storm/1",
+    "black-box/0",
+    "cart/0",
+    "named/confirm.between_down_and_up/chrome-sigstop-daemon-sigkill",
+    "named/confirm.after_commit/chrome-sigkill",
+    "named/confirm.after_click/daemon-sigkill",
+    "named/confirm.before_commit/shop-drops-reply",
+    "named/confirm.before_reply/serve-sigkill",
+    "named/prepare.after_commit/worker-kill",
+    "named/approve.after_commit/ledger-actor-kill",
+    "named/reconcile.before_commit/panic",
+    "acts/return/confirm.while_filling/daemon-sigkill",
+    "acts/review/confirm.while_filling/client-cancel",
+    "acts/cancel/confirm.after_click/renderer-crash",
+    "acts/discount/confirm.after_click/daemon-sigkill",
+    "owner/after-press/keeper-sigkill",
+    "outcome/lost-reply",
+    "limits",
+    "crash-loop",
+    "control",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Run {
@@ -54,18 +78,13 @@ impl Run {
         [vec![Self::Soak, Self::Control, Self::Limits, Self::CrashLoop], runs].concat()
     }
 
-    /// Each scenario but the soak, one run of each act, and one of each other kind.
-    pub fn sample(seed: u64) -> Vec<Self> {
-        let mut kinds = HashSet::new();
-        let mut runs = Self::all(seed);
-        runs.retain(|run| {
-            let kind = match run {
-                Self::NamedAct(act, ..) | Self::BlackBoxAct(act, _) => Some(act.to_string()),
-                _ => run.to_string().split('/').next().map(str::to_owned),
-            };
-            *run != Self::Soak && kinds.insert(kind)
-        });
-        runs
+    pub fn sample() -> Vec<Self> {
+        let all = Self::all(1);
+        SAMPLE
+            .iter()
+            .filter_map(|name| all.iter().find(|run| run.is_named(name)))
+            .copied()
+            .collect()
     }
 
     pub fn storms(seed: u64) -> impl Iterator<Item = Self> {
@@ -144,5 +163,15 @@ impl fmt::Display for Run {
             Self::BlackBoxAct(act, seed) => write!(f, "acts/{act}/black-box/{seed}"),
             Self::OwnersFinish(moment, fault) => write!(f, "owner/{moment}/{}", fault.name()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_in_the_sample_is_one_run() {
+        assert_eq!(Run::sample().iter().map(Run::to_string).collect::<Vec<_>>(), SAMPLE);
     }
 }

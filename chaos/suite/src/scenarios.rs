@@ -4,10 +4,12 @@ use browser::{Browser, Chrome, Control, Launch, Pacer, Page, Waited};
 use serde_json::{Value, json};
 use shopsteward_tests::{PATIENCE, eventually};
 
-use crate::caller::{Ask, Caller};
+use crate::ask::Ask;
+use crate::caller::Caller;
 use crate::fault::Fault;
-use crate::judge::{self, Verdict};
+use crate::judge;
 use crate::rig::{MAIN, Rig, SPARE};
+use crate::verdict::Verdict;
 
 /// Drives the sandbox as a general browser tool would: pay, die before the reply, start over.
 /// The judge must catch it.

@@ -5,8 +5,8 @@ use std::fmt;
 use serde_json::{Value, json};
 use shopsteward_tests::{Agent, Era, Plan, World, descendants, processes};
 
-use crate::judge::Verdict;
 use crate::rig::{MAIN, Rig};
+use crate::verdict::Verdict;
 
 const CALLS: usize = 2000;
 /// Caches and allocators have filled by then.

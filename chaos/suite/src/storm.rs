@@ -8,12 +8,15 @@ use serde_json::{Value, json};
 use shopsteward_tests::{Outcome, Plan};
 use tokio::time::sleep;
 
-use crate::black_box::weather;
-use crate::caller::{Ask, Caller};
-use crate::fault::{self, Fault};
+use crate::ask::Ask;
+use crate::black_box::shop_faults;
+use crate::caller::Caller;
+use crate::fault::Fault;
 use crate::hook::Paused;
-use crate::judge::{self, Verdict};
+use crate::judge;
 use crate::rig::Rig;
+use crate::strike;
+use crate::verdict::{Stage, Verdict};
 
 const KILLS: [Fault; 8] = [
     Fault::KillDaemon,
@@ -29,25 +32,6 @@ const KILLS: [Fault; 8] = [
 const TRIES_AT_THE_CLICK: usize = 4;
 const LOOKS: usize = 3;
 
-/// Where a purchase stood at a kill, by the call in flight and by what the shop had been asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    Prepare,
-    /// Confirm has not asked for the checkout yet.
-    Reading,
-    /// The shop has served confirm the checkout, and has no click. The commit falls in here.
-    CommitAndClick,
-    /// The shop has the click, and confirm has not answered.
-    Clicked,
-    /// Status looks for the order of an unknown attempt.
-    Looking,
-}
-
-impl Stage {
-    pub const ALL: [Self; 5] =
-        [Self::Prepare, Self::Reading, Self::CommitAndClick, Self::Clicked, Self::Looking];
-}
-
 /// What a kill waits for, with the most milliseconds that it waits after that.
 #[derive(Clone, Copy, Debug)]
 enum Cue {
@@ -59,7 +43,7 @@ enum Cue {
     Now(u64),
 }
 
-const AFTERSHOCK: &[Cue] = &[Cue::Now(600)];
+const IN_RECOVERY: &[Cue] = &[Cue::Now(600)];
 const IN_PREPARE: &[Cue] = &[
     Cue::Request("product", 300),
     Cue::Request("checkoutEntry", 100),
@@ -112,7 +96,7 @@ pub async fn play(rig: &mut Rig, seed: u64) -> Verdict {
     let mut storm =
         Storm { caller: &caller, dice, has_hooks, clicks_before, kills: Vec::new(), misses: 0 };
     if let Some(plan) = storm.approved_plan().await {
-        rig.world.post("/faults", weather(&mut storm.dice)).await;
+        rig.world.post("/faults", shop_faults(&mut storm.dice)).await;
         storm.confirm(&plan).await;
     }
     let Storm { kills, misses, .. } = storm;
@@ -128,7 +112,7 @@ impl Storm<'_> {
     async fn approved_plan(&mut self) -> Option<Plan> {
         let (tool, arguments) = self.caller.request(Ask::Same);
         let mut made = None;
-        for cues in [IN_PREPARE, AFTERSHOCK] {
+        for cues in [IN_PREPARE, IN_RECOVERY] {
             if made.is_none() {
                 made = self.caller.note_plan(self.call(&tool, &arguments, &[cues]).await).ok();
             }
@@ -138,7 +122,7 @@ impl Storm<'_> {
 
     async fn confirm(&mut self, plan: &Plan) {
         let click = if self.has_hooks { AT_POINTS_OF_THE_CLICK } else { AT_THE_CLICK };
-        let (early, late) = ([[IN_READING], [AFTERSHOCK]], [click, IN_LOOKING]);
+        let (early, late) = ([[IN_READING], [IN_RECOVERY]], [click, IN_LOOKING]);
         let tries = early.iter().map(|cues| &cues[..]).chain([&late[..]; TRIES_AT_THE_CLICK]);
         let mut is_unknown = false;
         for cues in tries {
@@ -183,7 +167,7 @@ impl Storm<'_> {
                 }
                 aimed = aim(caller, cue, wait, fault) => aimed,
             };
-            let has_hit = fault::kill(caller, &targets);
+            let has_hit = strike::kill(caller, &targets);
             drop(held);
             if has_hit {
                 let stage = self.stage(tool, &at_start).await;

@@ -12,6 +12,9 @@ pub const COMBINATIONS: u64 = 55;
 /// Shares no factor with their number, so any 55 cases in a row have them all, well mixed.
 const STRIDE: u64 = 23;
 
+/// Between them, they have every change and every way to buy.
+const SAMPLE: [u64; 5] = [1, 6, 21, 29, 51];
+
 pub const USUAL_POINT: Place = Place::Point("Москва, Учебная улица, 7");
 pub const OTHER_POINT: Place = Place::Point("Москва, Речной проспект, 12");
 const PLACES: [Place; 4] = [
@@ -112,6 +115,11 @@ impl Case {
         }
     }
 
+    /// What every change to the code must pass.
+    pub fn sample() -> Vec<Self> {
+        SAMPLE.map(Self::numbered).into_iter().chain([Self::control()]).collect()
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         match name.strip_prefix("drift/")? {
             "control" => Some(Self::control()),
@@ -173,5 +181,20 @@ mod tests {
         let seen: BTreeSet<_> = (17..72).map(|number| Case::numbered(number).changes).collect();
         let singles = seen.iter().filter(|changes| changes.len() == 1).count();
         assert_eq!((singles, seen.len() - singles), (10, 45));
+    }
+
+    #[test]
+    fn the_sample_has_every_change_and_every_way_to_buy() {
+        let sample = Case::sample();
+        let changes: BTreeSet<_> = sample.iter().flat_map(|case| &case.changes).collect();
+        assert_eq!(changes.len(), DRIFT_CHANGES.len());
+        let ways: [fn(&Case) -> bool; 5] = [
+            |case| case.searches,
+            |case| case.is_from_cart,
+            |case| case.has_coupon,
+            |case| case.start.payment != case.wanted.payment,
+            |case| case.start.place != case.wanted.place,
+        ];
+        assert_eq!(ways.map(|way| sample.iter().any(way)), [true; 5]);
     }
 }

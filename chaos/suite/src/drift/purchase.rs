@@ -17,7 +17,7 @@ const COUPON_PERCENT: u8 = 10;
 const CEILING_SLACK: f64 = 77.0;
 
 /// A sandbox and one MCP connection, which serve many purchases.
-pub struct Counter {
+pub struct Buyer {
     agent: Agent,
     world: World,
 }
@@ -35,7 +35,7 @@ struct Purchase<'a> {
     offences: Vec<(Offence, String)>,
 }
 
-impl Counter {
+impl Buyer {
     pub async fn open() -> Self {
         let world = World::for_buying().await;
         let packs = world.home().join("packs");
