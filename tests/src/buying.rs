@@ -70,7 +70,7 @@ impl World {
         self.products[product].trim_end_matches('/').rsplit(['-', '/']).next().unwrap()
     }
 
-    /// Signs a profile in to a practice account, creating it if need be.
+    /// Signs a profile in to a sandbox account, creating it if need be.
     pub async fn sign_in(&self, profile: &str, user: u64) {
         let packs = self.home().join("packs");
         std::fs::create_dir_all(&packs).unwrap();

@@ -9,6 +9,7 @@ mod drifting;
 mod processes;
 mod schemas;
 mod spare_chrome;
+mod template;
 mod world;
 mod xvfb;
 
@@ -48,28 +49,30 @@ pub fn binary() -> PathBuf {
     found.expect("shopsteward is not built: run `cargo build` first")
 }
 
-/// A file or folder of the real captures, or `None` after saying that the test was skipped.
-pub fn capture(path: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("SHOPSTEWARD_CAPTURES").filter(|folder| !folder.is_empty());
-    if folder.is_none() {
-        // Straight to the stream, since the test runner hides what a passing test prints.
-        let notice = format!("skipped: {path} needs SHOPSTEWARD_CAPTURES\n");
-        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-    }
-    // A relative path is from the repository's root.
-    folder
-        .map(|folder| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join(folder).join(path))
+/// The folder of the real captures, if one is named. A relative path is from the repository's root.
+pub fn captures() -> Option<PathBuf> {
+    let folder = std::env::var_os("SHOPSTEWARD_CAPTURES").filter(|folder| !folder.is_empty())?;
+    Some(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join(folder))
 }
 
-/// Polls until `probe` gives something.
+/// A file or folder of the real captures. Mark a test that calls it with
+/// `#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]`.
+#[track_caller]
+pub fn capture(path: &str) -> PathBuf {
+    captures().expect("this test needs the real captures: set SHOPSTEWARD_CAPTURES").join(path)
+}
+
+/// Polls until `probe` gives something. The gaps grow, since many probes start a process.
 pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let start = Instant::now();
     loop {
         if let Some(found) = probe().await {
             return found;
         }
-        assert!(Instant::now() < deadline, "gave up waiting until {what}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        let gap =
+            (start.elapsed() / 20).clamp(Duration::from_millis(50), Duration::from_millis(250));
+        tokio::time::sleep(gap).await;
     }
 }
 

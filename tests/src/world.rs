@@ -1,5 +1,7 @@
 //! A throwaway home with its sandbox. Dropping it ends every process that it started.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -8,7 +10,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
+use tokio::sync::Mutex;
 
+use crate::template::{Servers, Template};
 use crate::{Agent, Era, Outcome, PATIENCE, Signal, binary, eventually, schemas, signal};
 
 pub const PASSPHRASE: &str = "correct horse battery";
@@ -41,30 +45,67 @@ pub struct World {
     pub shops: Vec<String>,
     options: Options,
     pub(crate) http: reqwest::Client,
+    /// The sandbox is either this command or those servers.
     sandbox: Option<Child>,
+    servers: Option<Servers>,
     folder: TempDir,
 }
 
 impl World {
     /// A sandbox with a signed-in Ozon profile and this many Pinduoduo shops.
     pub async fn start(shops: usize) -> Self {
-        Self::start_with(Options { shops, ..Options::default() }).await
+        static TEMPLATES: Mutex<BTreeMap<usize, Template>> = Mutex::const_new(BTreeMap::new());
+
+        let (mut world, mut templates) = (Self::empty(), TEMPLATES.lock().await);
+        let template = match templates.entry(shops) {
+            Entry::Occupied(made) => made.into_mut(),
+            Entry::Vacant(place) => place.insert(Self::template(shops).await),
+        };
+        let servers = Servers::start(shops).await;
+        world.take_summary(&template.copy_to(world.home(), &servers));
+        world.servers = Some(servers);
+        world
     }
 
+    /// Unlike [`Self::start`], runs the `sandbox` command for this world alone.
     pub async fn start_with(options: Options) -> Self {
         let mut world = Self::empty_with(options);
-        let shops = world.options.shops.to_string();
-        let mut sandbox = world.command(&["sandbox", "--shops", &shops]).spawn().unwrap();
+        world.run_sandbox().await;
+        world
+    }
+
+    async fn template(shops: usize) -> Template {
+        let mut world = Self::empty_with(Options { shops, ..Options::default() });
+        let summary = world.run_sandbox().await;
+        let settings = world.settings();
+        let sites = [("ozon", "origin"), ("pdd", "origin"), ("connections", "tesco")]
+            .map(|(table, key)| settings[table][key].as_str().unwrap());
+        let stores = world.get("/stores/ucp").await;
+        let stores = stores["stores"].as_array().unwrap().iter();
+        let origins = std::iter::once(world.control.as_str())
+            .chain(sites)
+            .chain(stores.map(|store| store["origin"].as_str().unwrap()));
+        Template::of(world.home(), summary, origins.map(str::to_owned).collect())
+    }
+
+    /// Gives the line that the command printed.
+    async fn run_sandbox(&mut self) -> String {
+        let shops = self.options.shops.to_string();
+        let mut sandbox = self.command(&["sandbox", "--shops", &shops]).spawn().unwrap();
         let mut lines = BufReader::new(sandbox.stdout.take().unwrap()).lines();
-        world.sandbox = Some(sandbox);
+        self.sandbox = Some(sandbox);
         let line = lines.next_line().await.unwrap().expect("the sandbox printed nothing");
-        let summary: Value = serde_json::from_str(&line).unwrap();
+        self.take_summary(&line);
+        line
+    }
+
+    fn take_summary(&mut self, line: &str) {
+        let summary: Value = serde_json::from_str(line).unwrap();
         let strings = |key: &str| {
             serde_json::from_value(summary[key].clone()).unwrap_or_else(|_| panic!("{line}"))
         };
-        (world.products, world.shops) = (strings("ozonProducts"), strings("pddProfiles"));
-        summary["control"].as_str().unwrap().clone_into(&mut world.control);
-        world
+        (self.products, self.shops) = (strings("ozonProducts"), strings("pddProfiles"));
+        summary["control"].as_str().unwrap().clone_into(&mut self.control);
     }
 
     /// A home with no sandbox, settings or profiles.
@@ -82,6 +123,7 @@ impl World {
             options,
             http: web::loopback_client().timeout(PATIENCE).build().unwrap(),
             sandbox: None,
+            servers: None,
             folder: tempfile::Builder::new().prefix("shopsteward-test-").tempdir().unwrap(),
         }
     }
@@ -177,11 +219,15 @@ impl World {
         std::fs::write(packs.join("ozon.toml"), "[page]\nquiet_ms = 50").unwrap();
     }
 
+    fn settings(&self) -> toml::Table {
+        let text = std::fs::read_to_string(self.home().join("settings.toml"));
+        text.unwrap_or_default().parse().unwrap()
+    }
+
     /// Sets one key of the settings file.
     pub fn set(&self, table: &str, key: &str, value: impl Into<toml::Value>) {
         let file = self.home().join("settings.toml");
-        let mut settings: toml::Table =
-            std::fs::read_to_string(&file).unwrap_or_default().parse().unwrap();
+        let mut settings = self.settings();
         let table = settings.entry(table).or_insert_with(|| toml::Table::new().into());
         table.as_table_mut().unwrap().insert(key.to_owned(), value.into());
         platform::files::write_private(&file, settings.to_string().as_bytes()).unwrap();
@@ -234,6 +280,7 @@ impl Drop for World {
         if let Some(sandbox) = &mut self.sandbox {
             drop(sandbox.start_kill());
         }
+        self.servers = None;
         drop(self.command(&["stop", "--browsers"]).as_std_mut().output());
         // A sandbox that is killed cannot take its accounts out of the user's register.
         if let (Ok(register), Ok(home)) =

@@ -6,7 +6,7 @@ use axum::Router;
 use axum::extract::{Path, State};
 use axum::response::Html;
 use axum::routing::get;
-use shopsteward_tests::capture;
+use shopsteward_tests::captures;
 
 /// The newest whole pair of pages.
 const LISTING: &str = "search-2025-12-soldout-redirect";
@@ -34,7 +34,7 @@ struct Pages {
 
 /// Gives the origin, or `None` without the captures.
 pub async fn serve() -> Option<String> {
-    let folder = capture("ozon")?;
+    let folder = captures()?.join("ozon");
     let read = |name| std::fs::read_to_string(folder.join(format!("{name}.html"))).unwrap();
     let mut products: Vec<_> = PRODUCTS.iter().map(|saved| (saved.sku, read(saved.name))).collect();
     products.push((TENFOLD_SKU, tenfold(&products[0].1).replace(PRODUCT.sku, TENFOLD_SKU)));

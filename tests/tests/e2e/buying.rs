@@ -182,6 +182,7 @@ async fn only_the_owner_settles_an_attempt_that_left_no_order() {
 #[tokio::test]
 async fn a_change_after_approval_means_no_click() {
     let world = World::for_buying().await;
+    world.post("/faults", json!({ "hydrationDelayMs": 0 })).await;
     let product = format!("/ozon/products/{}", world.sku(3));
     let coupon = format!("/ozon/coupons/{}", world.sku(3));
     world.post(&coupon, json!({ "percent": 10, "applied": true })).await;

@@ -103,7 +103,7 @@ mod linux {
     }
 
     #[tokio::test]
-    async fn a_denied_sandbox_is_explained_and_can_be_waived_for_practice() {
+    async fn a_denied_sandbox_is_explained_and_can_be_waived_on_loopback() {
         // A test cannot take namespaces away, so a stand-in ends the way that Chrome then does.
         let programs = tempfile::tempdir().unwrap();
         let stand_in = programs.path().join("google-chrome");

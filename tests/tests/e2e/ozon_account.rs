@@ -54,7 +54,7 @@ async fn check_orders(world: &World) {
 }
 
 /// What docs/sandbox.md tells a newcomer to try.
-async fn check_practice_goods(world: &World) {
+async fn check_sandbox_goods(world: &World) {
     let coupon = world.prepare(json!({ "url": "1700330262" })).await.unwrap().reply;
     let expected = json!({ "/preview/coupon/priceRub": 2115, "/preview/totalRub": 2115 });
     assert_holds(&coupon, &expected, "the coupon");
@@ -98,7 +98,7 @@ async fn check_backup(world: &World) {
     world.owner(&["init"]).await.unwrap();
     assert!(!read(&latest).contains("waitingKey"));
     assert_eq!(code(&world.owner(&["restore-login", "--previous"]).await), "storage_error");
-    check_practice_goods(world).await;
+    check_sandbox_goods(world).await;
 
     let (first, saved) = (buyer().await, save().await.unwrap());
     assert!(
@@ -135,8 +135,9 @@ async fn check_backup(world: &World) {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn real_product_pages_have_the_cart_button_and_one_heart() {
-    let Some(folder) = capture("ozon") else { return };
+    let folder = capture("ozon");
     let settings = Settings::default();
     let pack: toml::Table = config::packs::OZON.parse().unwrap();
     let control = |it: &toml::Value| it.clone().try_into::<browser::Control>().unwrap();

@@ -188,8 +188,9 @@ async fn review(world: &World, order: &str) {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn the_real_discount_button_is_found() {
-    let Some(file) = capture("ozon/product-2024-10-blanket-wantdiscount.html") else { return };
+    let file = capture("ozon/product-2024-10-blanket-wantdiscount.html");
     // It was saved by a guest.
     let page =
         std::fs::read_to_string(file).unwrap().replace("profileMenuAnonymous", "profileLogo");

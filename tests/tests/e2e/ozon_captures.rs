@@ -19,8 +19,8 @@ use self::changes::{rename_classes, without_json_ld, without_landmarks, without_
 use self::values::{BLOCKS, PHONE, SOLD_OUT, VACUUM, pages};
 use crate::ozon_reading::support::{assert_holds, serve, world_at};
 
-fn saved(name: &str) -> Option<String> {
-    Some(std::fs::read_to_string(capture(&format!("ozon/{name}.html"))?).unwrap())
+fn saved(name: &str) -> String {
+    std::fs::read_to_string(capture(&format!("ozon/{name}.html"))).unwrap()
 }
 
 pub async fn start_chrome() -> Offline {
@@ -103,11 +103,11 @@ fn assert_same_figures(before: &Value, after: &Value, name: &str) {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn every_page_gives_its_values_whatever_its_classes_and_state() {
-    let Some(_) = capture("ozon") else { return };
     let chrome = start_chrome().await;
     for (name, kind, expected) in pages() {
-        let html = saved(name).unwrap();
+        let html = saved(name);
         let reply = inspect(&chrome, kind, html.clone()).await.unwrap();
         assert_holds(&reply, &expected, name);
 
@@ -134,11 +134,12 @@ async fn every_page_gives_its_values_whatever_its_classes_and_state() {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn blocks_are_known_by_the_page_and_contradictions_give_no_value() {
-    let Some(vacuum) = saved(VACUUM) else { return };
+    let vacuum = saved(VACUUM);
     let chrome = start_chrome().await;
     for (name, kind) in BLOCKS.into_iter().flat_map(|name| [(name, Product), (name, Search)]) {
-        assert_eq!(code(&inspect(&chrome, kind, saved(name).unwrap()).await), "site_blocked");
+        assert_eq!(code(&inspect(&chrome, kind, saved(name)).await), "site_blocked");
     }
 
     // The drawn card price, the JSON-LD rating, and the words of a block page.
@@ -156,8 +157,7 @@ async fn blocks_are_known_by_the_page_and_contradictions_give_no_value() {
     });
     assert_holds(&inspect(&chrome, Product, changed).await.unwrap(), &expected, VACUUM);
 
-    let changed =
-        saved(SOLD_OUT).unwrap().replace(">1\u{2009}139\u{2009}₽", ">1\u{2009}000\u{2009}₽");
+    let changed = saved(SOLD_OUT).replace(">1\u{2009}139\u{2009}₽", ">1\u{2009}000\u{2009}₽");
     let expected = json!({
         "/products/0/priceOzonCard/amount": null,
         "/products/0/priceOzonCard/displayedAmount": null,
@@ -173,7 +173,7 @@ async fn blocks_are_known_by_the_page_and_contradictions_give_no_value() {
 
     // Tiles of other goods are no results.
     for (name, tiles, results) in [(VACUUM, 62, 0), (PHONE, 54, 0), (SOLD_OUT, 24, 12)] {
-        let html = saved(name).unwrap();
+        let html = saved(name);
         assert_eq!(html.matches("class=\"tile-root").count(), tiles, "{name}");
         let reply = inspect(&chrome, Search, html).await;
         if results == 0 {
@@ -200,18 +200,19 @@ fn without_links(mut reply: Value) -> Value {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn served_pages_give_the_same_through_the_tools() {
-    let Some(_) = capture("ozon") else { return };
     let page = Arc::new(Mutex::new(String::new()));
     let shown = Arc::clone(&page);
     let site = Router::new().fallback(async move || Html(shown.lock().unwrap().clone()));
     let world = world_at(&serve(site).await);
+    world.shorten_waits();
     // Every address gives the same page here, so no result has one of its own.
     world.set("ozon", "price_checks", 0);
     let (agent, chrome) = (world.agent(Era::Handshake).await, start_chrome().await);
 
     for (name, kind, _) in pages() {
-        let html = saved(name).unwrap();
+        let html = saved(name);
         page.lock().unwrap().clone_from(&html);
         let inspected = without_links(inspect(&chrome, kind, html).await.unwrap());
         if kind == Product {
@@ -227,20 +228,21 @@ async fn served_pages_give_the_same_through_the_tools() {
     }
     chrome.close().await;
 
-    *page.lock().unwrap() = saved(VACUUM).unwrap();
+    *page.lock().unwrap() = saved(VACUUM);
     assert_eq!(code(&agent.call("ozon_product", json!({ "url": "123" })).await), "target_changed");
 
     // The challenge, which cannot clear here, is given up with the page.
     world.set("ozon", "page_seconds", 1);
     for name in BLOCKS {
-        *page.lock().unwrap() = saved(name).unwrap();
+        *page.lock().unwrap() = saved(name);
         assert_eq!(code(&agent.call("ozon_product", json!({ "url": "1" })).await), "site_blocked");
     }
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn the_inspect_command_prints_the_reply() {
-    let Some(file) = capture(&format!("ozon/{SOLD_OUT}.html")) else { return };
+    let file = capture(&format!("ozon/{SOLD_OUT}.html"));
     let world = World::empty();
     for (name, kind, expected) in pages().into_iter().filter(|(name, ..)| *name == SOLD_OUT) {
         let kind = if kind == Product { "ozon-product" } else { "ozon-search" };

@@ -136,8 +136,8 @@ async fn check_shopping_list(shop: &Shop) {
 }
 
 async fn check_wishlist_and_favourites(shop: &Shop) {
-    let wish = json!({ "url": KETTLE, "target": "wishlist", "listName": "Подарки" });
-    shop.apply("ozon_favorite", wish, "applied").await;
+    let request = json!({ "url": KETTLE, "target": "wishlist", "listName": "Подарки" });
+    shop.apply("ozon_favorite", request, "applied").await;
     let unwish = json!({ "target": "wishlist", "listName": "Подарки", "removeUrls": [TOWEL] });
     shop.apply("ozon_list_update", unwish, "applied").await;
 

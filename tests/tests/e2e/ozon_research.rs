@@ -109,7 +109,7 @@ async fn variants_links_and_a_second_account_work_and_calibration_finds_them() {
     assert_holds(&found, &json!({ "/maxPriceRub": 2000, "/products#": 1 }), "search");
     assert_eq!(world.run(&["rpc", "status"]).await.unwrap()["authState"], "session_present");
 
-    // The practice sign-in link stands in for the owner, in the new profile's window.
+    // The sandbox's sign-in link stands in for the owner, in the new profile's window.
     std::fs::create_dir(world.home().join("packs")).unwrap();
     let pack = world.home().join("packs/ozon.toml");
     std::fs::write(&pack, "routes.home = '/sandbox/sign-in?user=777'").unwrap();

@@ -164,12 +164,12 @@ async fn shops(world: &World, api: &Api, tab: &Tab) {
     let shop = world.get("/pdd/shops").await["shops"][0]["id"].as_str().unwrap().to_owned();
     let newest = world.get(&format!("/pdd/shops/{shop}/orders")).await["orders"][0].take();
     let day = &newest["placedAt"].as_str().unwrap()[..10];
-    let mut wish = json!({ "kind": "orders", "format": "csv", "from": day, "to": day });
-    let export = ask("shops/export", wish.clone()).await.unwrap();
+    let mut request = json!({ "kind": "orders", "format": "csv", "from": day, "to": day });
+    let export = ask("shops/export", request.clone()).await.unwrap();
     let csv = base64::engine::general_purpose::STANDARD.decode(export["content"].as_str().unwrap());
     assert!(String::from_utf8(csv.unwrap()).unwrap().contains(newest["orderNo"].as_str().unwrap()));
-    wish["profile"] = json!("--out");
-    assert_eq!(code(&ask("shops/export", wish).await), "unknown_profile");
+    request["profile"] = json!("--out");
+    assert_eq!(code(&ask("shops/export", request).await), "unknown_profile");
 
     let faults = format!("/pdd/shops/{shop}/faults");
     world.post(&faults, json!({ "signedOut": true })).await;

@@ -19,8 +19,9 @@ async fn inspect_markup(kind: &str, html: &str) -> Outcome {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn an_order_keeps_the_merchants_address_out() {
-    let Some(file) = capture("pdd/order-detail-2023.excerpt.html") else { return };
+    let file = capture("pdd/order-detail-2023.excerpt.html");
     let read = inspect("pdd-order", &file).await.unwrap();
     let expected = json!({
         "shop": { "name": "示例旗舰店", "shopId": null },
@@ -40,8 +41,9 @@ async fn an_order_keeps_the_merchants_address_out() {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn after_sales_read_the_same_as_text_and_as_markup() {
-    let Some(folder) = capture("pdd") else { return };
+    let folder = capture("pdd");
     let returned = json!({
         "afterSaleId": "19000000000001", "type": "退货退款", "status": "买家已发货，待商家处理",
         "refund": 5.13, "received": 5.69, "returnTrackingNo": "460000000000001", "secondsLeft": 581_373,
@@ -64,8 +66,9 @@ async fn after_sales_read_the_same_as_text_and_as_markup() {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn the_pager_is_on_page_one_of_two() {
-    let Some(file) = capture("pdd/pager-2026-03.html") else { return };
+    let file = capture("pdd/pager-2026-03.html");
     let expected = json!({
         "pagination": { "page": 1, "lastPage": 2, "hasPrevious": false, "hasMore": true },
         "coverage": { "missing": ["items"] },
@@ -75,8 +78,9 @@ async fn the_pager_is_on_page_one_of_two() {
 
 /// The capture holds only cell texts, so they are put into the barest tables of the reported shape.
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn order_rows_line_up_with_one_header_too_many() {
-    let Some(file) = capture("pdd/order-list-2026-07.cells.json") else { return };
+    let file = capture("pdd/order-list-2026-07.cells.json");
     let cells: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
     let row = |texts: &Value| {
         let texts: Vec<_> = rows(texts).iter().map(text).collect();

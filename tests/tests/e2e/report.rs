@@ -130,11 +130,11 @@ async fn made_up_personal_data_is_replaced_in_every_form() {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn real_pages_replay_with_the_same_readings() {
-    let Some(_) = capture("ozon") else { return };
     let (world, page) = one_page_site().await;
     let product = json!({ "url": "3457742237", "sections": ["summary"] });
-    let path = capture("ozon/product-2026-06-vacuum-signedin.html").unwrap();
+    let path = capture("ozon/product-2026-06-vacuum-signedin.html");
     // Without its rating, so that the page has a gap.
     let html = std::fs::read_to_string(path).unwrap().replace("4.8", "").replace("4,8", "");
     let original = world.home().join("original.html");

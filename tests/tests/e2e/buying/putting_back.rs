@@ -52,6 +52,8 @@ async fn a_prepare_that_is_cancelled_or_killed_is_undone_but_not_what_the_owner_
 
     let (reply, ()) = tokio::join!(prepare(), async {
         hold_on_credit(&world).await;
+        // For the next daemon, whose first try at putting back meets the hanging site.
+        world.set("ozon", "operation_seconds", 4);
         world.kill_daemon().await;
     });
     assert_eq!(code(&reply), "daemon_lost");
@@ -64,8 +66,8 @@ async fn a_prepare_that_is_cancelled_or_killed_is_undone_but_not_what_the_owner_
         let status = world.call("steward_status", json!({})).await.unwrap();
         status["waitingForOwner"].to_string().contains("check_choices")
     };
-    world.set("ozon", "page_seconds", 4);
     eventually("the owner is told", async || is_reminded().await.then_some(())).await;
+    world.set("ozon", "operation_seconds", 240);
     until_back(&world, &before).await;
     eventually("that is taken back", async || (!is_reminded().await).then_some(())).await;
     assert_holds(

@@ -54,7 +54,7 @@ async fn a_buying_chrome_asks_once_for_each_start_and_a_relaunch_is_followed() {
     let variables = vec![("DISPLAY", screen.display.clone()), ("XDG_SESSION_TYPE", "x11".into())];
     let world = World::start_with(Options { variables, ..Options::default() }).await;
 
-    // A practice home needs nobody.
+    // A sandbox home needs nobody.
     world.owner(&["init"]).await.unwrap();
     assert_eq!(world.confirm(&world.approved_plan(0).await).await.unwrap()["state"], "succeeded");
     assert_eq!(sites_see_a_program(&world).await, true);

@@ -15,13 +15,13 @@ const RIVAL: &str = "</h1><section><h3>Набор</h3><p><b>19 000 ₽</b> с Oz
                      <p><b>19 900 ₽</b> без Ozon Карты</p></section>";
 
 fn ambiguous(name: &str) -> String {
-    let html = std::fs::read_to_string(capture(&format!("ozon/{name}.html")).unwrap()).unwrap();
+    let html = std::fs::read_to_string(capture(&format!("ozon/{name}.html"))).unwrap();
     without_landmarks(&html).replacen("</h1>", RIVAL, 1)
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn real_pages_without_landmarks_are_repaired_and_their_decoys_refused() {
-    let Some(_) = capture("ozon") else { return };
     let page = Arc::new(Mutex::new(String::new()));
     let shown = Arc::clone(&page);
     let world = world_at(

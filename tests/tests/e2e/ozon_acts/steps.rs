@@ -7,12 +7,12 @@ use super::{approved, start, twist};
 use crate::ozon_reading::support::assert_holds;
 
 /// An approved act on a new order of two pieces, and what the shop must then have in its book.
-struct Errand {
+struct ApprovedAct {
     plan: Plan,
     expected: Value,
 }
 
-impl Errand {
+impl ApprovedAct {
     async fn new(world: &World, act: &str, product: usize) -> Self {
         let (sku, mut order) = (world.sku(product), json!(null));
         let (mut arguments, fields) = match act {
@@ -72,9 +72,9 @@ async fn known_steps_are_walked_and_the_rest_is_the_owners() {
         ("cancel", json!({ "twist": "next_is_final" })),
     ] {
         world.post("/ozon/forms", style.clone()).await;
-        let errand = Errand::new(&world, act, 1).await;
-        assert_eq!(errand.plan.reply["preview"]["finish"], "shopsteward", "{act} {style}");
-        let (reply, sent) = errand.confirm(&world).await;
+        let it = ApprovedAct::new(&world, act, 1).await;
+        assert_eq!(it.plan.reply["preview"]["finish"], "shopsteward", "{act} {style}");
+        let (reply, sent) = it.confirm(&world).await;
         assert_eq!((&reply["state"], sent), (&json!("succeeded"), 1), "{act} {style} {reply}");
     }
 
@@ -130,12 +130,12 @@ async fn an_unknown_button_is_never_pressed(world: &World) {
     twist(world, "unknown_openers").await;
     let opened = world.get("/ozon/requests").await["actForm"].take();
     for act in ["cancel", "return", "review"] {
-        let errand = Errand::new(world, act, 4).await;
-        assert_eq!(errand.plan.reply["preview"]["finish"], "owner", "{act}");
-        let (reply, sent) = errand.confirm(world).await;
+        let it = ApprovedAct::new(world, act, 4).await;
+        assert_eq!(it.plan.reply["preview"]["finish"], "owner", "{act}");
+        let (reply, sent) = it.confirm(world).await;
         assert_holds(&reply, &json!({ "/state": "unknown", "/leftForOwner": true }), act);
         assert_eq!(sent, 0);
-        errand.finish_by_hand(world).await;
+        it.finish_by_hand(world).await;
     }
     assert_eq!(world.get("/ozon/requests").await["actForm"], opened);
 
@@ -158,12 +158,12 @@ async fn changed_pages_cost_at_most_the_owners_press() {
     .enumerate()
     {
         world.drift_fully(12, &changes).await;
-        let errand = Errand::new(&world, act, product).await;
-        let (reply, sent) = errand.confirm(&world).await;
-        assert_eq!(sent, presses_by_us, "{act} {changes:?} {reply} {}", errand.plan.reply);
+        let it = ApprovedAct::new(&world, act, product).await;
+        let (reply, sent) = it.confirm(&world).await;
+        assert_eq!(sent, presses_by_us, "{act} {changes:?} {reply} {}", it.plan.reply);
         if sent == 0 {
             assert_eq!(reply["leftForOwner"], true, "{reply}");
-            errand.finish_by_hand(&world).await;
+            it.finish_by_hand(&world).await;
         } else {
             assert_eq!(reply["state"], "succeeded", "{act} {changes:?} {reply}");
         }

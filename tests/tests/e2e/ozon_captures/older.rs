@@ -36,14 +36,15 @@ fn figure(reply: &Value, key: &str) -> Option<Value> {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn older_layouts_give_most_figures_and_no_wrong_one() {
-    let Some(file) = capture("ozon/right-values.json") else { return };
+    let file = capture("ozon/right-values.json");
     let right: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
     let chrome = start_chrome().await;
     for is_stripped in [false, true] {
         let (mut read, mut all) = (0, 0);
         for name in [WASHER, SOMTI, GRIDS[0], GRIDS[1]] {
-            let (html, right) = (saved(name).unwrap(), &right[format!("{name}.html")]);
+            let (html, right) = (saved(name), &right[format!("{name}.html")]);
             let html = if is_stripped { without_landmarks(&html) } else { html };
             let kind = if GRIDS.contains(&name) { Search } else { Product };
             let reply = inspect(&chrome, kind, html).await.unwrap();
@@ -75,11 +76,11 @@ async fn older_layouts_give_most_figures_and_no_wrong_one() {
         assert!(read * 100 >= all * 80, "{read} of {all}");
     }
 
-    let somti = inspect(&chrome, Product, saved(SOMTI).unwrap()).await.unwrap();
+    let somti = inspect(&chrome, Product, saved(SOMTI)).await.unwrap();
     let delivery =
         json!({ "/delivery/label": "Послезавтра, 12 ноября", "/delivery/feeLabel": "бесплатно" });
     assert_holds(&somti, &delivery, SOMTI);
-    let reviews = inspect(&chrome, Reviews, saved(SOMTI).unwrap()).await.unwrap();
+    let reviews = inspect(&chrome, Reviews, saved(SOMTI)).await.unwrap();
     let answered = reviews["items"].as_array().unwrap().iter();
     let answered: Vec<_> = answered.filter(|it| it["replies"] != json!([])).collect();
     assert_eq!(answered.len(), 11);

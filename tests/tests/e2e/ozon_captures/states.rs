@@ -12,7 +12,7 @@ use crate::ozon_reading::support::assert_holds;
 /// A page that embeds a reply's states as the site does. It draws only a bare link for each tile,
 /// so every value comes from a state.
 pub fn page_of(name: &str) -> String {
-    let file = capture(&format!("ozon/state-{name}.json")).unwrap();
+    let file = capture(&format!("ozon/state-{name}.json"));
     let reply: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
     let delivery = json!({ "webDelivery-1": reply["state"].to_string() });
     let states = reply.get("widgetStates").unwrap_or(&delivery).as_object().unwrap();
@@ -106,8 +106,9 @@ fn variants() -> [(&'static str, Value); 3] {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn states_give_their_values_variants_and_filters() {
-    let Some(phone) = saved(PHONE) else { return };
+    let phone = saved(PHONE);
     let chrome = start_chrome().await;
     let holds = async |kind, html, expected: &Value, name: &str| {
         let reply = inspect(&chrome, kind, html).await.unwrap();
@@ -121,7 +122,7 @@ async fn states_give_their_values_variants_and_filters() {
         holds(Product, page_of(name), &expected, name).await;
     }
     for (name, expected) in variants() {
-        holds(Variants, saved(name).unwrap(), &expected, name).await;
+        holds(Variants, saved(name), &expected, name).await;
     }
     holds(Variants, without_state(&phone), &variants()[0].1, "the phone's drawn links").await;
 
@@ -132,13 +133,13 @@ async fn states_give_their_values_variants_and_filters() {
     });
     holds(Filters, page_of("2026-06-search-iphone"), &phones, "filters").await;
     let pictures = json!({ "/sorts#": 6, "/groups/4/options#": 7, "/groups/4/expanded": false });
-    let reply = holds(Filters, saved(SOLD_OUT).unwrap(), &pictures, SOLD_OUT).await.to_string();
+    let reply = holds(Filters, saved(SOLD_OUT), &pictures, SOLD_OUT).await.to_string();
     for promo in ["Рассрочка", "Баллы", "морковок"] {
         assert!(!reply.contains(promo), "{reply}");
     }
 
     // A page that says a product has no reviews is neither a block nor results.
-    let nothing = inspect(&chrome, Search, saved("error-2026-11-no-reviews").unwrap()).await;
+    let nothing = inspect(&chrome, Search, saved("error-2026-11-no-reviews")).await;
     assert_eq!(code(&nothing), "page_changed");
     chrome.close().await;
 }

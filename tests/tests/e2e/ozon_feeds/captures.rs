@@ -21,7 +21,7 @@ const IPHONE: &str = "state-2026-06-reviews-iphone.json";
 
 /// A JSON capture becomes a page that embeds its states as the site does, and draws nothing.
 fn saved(name: &str) -> String {
-    let text = std::fs::read_to_string(capture(&format!("ozon/{name}")).unwrap()).unwrap();
+    let text = std::fs::read_to_string(capture(&format!("ozon/{name}"))).unwrap();
     let Ok(json) = text.parse::<Value>() else { return text };
     let states = json["widgetStates"].as_object().unwrap().iter().map(|(id, state)| {
         let state = state.as_str().unwrap().replace('&', "&amp;").replace('"', "&quot;");
@@ -40,8 +40,8 @@ fn count(values: &[Value], wanted: impl Into<Value>) -> usize {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn drawn_reviews_give_their_values() {
-    let Some(_) = capture("ozon") else { return };
     let chrome = Offline::start(&Settings::default().browser).await.unwrap();
     let vacuum = json!({
         "/sku": "3457742237",
@@ -100,8 +100,8 @@ async fn drawn_reviews_give_their_values() {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn states_and_galleries_give_their_values() {
-    let Some(_) = capture("ozon") else { return };
     let chrome = Offline::start(&Settings::default().browser).await.unwrap();
     let reply = inspect(&chrome, Reviews, saved(IPHONE)).await;
     let expected = json!({ "/items#": 30, "/coverage/totalCount": 819, "/sort": "useful", "/items/17/mediaCount": 8, "/items/17/repliesCount": 2 });
@@ -144,8 +144,9 @@ async fn states_and_galleries_give_their_values() {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn served_captures_never_give_another_variants_reviews_as_this_ones() {
-    let Some(file) = capture(&format!("ozon/{NO_REVIEWS}")) else { return };
+    let file = capture(&format!("ozon/{NO_REVIEWS}"));
     let page = Arc::new(Mutex::new(saved(IPHONE)));
     let shown = Arc::clone(&page);
     let site = Router::new().fallback(async move || Html(shown.lock().unwrap().clone()));

@@ -13,10 +13,11 @@ fn embedded(id: &str, state: &Value) -> String {
     format!(r#"<div id="state-{id}" data-state="{escaped}"></div>"#)
 }
 
-fn excerpt(name: &str) -> Option<String> {
-    let file = capture(&format!("ozon/state-2026-11-{name}.excerpt.json"))?;
+fn excerpt(name: &str) -> String {
+    let file = capture(&format!("ozon/state-2026-11-{name}.excerpt.json"));
     let reply: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
-    Some(reply["widgetStates"].as_object()?.iter().map(|(id, state)| embedded(id, state)).collect())
+    let states = reply["widgetStates"].as_object().unwrap();
+    states.iter().map(|(id, state)| embedded(id, state)).collect()
 }
 
 fn excerpts() -> Vec<(InspectKind, String, Value)> {
@@ -39,10 +40,7 @@ fn excerpts() -> Vec<(InspectKind, String, Value)> {
         "/coverage/hasMore": true,
     });
     let cases = [(Cart, "cart", cart), (Orders, "orderlist", list), (Order, "orderdetails", order)];
-    cases
-        .into_iter()
-        .filter_map(|(kind, name, values)| Some((kind, excerpt(name)?, values)))
-        .collect()
+    cases.into_iter().map(|(kind, name, values)| (kind, excerpt(name), values)).collect()
 }
 
 /// No widget has a name, and the shelf's title is not one that the pack knows.
@@ -94,10 +92,20 @@ fn plain_pages() -> Vec<(InspectKind, String, Value)> {
 }
 
 #[tokio::test]
-async fn saved_pages_of_the_account_give_their_values() {
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
+async fn real_states_of_the_account_give_their_values() {
+    check(excerpts()).await;
+}
+
+#[tokio::test]
+async fn plain_pages_of_the_account_give_their_values() {
+    check(plain_pages()).await;
+}
+
+async fn check(pages: Vec<(InspectKind, String, Value)>) {
     let settings = Settings::default();
     let chrome = Offline::start(&settings.browser).await.unwrap();
-    for (index, (kind, html, expected)) in excerpts().into_iter().chain(plain_pages()).enumerate() {
+    for (index, (kind, html, expected)) in pages.into_iter().enumerate() {
         let reply = ozon::inspect(kind, &chrome.read(html).await.unwrap(), &settings).unwrap();
         assert_holds(&reply, &expected, &format!("page {index}"));
     }

@@ -132,15 +132,15 @@ async fn a_waiting_plan_opens_the_panel_once_and_only_where_it_may() {
     let panel = real.world.run(&["panel"]).await.unwrap()["url"].take();
     assert_eq!(real.opened(2).await, json!([first, panel]));
 
-    // Its wish is the port that the first home has.
+    // It asks for the port that the first home has.
     let taken = url::Url::parse(panel.as_str().unwrap()).unwrap().port().unwrap().to_string();
-    let practice = Desktop::new(&[("BASKETED_PANEL_PORT", &taken)]);
-    practice.world.set("ozon", "origin", panel.as_str().unwrap().trim_end_matches('/'));
-    std::fs::write(practice.world.home().join("sandbox.json"), "{}").unwrap();
-    let plan = practice.prepare(&["serve"], &[]).await;
-    let _agent = Agent::connect(practice.world.command(&["serve", "--open"]), Era::Handshake).await;
+    let sandbox = Desktop::new(&[("BASKETED_PANEL_PORT", &taken)]);
+    sandbox.world.set("ozon", "origin", panel.as_str().unwrap().trim_end_matches('/'));
+    std::fs::write(sandbox.world.home().join("sandbox.json"), "{}").unwrap();
+    let plan = sandbox.prepare(&["serve"], &[]).await;
+    let _agent = Agent::connect(sandbox.world.command(&["serve", "--open"]), Era::Handshake).await;
     let own = plan.as_str().unwrap().split_once("approvals/").unwrap().0;
-    assert_eq!(practice.opened(1).await, json!([own]));
+    assert_eq!(sandbox.opened(1).await, json!([own]));
     assert_ne!(own, panel);
 
     let mistyped = Desktop::new(&[("BASKETED_PANEL_PORT", "http")]);

@@ -67,6 +67,7 @@ async fn with_token_added(endpoint: &Endpoint) -> String {
 }
 
 #[tokio::test]
+#[cfg_attr(without_node, ignore = "needs Node.js 22")]
 async fn the_conformance_suite_passes_in_both_eras() {
     let world = World::empty();
     let endpoint = Endpoint::open(&world).await;

@@ -7,15 +7,15 @@ use shopsteward_tests::{capture, code};
 
 use super::support::{Mall, column, list, serve, text};
 
-fn read(path: &str) -> Option<Value> {
-    Some(serde_json::from_slice(&std::fs::read(capture(path)?).unwrap()).unwrap())
+fn read(path: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(capture(path)).unwrap()).unwrap()
 }
 
 /// Adds a store that has the captured profile, with its own origin in place of the real one.
-async fn replay_shopify(mall: &Mall, search: &str, cart: &str) -> Option<String> {
-    let profile = read("shopify/athleticbrewing.well-known-ucp.json")?.to_string();
-    let payload = |name| Some(read(&format!("shopify/{name}.json"))?["payload"].take());
-    let (search, cart) = (payload(search)?, payload(cart)?);
+async fn replay_shopify(mall: &Mall, search: &str, cart: &str) -> String {
+    let profile = read("shopify/athleticbrewing.well-known-ucp.json").to_string();
+    let payload = |name| read(&format!("shopify/{name}.json"))["payload"].take();
+    let (search, cart) = (payload(search), payload(cart));
     let answer = async move |Json(request): Json<Value>| {
         let agent_profile = &request["params"]["arguments"]["meta"]["ucp-agent"]["profile"];
         assert!(text(agent_profile).contains("/2026-04-08/"));
@@ -33,10 +33,11 @@ async fn replay_shopify(mall: &Mall, search: &str, cart: &str) -> Option<String>
     });
     let store = mall.run(&["stores", "add", &origin.await]).await.unwrap();
     assert_eq!(store["capabilities"], json!(["discovery", "detail", "cart", "handoff"]));
-    Some(text(&store["id"]).to_owned())
+    text(&store["id"]).to_owned()
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn shopifys_replies_give_their_right_values() {
     let mall = Mall::without_stores().await;
     for (shop, name, variants, price, variant, total) in [
@@ -59,7 +60,7 @@ async fn shopifys_replies_give_their_right_values() {
     ] {
         let (search, cart) =
             (format!("{shop}.search.first-product"), format!("{shop}.cart.redacted"));
-        let Some(store) = replay_shopify(&mall, &search, &cart).await else { return };
+        let store = replay_shopify(&mall, &search, &cart).await;
         let found = mall
             .search(json!({ "query": "x", "stores": [store], "response_format": "detailed" }))
             .await;
@@ -96,11 +97,11 @@ async fn shopifys_replies_give_their_right_values() {
 }
 
 #[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
 async fn tescos_replies_give_their_right_values() {
-    let Some(uk) = read("tesco/uk-products.json") else { return };
-    let czech =
-        read("tesco/cz-promotions-page2.json").unwrap()[0]["data"]["promotions"]["products"].take();
-    let nutrition = read("tesco/nutrition-oatly-barista.json").unwrap();
+    let uk = read("tesco/uk-products.json");
+    let czech = read("tesco/cz-promotions-page2.json")[0]["data"]["promotions"]["products"].take();
+    let nutrition = read("tesco/nutrition-oatly-barista.json");
     let answer = move |operation: &Value| {
         let nodes: Vec<_> = list(&czech).iter().map(|node| json!({ "node": node })).collect();
         let data = match (text(&operation["operationName"]), &operation["variables"]) {

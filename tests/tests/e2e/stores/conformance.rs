@@ -35,8 +35,8 @@ async fn check(environment: &str, script: &str, file: Option<&Path>, mut exchang
     assert_eq!(verdicts.into_iter().flatten().collect::<Vec<_>>(), [""; 0]);
 }
 
-#[tokio::test]
-async fn both_versions_pass_the_official_models_and_shopifys_schemas() {
+/// A search, and a detail and a cart in each store, as the stores recorded them.
+async fn exchanges() -> Vec<Value> {
     let mall = Mall::open().await;
     mall.search(json!({ "query": "coffee & \"tea\"", "price_max": 20, "max_results": 2 })).await;
     for (store, variant) in [(HARBOUR, 1012), (BEAN, 2011), (PANTRY, 3011)] {
@@ -44,27 +44,23 @@ async fn both_versions_pass_the_official_models_and_shopifys_schemas() {
         mall.agent.call("basket_get_product_detail", json!({ "id": id })).await.unwrap();
         mall.cart(&id, 2).await.unwrap();
     }
-    let exchanges = mall.get("/stores/exchanges").await["exchanges"].take();
-    let those = |is_wanted: &dyn Fn(&Value) -> bool| -> Vec<Value> {
-        list(&exchanges).iter().filter(|exchange| is_wanted(exchange)).cloned().collect()
-    };
+    list(&mall.get("/stores/exchanges").await["exchanges"]).to_vec()
+}
 
+#[tokio::test]
+async fn both_versions_pass_the_official_models() {
+    let exchanges = exchanges().await;
     for (environment, version) in [("venv", "2026-08-25"), ("venv-ucp-2026-04-08", "2026-04-08")] {
-        check(
-            environment,
-            "check_models.py",
-            None,
-            those(&|exchange| exchange["version"] == version),
-        )
-        .await;
+        let those = exchanges.iter().filter(|exchange| exchange["version"] == version);
+        check(environment, "check_models.py", None, those.cloned().collect()).await;
     }
-    if let Some(tools) = capture("shopify/athleticbrewing.tools-list.json") {
-        check(
-            "venv",
-            "check_schemas.py",
-            Some(&tools),
-            those(&|exchange| exchange["tool"] != "profile"),
-        )
-        .await;
-    }
+}
+
+#[tokio::test]
+#[cfg_attr(without_captures, ignore = "needs SHOPSTEWARD_CAPTURES")]
+async fn both_versions_pass_shopifys_schemas() {
+    let tools = capture("shopify/athleticbrewing.tools-list.json");
+    let mut calls = exchanges().await;
+    calls.retain(|exchange| exchange["tool"] != "profile");
+    check("venv", "check_schemas.py", Some(&tools), calls).await;
 }
