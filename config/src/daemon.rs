@@ -12,6 +12,9 @@ const MAX_REPLY_SECONDS: u8 = 25;
 pub struct DaemonSettings {
     #[serde(deserialize_with = "reply_seconds")]
     reply_seconds: u8,
+    pub http_port: u16,
+    /// With none, the panel takes its last port, or its usual one.
+    pub panel_port: Option<u16>,
 }
 
 impl DaemonSettings {
@@ -23,7 +26,7 @@ impl DaemonSettings {
 impl Default for DaemonSettings {
     fn default() -> Self {
         // One second is left for carrying the reply.
-        Self { reply_seconds: MAX_REPLY_SECONDS - 1 }
+        Self { reply_seconds: MAX_REPLY_SECONDS - 1, http_port: 8787, panel_port: None }
     }
 }
 

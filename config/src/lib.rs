@@ -4,13 +4,11 @@
 //! own, which it declares as a [`Section`]. A [`PackSource`] lays the owner's override over one of the
 //! built-in [`packs`]. Both are read through [`Source`], so a mistake always names its line.
 
-pub mod connections;
 mod daemon;
 pub mod origin;
 pub mod packs;
 mod policy;
 mod source;
-pub mod stores;
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -31,8 +29,7 @@ use crate::source::take;
 const VERSION: u32 = 1;
 /// The settings file with every default, commented.
 pub const TEMPLATE: &str = include_str!("../settings.toml");
-const SHARED_TABLES: [&str; 7] =
-    ["browser", "connections", "daemon", "gate", "model", "stores", "tesco"];
+const SHARED_TABLES: [&str; 4] = ["browser", "daemon", "gate", "model"];
 
 trait AnyTable: Any + Debug + Send + Sync {}
 impl<T: Any + Debug + Send + Sync> AnyTable for T {}
@@ -41,12 +38,9 @@ type Table = Arc<dyn AnyTable>;
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub browser: browser::Settings,
-    pub connections: connections::Settings,
     pub daemon: DaemonSettings,
     pub gate: gate::Settings,
     pub model: model::Settings,
-    pub stores: stores::Settings,
-    pub tesco: stores::Tesco,
     of_workers: Vec<Table>,
     packs_dir: PathBuf,
 }
@@ -100,12 +94,9 @@ impl Settings {
     fn from_tables(tables: &mut DeTable, sections: &[Section]) -> Result<Self, Error> {
         Ok(Self {
             browser: take(tables, "browser")?,
-            connections: take(tables, "connections")?,
             daemon: take(tables, "daemon")?,
             gate: take(tables, "gate")?,
             model: take(tables, "model")?,
-            stores: take(tables, "stores")?,
-            tesco: take(tables, "tesco")?,
             of_workers: (sections.iter())
                 .map(|section| (section.take)(tables, section.name))
                 .collect::<Result<_, _>>()?,

@@ -1,4 +1,4 @@
-//! The wire formats against a real local server. docs/model.md gives the command.
+//! The wire formats against a real local server. CONTRIBUTING.md gives the command.
 
 use serde_json::json;
 use shopsteward_tests::World;

@@ -148,7 +148,6 @@ impl World {
             .args(arguments)
             .env("SHOPSTEWARD_HOME", self.home())
             .env("BASKETED_NO_OPEN", "1")
-            .env_remove("BASKETED_PANEL_PORT")
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         if matches!(arguments, ["clients" | "install" | "uninstall" | "doctor", ..]) {

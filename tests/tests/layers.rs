@@ -1,4 +1,4 @@
-//! Imports between the crates run one way, as docs/architecture.md says.
+//! Imports between the crates run one way, and the shared ones name no site, as docs/architecture.md says.
 
 use std::path::Path;
 use std::process::Command;
@@ -6,7 +6,8 @@ use std::process::Command;
 use serde_json::Value;
 
 const SANDBOX: &str = "crates/sandbox";
-const BINARY: &str = "supervisor/cli";
+const REGISTRATION: [&str; 2] = ["supervisor/cli/src/workers.rs", "supervisor/cli/Cargo.toml"];
+const SITE_NAMES: &str = "(?i)ozon|озон|pdd|pinduoduo|拼多多|tesco|costco|walmart|amazon";
 
 /// A crate may import only what stands below it. A folder names every crate in it, and those may not
 /// import each other.
@@ -14,12 +15,15 @@ const LAYERS: &[&str] = &[
     "benches",
     "chaos/suite",
     "chaos/simulation",
+    "tests/marketplace",
     "tests",
-    BINARY,
+    "supervisor/cli",
+    "demo",
     "supervisor/mcp",
     "supervisor/daemon",
     "supervisor/panel",
     "workers",
+    "crates/terminal",
     "crates/tool",
     "config",
     "crates/clients",
@@ -31,8 +35,8 @@ const LAYERS: &[&str] = &[
     "crates/media",
     "crates/vault",
     "crates/profiles",
-    "crates/platform",
     "crates/web",
+    "crates/platform",
     "crates/domain",
     "crates/waypoint",
     SANDBOX,
@@ -43,9 +47,9 @@ fn layer(folder: &Path) -> usize {
     found.unwrap_or_else(|| panic!("give {} its place in LAYERS", folder.display()))
 }
 
-/// The sandbox judges the product, so no part of the product but the binary may know it.
+/// The sandbox judges the product, so no part of the product but the demo and the binary may know it.
 fn may_import(from: &Path, to: &Path) -> bool {
-    let may_know_sandbox = layer(from) <= layer(Path::new(BINARY));
+    let may_know_sandbox = layer(from) <= layer(Path::new("demo"));
     layer(from) < layer(to) && (may_know_sandbox || to != Path::new(SANDBOX))
 }
 
@@ -85,4 +89,24 @@ fn each_kind_of_wrong_import_is_refused() {
     ] {
         assert!(!may_import(Path::new(from), Path::new(to)), "{from}: {to}");
     }
+}
+
+/// Tests in folders of their own may name a site, and so may the sandbox, which imitates them.
+#[test]
+fn the_shared_code_names_no_site() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let names = regex::Regex::new(SITE_NAMES).unwrap();
+    let (mut pending, mut naming) =
+        (vec![root.join("supervisor"), root.join("crates")], Vec::new());
+    while let Some(path) = pending.pop() {
+        if path.is_file() {
+            if names.is_match(&String::from_utf8_lossy(&std::fs::read(&path).unwrap())) {
+                naming.push(path.strip_prefix(root).unwrap().to_owned());
+            }
+        } else if !path.ends_with("tests") && !path.ends_with(SANDBOX) {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        }
+    }
+    naming.sort_by(|a, b| b.cmp(a));
+    assert_eq!(naming, REGISTRATION.map(Path::new), "only the registration may name a site");
 }

@@ -80,7 +80,12 @@ impl Buyer {
         };
         let facts = Facts {
             total: Some(Money::new(10_000, Currency::RUB)),
-            ..Facts::new(Site::Ozon, AccountId::new(Site::Ozon, "1"), Action::Checkout, vec![item])
+            ..Facts::new(
+                Site::new("ozon"),
+                AccountId::new(Site::new("ozon"), "1"),
+                Action::Checkout,
+                vec![item],
+            )
         };
         let draft = Draft {
             profile: "ozon".parse().unwrap(),

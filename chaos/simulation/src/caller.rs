@@ -70,7 +70,7 @@ impl History {
                 drop(in_flight);
                 return self.rng.bool().then(|| self.press_as_owner(plan))?;
             }
-            Stage::Cleared(click, right) if facts.site == Site::Store => {
+            Stage::Cleared(click, right) if facts.site == Site::STORE => {
                 return self.hand_off(plan, click, right);
             }
             Stage::Cleared(click, right) => {
@@ -123,7 +123,7 @@ impl History {
         // A site that has changed may have an order list that cannot be read either.
         let is_list_read = !is_owners(facts) || self.rng.u8(..4) > 0;
         let way = match facts.site {
-            Site::Store => Way::HandOff { url: None },
+            Site::STORE => Way::HandOff { url: None },
             _ if is_list_read => Way::click(tab, Listed::Newest(listed.to_vec())),
             _ => Way::click(tab, Listed::Unread),
         };

@@ -45,7 +45,7 @@ impl History {
         let overview = self.call(Operation::Status, "of all", |gate, _| gate.overview())?;
         for awaited in overview.outstanding.iter().chain(&overview.live) {
             let is_due = awaited.is_watched() || awaited.state.is_unsettled();
-            if is_due && awaited.facts.site != Site::Store {
+            if is_due && awaited.facts.site != Site::STORE {
                 self.judge.hear(awaited, &self.shop);
                 self.judge.find(&awaited.token).and_then(|plan| self.look(plan));
             }

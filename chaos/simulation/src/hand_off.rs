@@ -8,8 +8,8 @@ use crate::history::History;
 use crate::shop::{Maker, dearer};
 
 pub fn at_a_store(basket: Facts) -> Facts {
-    let account = AccountId::new(Site::Store, "store");
-    Facts { site: Site::Store, account, action: Action::HandOff, ..basket }
+    let account = AccountId::new(Site::STORE, "store");
+    Facts { site: Site::STORE, account, action: Action::HandOff, ..basket }
 }
 
 impl History {

@@ -83,7 +83,7 @@ impl History {
     pub fn resolve(&mut self) -> Option<()> {
         let plan = self.pick_plan(Judge::may_be_unsettled)?;
         let record = &self.judge.plans[plan];
-        if record.facts.site == Site::Store {
+        if record.facts.site == Site::STORE {
             return self.settle_hand_off(plan);
         }
         let has_order = self.judge.orders_of(plan, &self.shop).next().is_some();
@@ -137,7 +137,7 @@ impl History {
     /// Once faults have stopped and every tab is gone.
     pub fn answer_truly(&mut self, plan: usize) -> Option<()> {
         let record = &self.judge.plans[plan];
-        if record.facts.site == Site::Store {
+        if record.facts.site == Site::STORE {
             return self.settle_hand_off(plan);
         }
         if self.judge.orders_of(plan, &self.shop).next().is_some() {

@@ -188,9 +188,10 @@ pub fn random_basket(rng: &mut Rng) -> Facts {
         });
     }
     items.sort_by(|one, other| one.sku.cmp(&other.sku));
-    let account = AccountId::new(Site::Ozon, if rng.u8(..8) == 0 { "spouse" } else { "owner" });
+    let account =
+        AccountId::new(Site::new("ozon"), if rng.u8(..8) == 0 { "spouse" } else { "owner" });
     let total = Some(Money::new(roubles * 100, Currency::RUB));
-    Facts { total, ..Facts::new(Site::Ozon, account, Action::Checkout, items) }
+    Facts { total, ..Facts::new(Site::new("ozon"), account, Action::Checkout, items) }
 }
 
 /// The same goods for a rouble more.

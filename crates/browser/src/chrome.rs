@@ -82,8 +82,11 @@ impl Chrome {
                 data.display()
             )));
         }
-        // Chrome's helper processes can write for a moment after it has ended.
+        // Chrome's helper processes outlive it for a moment, and would make the folder again.
         let deadline = Instant::now() + CLOSE_PATIENCE;
+        while Instant::now() < deadline && ProcessTable::now().has_any(&folder::argument(folder)) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
         loop {
             match files::or_absent(std::fs::remove_dir_all(&data)) {
                 Err(_) if Instant::now() < deadline => {

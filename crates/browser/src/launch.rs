@@ -60,8 +60,6 @@ pub(crate) enum Endpoint {
     OpenPort(String),
 }
 
-pub(crate) use self::{Endpoint as Way, StartOptions as Order};
-
 enum NotStarted {
     Ended,
     NoConsentMode,

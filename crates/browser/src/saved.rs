@@ -9,7 +9,7 @@ use domain::{Code, Failure, Result};
 use platform::files;
 use tempfile::TempDir;
 
-use crate::launch::{self, Order, Way};
+use crate::launch::{self, Endpoint, StartOptions};
 use crate::{Browser, Chrome, Connection, Pacer, Settings, Snapshot, Waited, codes};
 
 const MAX_FILE_BYTES: usize = 32 << 20;
@@ -104,8 +104,8 @@ async fn start_in(folder: &Path, settings: &Settings) -> Result<(Chrome, Browser
         connection: Connection::Pipe,
         ..settings.clone()
     };
-    let order = Order { settings, display: None, label: String::new() };
-    let Way::Pipe(pipe) = launch::start(folder, &order).await?.way else {
+    let order = StartOptions { settings, display: None, label: String::new() };
+    let Endpoint::Pipe(pipe) = launch::start(folder, &order).await?.way else {
         return Err(Failure::internal("Chrome was started without its pipe."));
     };
     let chrome = Chrome::over(pipe, folder)?;

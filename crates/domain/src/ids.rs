@@ -7,33 +7,75 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-/// A marketplace that is reached through a browser profile, or any store that is reached without.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Site {
-    Ozon,
-    Pdd,
-    Store,
+macro_rules! short_name {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(try_from = "String", into = "String")]
+        pub struct $name([u8; 24]);
+
+        impl $name {
+            /// For a constant, so that a wrong name stops the build.
+            pub const fn new(name: &str) -> Self {
+                Self(padded(name).expect(NAME_RULE))
+            }
+
+            pub fn as_str(&self) -> &str {
+                str::from_utf8(&self.0).unwrap_or_default().trim_end_matches('\0')
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = &'static str;
+
+            fn try_from(text: String) -> Result<Self, Self::Error> {
+                padded(&text).map(Self).ok_or(NAME_RULE)
+            }
+        }
+
+        impl From<$name> for String {
+            fn from(name: $name) -> Self {
+                name.as_str().to_owned()
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+    };
 }
+
+const NAME_RULE: &str = "a name is 1 to 24 characters from a-z and 0-9";
+
+const fn padded(name: &str) -> Option<[u8; 24]> {
+    let (name, mut bytes, mut at) = (name.as_bytes(), [0; 24], 0);
+    while at < name.len() && at < bytes.len() && matches!(name[at], b'a'..=b'z' | b'0'..=b'9') {
+        bytes[at] = name[at];
+        at += 1;
+    }
+    if at > 0 && at == name.len() { Some(bytes) } else { None }
+}
+
+short_name!(
+    /// A marketplace that is reached through a browser profile, under the name that its worker gives it.
+    Site
+);
+short_name!(
+    /// A store whose account the owner can connect. It names a file in the vault.
+    RetailerId
+);
 
 impl Site {
-    /// Whether a profile of this site is signed in to an account that can spend money.
-    pub fn can_buy(self) -> bool {
-        match self {
-            Self::Ozon | Self::Store => true,
-            Self::Pdd => false,
-        }
-    }
-}
-
-impl fmt::Display for Site {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Ozon => "ozon",
-            Self::Pdd => "pdd",
-            Self::Store => "store",
-        })
-    }
+    /// Stands for every store that is reached without a browser.
+    pub const STORE: Self = Self::new("store");
 }
 
 macro_rules! checked_id {

@@ -21,7 +21,7 @@ mod words;
 pub use choices::StoreChoices;
 pub use coverage::Coverage;
 pub use failure::{ActionRequired, Cause, Code, Failure, Result};
-pub use ids::{AccountId, Digest, JobId, ProfileId, Site, Token};
+pub use ids::{AccountId, Digest, JobId, ProfileId, RetailerId, Site, Token};
 pub use jiff::Timestamp;
 pub use money::{Currency, Major, Money};
 pub use words::Words;

@@ -69,6 +69,12 @@ impl Major {
     }
 }
 
+impl From<Major> for Money {
+    fn from(major: Major) -> Self {
+        major.0
+    }
+}
+
 impl fmt::Display for Major {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.parts() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use domain::{AccountId, Code, Failure, Result, Timestamp, Token};
+use domain::{AccountId, Code, Failure, Result, Site, Timestamp, Token};
 use ledger::{Action, Disk, Hold, Plan, Policy, Record, Storage, Transaction};
 use platform::register::{Holder, Register};
 use platform::{Home, files};
@@ -12,9 +12,9 @@ use url::Url;
 
 use crate::{Gate, Owner, OwnerRefusal, PlanRefusal, Targets, void_open_plans};
 
-/// Where the accounts of a store, or with `None` of a profile, are. It gives `None` for a store that
-/// knows only guests.
-type Origins = Arc<dyn Fn(Option<&str>) -> Result<Option<Url>> + Send + Sync>;
+/// Where a site's accounts are, or those of the named store. It gives `None` for a store that knows
+/// only guests.
+type Origins = Arc<dyn Fn(Site, &str) -> Result<Option<Url>> + Send + Sync>;
 
 /// This home's place in the user's register.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ impl Accounts {
     pub fn new(
         register: Register,
         home: &Home,
-        origins: impl Fn(Option<&str>) -> Result<Option<Url>> + Send + Sync + 'static,
+        origins: impl Fn(Site, &str) -> Result<Option<Url>> + Send + Sync + 'static,
     ) -> Result<Self> {
         let folder = home.state_dir();
         let folder =
@@ -46,7 +46,9 @@ impl Accounts {
     }
 
     pub(crate) fn claim_for_targets(&self, ledger: &Transaction, targets: &Targets) -> Result<()> {
-        let Some(origin) = self.origin(targets.action, &targets.scope)? else { return Ok(()) };
+        let Some(origin) = self.origin(targets.site, targets.action, &targets.scope)? else {
+            return Ok(());
+        };
         self.claim(ledger, &origin, &targets.account, None)
     }
 
@@ -102,15 +104,15 @@ impl Accounts {
     }
 
     fn origin_of(&self, plan: &Plan) -> Result<Option<Url>> {
-        self.origin(plan.facts.action, plan.facts.store.as_deref().unwrap_or_default())
+        self.origin(
+            plan.facts.site,
+            plan.facts.action,
+            plan.facts.store.as_deref().unwrap_or_default(),
+        )
     }
 
-    fn origin(&self, action: Action, store: &str) -> Result<Option<Url>> {
-        match action {
-            Action::SimulatedOrder => Ok(None),
-            Action::HandOff => (self.origins)(Some(store)),
-            _ => (self.origins)(None),
-        }
+    fn origin(&self, site: Site, action: Action, store: &str) -> Result<Option<Url>> {
+        if action == Action::SimulatedOrder { Ok(None) } else { (self.origins)(site, store) }
     }
 }
 

@@ -45,7 +45,7 @@ fn find_attempting(ledger: &Transaction, token: &Token, action: Action) -> Resul
 
 /// A store's token is also its `approval_id`, so the owner's commands take what the agent got.
 pub(crate) fn name_for(site: Site, token: Token) -> Result<Token> {
-    if site == Site::Store {
+    if site == Site::STORE {
         format!("apr_{token}").parse().map_err(Failure::internal)
     } else {
         Ok(token)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use domain::{AccountId, Failure, ProfileId, Result, Timestamp};
+use domain::{AccountId, Failure, ProfileId, Result, Site, Timestamp};
 use ledger::{Action, Facts, Plan, State, Transaction};
 
 use crate::{Gate, PlanRefusal, PlanView, allowed, halt, hand_off, limits, void_open_plans};
@@ -13,6 +13,7 @@ const MAX_OPEN_PLANS: usize = 20;
 
 /// What a plan will be about, as far as is known before the site is read.
 pub struct Targets {
+    pub site: Site,
     /// The profile, or the store.
     pub scope: String,
     pub account: AccountId,

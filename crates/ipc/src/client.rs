@@ -55,8 +55,7 @@ impl Hold {
 impl Client {
     pub fn new(home: Home) -> Result<Self> {
         let program = std::env::current_exe().map_err(Failure::internal)?;
-        let choices = StoreChoices::from_variables(|name| std::env::var(name).ok());
-        Ok(Self { home, program, choices, panel: PanelChoice::from_env() })
+        Ok(Self { home, program, choices: StoreChoices::default(), panel: PanelChoice::from_env() })
     }
 
     pub fn home(&self) -> &Home {
@@ -84,7 +83,7 @@ impl Client {
                 return Err(Code::INVALID_REQUEST
                     .because(format!("Arguments may nest at most {MAX_NESTING} deep.")));
             }
-            let call = Call { choices: self.choices.clone(), panel: self.panel, ..call };
+            let call = Call { choices: self.choices, panel: self.panel, ..call };
             let line = encode(request(call))?;
             let mut wire = self.connect_or_start().await?;
             let reply = within(CALL_PATIENCE, exchange(&mut wire, &line, progress)).await;

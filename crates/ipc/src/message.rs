@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use domain::{Currency, JobId, Money, ProfileId, Result, StoreChoices, Token};
+use domain::{Currency, JobId, Money, ProfileId, Result, RetailerId, StoreChoices, Token};
 use gate::{AllowListChange, Passphrase};
 use platform::desktop::Display;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
-use vault::{Credential, Store};
+use vault::Credential;
 
 use crate::PanelChoice;
 
@@ -143,7 +143,7 @@ pub enum OwnerAct {
         /// As the owner was shown it.
         origin: Url,
     },
-    Disconnect(Store),
+    Disconnect(RetailerId),
     Reopen {
         spent: Vec<Money>,
     },

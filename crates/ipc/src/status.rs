@@ -33,6 +33,7 @@ pub struct DaemonStatus {
 #[serde(rename_all = "camelCase")]
 pub struct WorkerStatus {
     pub profile_id: ProfileId,
+    #[schemars(with = "Option<String>")]
     pub site: Option<Site>,
     pub state: WorkerState,
     pub auth_state: AuthState,

@@ -35,7 +35,7 @@ pub(crate) fn plan(mut row: Value) -> Result<Plan> {
     let attempt = row.get_mut("attempt").map(Value::take).unwrap_or_default();
     let attempt = Option::<OldAttempt>::deserialize(attempt).map_err(unreadable)?;
     let mut plan = Plan::deserialize(row).map_err(unreadable)?;
-    if plan.facts.site == Site::Store {
+    if plan.facts.site == Site::STORE {
         let term = |name| plan.facts.term(name).map(str::to_owned);
         (plan.facts.store, plan.facts.address) = (term("store"), term("address_id"));
         plan.facts.may_cost_more = plan.facts.action == Action::HandOff;
@@ -51,7 +51,7 @@ pub(crate) fn plan(mut row: Value) -> Result<Plan> {
             _ => Listed::Newest(old.known_orders),
         };
         let is_named = settlement.as_ref().is_some_and(|it| it.order_number.is_some());
-        let way = if plan.facts.site == Site::Store {
+        let way = if plan.facts.site == Site::STORE {
             Way::HandOff { url: old.hand_off_url }
         } else {
             Way::Click(Click {

@@ -9,11 +9,14 @@ use domain::{Code, ProfileId, Result};
 use crate::files;
 
 pub const HOME_VARIABLE: &str = "SHOPSTEWARD_HOME";
-/// The home of pdd-merchant-mcp, which a merchant's client may still pass.
-const PDD_HOME_VARIABLE: &str = "PDD_MCP_HOME";
-/// The state folder and the JSON settings of ozon-mcp, which a buyer's client may still pass.
-const OZON_STATE_VARIABLE: &str = "OZON_MCP_STATE_DIR";
-const OZON_MCP_FILES: [&str; 4] = ["service.log", "chrome-profile-tcp", "auth", "confirmations"];
+
+/// The variable that named the folder of a server that we replace. Its users' clients may still pass it.
+#[derive(Clone, Copy)]
+pub struct OlderHome {
+    pub variable: &'static str,
+    /// Any of these in the folder shows that the other server has used it.
+    pub files: &'static [&'static str],
+}
 
 /// One owner's settings and state. Each home has its own daemon, ledger and profiles.
 #[derive(Clone, Debug)]
@@ -24,19 +27,17 @@ pub struct Home {
 }
 
 impl Home {
-    /// The folder that `SHOPSTEWARD_HOME` or an older server's variable names, or else the
-    /// platform's own folders.
-    pub fn from_env() -> Result<Self> {
+    /// The folder that `SHOPSTEWARD_HOME` names, or else the last of the older variables that is set,
+    /// or else the platform's own folders.
+    pub fn from_env(older: impl Iterator<Item = OlderHome>) -> Result<Self> {
         let named = |variable| std::env::var_os(variable).filter(|folder| !folder.is_empty());
         if let Some(folder) = named(HOME_VARIABLE) {
             return Self::at(Path::new(&folder));
         }
-        let home = match (named(PDD_HOME_VARIABLE), named(OZON_STATE_VARIABLE)) {
-            (Some(folder), _) => Self::at(Path::new(&folder))?.beside(&["profiles"])?,
-            (None, Some(folder)) => Self::at(Path::new(&folder))?.beside(&OZON_MCP_FILES)?,
-            (None, None) => Self::of_platform()?,
-        };
-        Ok(home)
+        match older.filter_map(|older| Some((named(older.variable)?, older.files))).last() {
+            Some((folder, files)) => Self::at(Path::new(&folder))?.beside(files),
+            None => Self::of_platform(),
+        }
     }
 
     fn of_platform() -> Result<Self> {

@@ -20,7 +20,7 @@ mod windows;
 use url::{Host, Url};
 
 pub use clock::Moment;
-pub use home::{HOME_VARIABLE, Home};
+pub use home::{HOME_VARIABLE, Home, OlderHome};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum System {

@@ -79,6 +79,11 @@ impl ProcessTable {
         Self(look_at(ProcessesToUpdate::All))
     }
 
+    /// Whether any process was given this argument, a helper that has outlived its Chrome included.
+    pub fn has_any(&self, argument: &str) -> bool {
+        self.0.iter().flat_map(System::processes).any(|(_, process)| was_given(process, argument))
+    }
+
     /// The topmost process that was given this argument; Chrome's helpers repeat it.
     pub fn find(&self, argument: &str) -> Option<Running> {
         let system = self.0.as_ref()?;

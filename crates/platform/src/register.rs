@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use domain::{AccountId, Code, Result, Token};
 use serde::{Deserialize, Serialize};
-use url::{Host, Url};
+use url::Url;
 
 use crate::files;
 use crate::stored::Stored;
@@ -67,7 +67,8 @@ impl Register {
         account: &AccountId,
         change: impl FnOnce(&mut Vec<Holder>) -> Result<T>,
     ) -> Result<T> {
-        let folder = if is_local(origin) { Some(&self.passing) } else { self.lasting.as_ref() };
+        let folder =
+            if crate::is_loopback(origin) { Some(&self.passing) } else { self.lasting.as_ref() };
         let folder = folder.ok_or_else(|| {
             Code::INVALID_CONFIG.because("Buying needs the user's home folder. Set HOME.")
         })?;
@@ -119,17 +120,9 @@ impl Register {
     }
 }
 
-fn is_local(origin: &Url) -> bool {
-    match origin.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
-}
-
 /// Every spelling of this machine is the same host.
 fn prefix(origin: &Url) -> String {
-    let host = origin.domain().filter(|_| !is_local(origin)).unwrap_or("localhost");
+    let host = origin.domain().filter(|_| !crate::is_loopback(origin)).unwrap_or("localhost");
     format!("{host}-{}-", origin.port_or_known_default().unwrap_or_default())
 }
 

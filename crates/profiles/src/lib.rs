@@ -114,7 +114,8 @@ mod tests {
     fn a_newer_profile_is_refused_untouched_and_the_rest_still_list() {
         let folder = tempfile::tempdir().unwrap();
         let profiles = Profiles::new(Home::at(folder.path()).unwrap());
-        let [old, new] = ["a", "b"].map(|id| Profile::new(id.parse().unwrap(), Site::Pdd, id));
+        let [old, new] =
+            ["a", "b"].map(|id| Profile::new(id.parse().unwrap(), Site::new("market"), id));
         profiles.create(&old).unwrap();
         profiles.create(&new).unwrap();
         std::fs::write(profiles.file(&new.id), r#"{"version":2}"#).unwrap();

@@ -16,7 +16,8 @@ use profiles::{AuthState, Profiles};
 use serde_json::Value;
 use vault::Vault;
 
-use crate::{Meter, TokenReport};
+use crate::catalogue::Catalogue;
+use crate::{Marketplace, Meter, TokenReport};
 
 /// Work that has a profile's browser to itself.
 pub type Operation = Box<dyn FnOnce(Browser) -> BoxFuture<'static, ()> + Send>;
@@ -37,10 +38,8 @@ pub trait Router: Send + Sync {
         operation: StoreOperation,
     ) -> BoxFuture<'_, Result<()>>;
 
-    fn origin_of(&self, site: domain::Site) -> Result<url::Url>;
-
-    /// Runs a reading tool of another worker as part of this call.
-    fn read_with(&self, tool: &'static str, arguments: Value) -> BoxFuture<'_, Result<Value>>;
+    /// Each registered site that other workers can read, with its catalogue.
+    fn catalogues(&self) -> Vec<(&'static Marketplace, &'static Catalogue)>;
 
     /// Closes the profile's Chrome once its queue reaches this request.
     fn close_browser(&self, profile: ProfileId) -> BoxFuture<'_, Result<()>>;

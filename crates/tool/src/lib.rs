@@ -1,13 +1,21 @@
-//! How a tool is declared, routed and answered.
+//! What a worker declares, and what its tools can reach.
+//!
+//! A worker returns one [`Toolset`], which is all that the rest of the program knows of it. It holds
+//! [`Tool`]s, each one declaration with a typed input and output, and for a site in the browser a
+//! [`Marketplace`]. A running tool gets a [`Context`]: the settings, the gate's handle for workers, and
+//! the daemon as a [`Router`], which gives it a profile's browser in its turn.
 
 mod arguments;
+pub mod catalogue;
 mod context;
 mod images;
 mod levers;
+mod marketplace;
 mod memos;
 mod meter;
 mod output;
 mod schema;
+mod subcommands;
 mod toolset;
 
 use std::sync::Arc;
@@ -23,10 +31,12 @@ use serde_json::{Map, Value};
 pub use crate::context::{Context, Operation, Progress, Router, Selection, StoreOperation};
 pub use crate::images::{Image, WithImages};
 pub use crate::levers::Levers;
+pub use crate::marketplace::{Check, Inspector, Marketplace, Outcomes, Role, SignIn, Verdict};
 pub use crate::memos::{Memo, Memos};
 pub use crate::meter::{Meter, TokenReport, estimate_tokens};
 use crate::output::Shape;
-pub use crate::toolset::{Marketplace, Outcomes, Toolset, Toolsets};
+pub use crate::subcommands::{Commands, Subcommands};
+pub use crate::toolset::{Addresses, Connectable, PlanLabel, Toolset, Toolsets};
 
 pub type JsonObject = Map<String, Value>;
 
@@ -44,6 +54,8 @@ pub enum Effect {
     ChangesLocal,
     /// Changes the site or the browser in a way that can be undone.
     ChangesSite,
+    /// As `ChangesSite`, and makes a plan for the owner to approve.
+    Prepares,
     Irreversible,
 }
 
@@ -79,6 +91,7 @@ pub struct Tool {
     output_shape: fn() -> Shape,
     levers: Option<Levers>,
     plan_pointer: Option<&'static str>,
+    output_values: Option<(&'static str, Value)>,
     handler: Handler,
 }
 
@@ -110,6 +123,7 @@ impl Tool {
             output_shape: Shape::of::<Output>,
             levers: None,
             plan_pointer: None,
+            output_values: None,
             handler,
         }
     }
@@ -144,13 +158,22 @@ impl Tool {
         Self { plan_pointer: Some(plan_pointer), ..self }
     }
 
+    /// Lists the values of the field at this pointer in the output schema, where no type can know them.
+    pub fn with_output_values(self, pointer: &'static str, values: Value) -> Self {
+        Self { output_values: Some((pointer, values)), ..self }
+    }
+
     pub fn confirmed_plan(&self, arguments: &Value) -> Option<Token> {
         arguments.pointer(self.plan_pointer?)?.as_str()?.parse().ok()
     }
 
     /// It makes a plan for the owner, or carries one out.
     pub fn leads_to_the_gate(&self) -> bool {
-        self.effect == Effect::Irreversible || self.name.ends_with("_prepare")
+        matches!(self.effect, Effect::Prepares | Effect::Irreversible)
+    }
+
+    pub fn is_a_confirm(&self) -> bool {
+        self.plan_pointer.is_some()
     }
 
     pub fn is_named(&self, name: &str) -> bool {
@@ -174,7 +197,13 @@ impl Tool {
         if self.schedule != Schedule::Direct {
             shape.admit(&output::running());
         }
-        shape.into_schema()
+        let mut schema = Value::Object(shape.into_schema());
+        if let Some((pointer, values)) = &self.output_values
+            && let Some(field) = schema.pointer_mut(pointer)
+        {
+            field["enum"] = values.clone();
+        }
+        schema.as_object_mut().map(std::mem::take).unwrap_or_default()
     }
 
     pub fn call(

@@ -1,83 +1,83 @@
-//! What a worker registers.
+//! What a worker registers, and the list of all that are registered.
 
-use config::{Section, Settings, SitePolicy};
-use domain::{Code, Failure, Result, Site};
+use config::{Section, Settings};
+use domain::{Code, Failure, Result, RetailerId, Site};
 use futures::future::BoxFuture;
-use gate::{Observation, Placed, Plan};
-use platform::Home;
+use gate::Plan;
+use platform::{Home, OlderHome};
+use url::Url;
+use vault::Retailer;
 
-use crate::{Context, Tool};
-
-/// What only a site's worker can tell of its attempts. Nothing here clicks.
-pub trait Outcomes: Send + Sync {
-    fn site(&self) -> Site;
-
-    /// Reads the site for signs of the attempt, which may settle it.
-    fn observe(&self, context: Context, plan: Plan) -> BoxFuture<'static, Result<Observation>>;
-
-    /// The site's own spelling of a number that the owner typed.
-    fn spell(&self, context: &Context, plan: &Plan, typed: &str) -> Result<String>;
-
-    /// Fails unless the site shows this number, and it could be the attempt's.
-    fn find(
-        &self,
-        context: Context,
-        plan: Plan,
-        number: String,
-    ) -> BoxFuture<'static, Result<Placed>>;
-
-    /// Puts the page of one of the attempt's orders before the owner, or else the attempt's own.
-    fn show(
-        &self,
-        context: Context,
-        plan: Plan,
-        order: Option<String>,
-    ) -> BoxFuture<'static, Result<()>>;
-}
+use crate::{Context, Marketplace, Subcommands, Tool};
 
 /// Work that no call asks for.
-pub type Upkeep = fn(Context) -> BoxFuture<'static, Result<()>>;
+type Upkeep = fn(Context) -> BoxFuture<'static, Result<()>>;
 
-/// Everything that one worker registers.
+/// Everything that the rest of the program knows of one worker.
 pub struct Toolset {
     /// Its name in `--toolsets`.
     pub name: &'static str,
+    /// What it is for, in a few words for the owner who chooses among them.
+    pub purpose: &'static str,
     pub tools: Vec<Tool>,
-    /// Run like tools, but only for the command line: no MCP client can list or call them.
+    /// Run like tools, but only for the command line and the panel: no MCP client can list or call them.
     pub commands: Vec<Tool>,
-    /// Puts a failure into the codes that this toolset's callers know.
-    pub translate: fn(Failure) -> Failure,
-    /// For a site with irreversible acts.
-    pub outcomes: Option<Box<dyn Outcomes>>,
-    /// Run once when the daemon starts, beside the first calls.
-    pub at_start: Vec<Upkeep>,
+    pub subcommands: Vec<Subcommands>,
     /// Its tables in the settings file.
     pub sections: Vec<Section>,
     pub marketplace: Option<Marketplace>,
+    pub connectables: Vec<Connectable>,
+    /// The tool whose list of stores the panel shows.
+    pub store_list: Option<&'static str>,
+    /// How the panel heads one of its plans. `None` leaves it to the marketplace's title.
+    pub label_plan: fn(&Plan) -> Option<PlanLabel>,
+    /// Puts a failure into the codes that this toolset's callers know.
+    pub translate: fn(Failure) -> Failure,
+    /// Run once when the daemon starts, beside the first calls.
+    pub at_start: Vec<Upkeep>,
+    pub older_home: Option<OlderHome>,
 }
 
 impl Toolset {
-    pub fn new(name: &'static str, tools: Vec<Tool>) -> Self {
-        let (commands, outcomes, at_start, sections, marketplace) = Default::default();
+    pub fn new(name: &'static str, purpose: &'static str, tools: Vec<Tool>) -> Self {
+        let (commands, subcommands, sections, marketplace) = Default::default();
+        let (connectables, store_list, at_start, older_home) = Default::default();
         Self {
             name,
+            purpose,
             tools,
             commands,
-            translate: |failure| failure,
-            outcomes,
-            at_start,
+            subcommands,
             sections,
             marketplace,
+            connectables,
+            store_list,
+            label_plan: |_| None,
+            translate: |failure| failure,
+            at_start,
+            older_home,
         }
     }
 }
 
-/// A site that is reached through browser profiles.
-pub struct Marketplace {
-    pub site: Site,
-    pub policy: fn(&Settings) -> SitePolicy,
-    /// Fails on a mistake in the owner's override of the site pack.
-    pub check_pack: fn(&Settings) -> Result<()>,
+pub struct PlanLabel {
+    pub store: String,
+    /// Where its prices came from: `native`, `snapshot` or `simulated`.
+    pub mode: &'static str,
+}
+
+/// A store whose account the owner can connect.
+pub struct Connectable {
+    pub retailer: Retailer,
+    /// The id under which an agent sees the store. `None` if nothing uses the session.
+    pub store_id: Option<&'static str>,
+    pub addresses: fn(&Settings) -> Addresses,
+}
+
+pub struct Addresses {
+    pub login_page: Url,
+    /// The origin that a new credential is sealed for.
+    pub api: Url,
 }
 
 /// Every registered toolset, in the order of the listing.
@@ -105,6 +105,20 @@ impl Toolsets {
         })
     }
 
+    /// Whether the site's accounts can spend money. One that nobody registered might.
+    pub fn can_buy(self, site: Site) -> bool {
+        self.marketplace(site).ok().is_none_or(Marketplace::can_buy)
+    }
+
+    pub fn connectables(self) -> impl Iterator<Item = &'static Connectable> {
+        self.all().flat_map(|toolset| &toolset.connectables)
+    }
+
+    pub fn connectable(self, id: RetailerId) -> Result<&'static Connectable> {
+        let found = self.connectables().find(|it| it.retailer.id == id);
+        found.ok_or_else(|| Code::INVALID_REQUEST.because(format!("`{id}` cannot be connected.")))
+    }
+
     /// The whole settings file, checked.
     pub fn settings(self, home: &Home) -> Result<Settings> {
         let sections: Vec<_> = self.all().flat_map(|toolset| toolset.sections.clone()).collect();
@@ -119,8 +133,8 @@ impl Toolsets {
     /// so that no money is at stake.
     pub fn is_sandbox_home(self, home: &Home) -> bool {
         let is_harmless = |settings: Settings| {
-            let mut buyers = self.marketplaces().filter(|it| it.site.can_buy());
-            buyers.all(|it| config::origin::is_loopback(&(it.policy)(&settings).origin))
+            let mut buyers = self.marketplaces().filter(|it| it.can_buy());
+            buyers.all(|it| platform::is_loopback(&(it.policy)(&settings).origin))
         };
         config::sandbox_marker(home).exists() && self.settings(home).is_ok_and(is_harmless)
     }

@@ -4,19 +4,16 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use domain::{Code, Result, Timestamp};
+use domain::{Code, Result, RetailerId, Timestamp};
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroize;
 
-use crate::{NOT_CONNECTED, Store, shapes};
-
-const TESCO_COOKIES: [(&str, Part); 2] =
-    [("OAuth.AccessToken", Part::Token), ("UUID", Part::CustomerId)];
+use crate::{NOT_CONNECTED, Retailer, shapes};
 
 /// It has no `Debug` and no public getter, and the vault never gives one back.
 #[derive(Serialize, Deserialize)]
 pub struct Credential {
-    store: Store,
+    store: RetailerId,
     method: Method,
     parts: BTreeMap<Part, String>,
 }
@@ -61,9 +58,10 @@ impl Part {
 
 impl Credential {
     /// Asks for each of the store's parts. An empty answer leaves that part out.
-    pub fn pasted(store: Store, mut ask: impl FnMut(Part) -> Result<String>) -> Result<Self> {
-        let mut credential = Self { store, method: Method::Pasted, parts: BTreeMap::new() };
-        for part in store.parts().iter().copied() {
+    pub fn pasted(store: &Retailer, mut ask: impl FnMut(Part) -> Result<String>) -> Result<Self> {
+        let mut credential =
+            Self { store: store.id, method: Method::Pasted, parts: BTreeMap::new() };
+        for part in store.parts.iter().copied() {
             let mut answer = ask(part)?;
             credential.add(part, &answer);
             answer.zeroize();
@@ -74,25 +72,25 @@ impl Credential {
     }
 
     /// Takes the session from a browser's cookies, as names and values, and nothing else.
-    pub fn captured(store: Store, cookies: &[(String, String)]) -> Result<Self> {
-        let mut credential = Self { store, method: Method::Chrome, parts: BTreeMap::new() };
-        if store == Store::Tesco {
-            for (wanted, part) in TESCO_COOKIES {
-                let found = cookies.iter().find(|(name, _)| name == wanted);
-                credential.add(part, found.map_or("", |(_, value)| value));
-            }
-        } else {
+    pub fn captured(store: &Retailer, cookies: &[(String, String)]) -> Result<Self> {
+        let mut credential =
+            Self { store: store.id, method: Method::Chrome, parts: BTreeMap::new() };
+        for (wanted, part) in store.session_cookies {
+            let found = cookies.iter().find(|(name, _)| name == wanted);
+            credential.add(*part, found.map_or("", |(_, value)| value));
+        }
+        if store.session_cookies.is_empty() {
             let harmless = cookies.iter().filter(|(name, value)| shapes::is_harmless(name, value));
             let pairs: Vec<_> = harmless.map(|(name, value)| format!("{name}={value}")).collect();
             credential.add(Part::Cookies, &pairs.join("; "));
         }
         credential.check().map(|()| credential).map_err(|_| {
             NOT_CONNECTED
-                .because(format!("The window holds no {} session. Sign in first.", store.title()))
+                .because(format!("The window holds no {} session. Sign in first.", store.title))
         })
     }
 
-    pub fn store(&self) -> Store {
+    pub fn store(&self) -> RetailerId {
         self.store
     }
 
@@ -110,8 +108,6 @@ impl Credential {
             "Nothing was pasted."
         } else if has(Part::Token) != has(Part::CustomerId) {
             "A session needs both its token and its customer id."
-        } else if self.parts.keys().any(|part| !self.store.parts().contains(part)) {
-            "This credential is for another store."
         } else {
             return self.parts().try_for_each(|(part, value)| shapes::check(part, value));
         };

@@ -7,15 +7,17 @@ mod credential;
 mod key;
 mod net;
 mod record;
+mod retailer;
 mod send;
 mod shapes;
-mod store;
 
+use std::ffi::OsString;
+use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use domain::{Code, Result, Timestamp};
+use domain::{Code, Result, RetailerId, Timestamp};
 use platform::stored::Stored;
 use platform::{Home, files};
 use serde::{Deserialize, Serialize};
@@ -25,8 +27,8 @@ pub use crate::credential::{Credential, Method, Part};
 use crate::key::Key;
 pub use crate::net::Net;
 use crate::record::Record;
+pub use crate::retailer::Retailer;
 pub use crate::send::Access;
-pub use crate::store::Store;
 
 pub const VAULT_UNAVAILABLE: Code = Code::new("vault_unavailable");
 pub const NOT_CONNECTED: Code = Code::new("not_connected");
@@ -45,7 +47,7 @@ struct Shared {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Connection {
-    pub store: Store,
+    pub store: RetailerId,
     /// Opaque, and all that an agent sees. `None` without a session. Where the store names its
     /// customer, the same account always gets the same handle.
     pub account_handle: Option<String>,
@@ -75,8 +77,22 @@ impl Vault {
         self.key().map(drop)
     }
 
+    /// The stores that have a record, whether or not it can be opened.
+    pub fn stored(&self) -> Result<Vec<RetailerId>> {
+        let folder = &self.0.folder;
+        let names: io::Result<Vec<_>> = std::fs::read_dir(folder)
+            .and_then(|files| files.map(|file| Ok(file?.file_name())).collect());
+        let names = match names {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            names => names.map_err(|error| files::failure("read", folder, &error))?,
+        };
+        let store =
+            |name: &OsString| name.to_str()?.strip_suffix(".json")?.to_owned().try_into().ok();
+        Ok(names.iter().filter_map(store).collect())
+    }
+
     /// `None` for a store that is not connected. Fails when its credential cannot be used.
-    pub fn connection(&self, store: Store) -> Result<Option<Connection>> {
+    pub fn connection(&self, store: RetailerId) -> Result<Option<Connection>> {
         Ok(self.open(store)?.map(|(record, _)| record.connection))
     }
 
@@ -99,7 +115,7 @@ impl Vault {
     }
 
     /// Says whether there was anything to forget. It needs no key.
-    pub fn disconnect(&self, store: Store) -> Result<bool> {
+    pub fn disconnect(&self, store: RetailerId) -> Result<bool> {
         let _writing = self.0.writing.lock().unwrap_or_else(PoisonError::into_inner);
         let file = self.record_file(store);
         match Record::load(&file) {
@@ -113,7 +129,8 @@ impl Vault {
 
     /// A net for the secrets that are stored now. One that cannot be opened cannot leak either.
     pub fn net(&self) -> Net {
-        let opened = Store::ALL.into_iter().filter_map(|store| self.open(store).ok().flatten());
+        let stored = self.stored().unwrap_or_default();
+        let opened = stored.into_iter().filter_map(|store| self.open(store).ok().flatten());
         let secrets = opened.flat_map(|(record, key)| record.reveal(&key).unwrap_or_default());
         Net::new(self.clone(), &secrets.collect::<Vec<_>>())
     }
@@ -123,7 +140,7 @@ impl Vault {
         self.0.alarms.load(Ordering::Relaxed)
     }
 
-    fn open(&self, store: Store) -> Result<Option<(Record, Key)>> {
+    fn open(&self, store: RetailerId) -> Result<Option<(Record, Key)>> {
         let Some(key) = self.key()? else { return Ok(None) };
         match Record::load(&self.record_file(store)) {
             Ok(None) => Ok(None),
@@ -135,9 +152,10 @@ impl Vault {
 
     /// `None` only for a vault that holds nothing: a new key would orphan what the old one sealed.
     fn key(&self) -> Result<Option<Key>> {
-        let holds_records = Store::ALL.into_iter().any(|store| self.record_file(store).exists());
         match Key::read(&self.key_file())? {
-            None if holds_records => Err(key::unusable(&self.key_file(), "is missing")),
+            None if !self.stored()?.is_empty() => {
+                Err(key::unusable(&self.key_file(), "is missing"))
+            }
             key => Ok(key),
         }
     }
@@ -146,7 +164,7 @@ impl Vault {
         self.0.folder.join("master.key")
     }
 
-    fn record_file(&self, store: Store) -> PathBuf {
+    fn record_file(&self, store: RetailerId) -> PathBuf {
         self.0.folder.join(format!("{store}.json"))
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use domain::{Failure, Result, Timestamp};
+use domain::{Failure, Result, RetailerId, Timestamp};
 use platform::stored::Stored;
 use serde::{Deserialize, Serialize};
 use url::Url;
 use zeroize::Zeroizing;
 
 use crate::key::Key;
-use crate::{Connection, Credential, Part, Store, VAULT_UNAVAILABLE};
+use crate::{Connection, Credential, Part, VAULT_UNAVAILABLE};
 
 pub(crate) type Revealed = (Part, Zeroizing<String>);
 
@@ -25,7 +25,7 @@ impl Stored for Record {
 }
 
 impl Record {
-    /// A Tesco key lasts for weeks and a session for an hour, so each outlives the other's renewal.
+    /// A key can last for weeks and a session for an hour, so each outlives the other's renewal.
     pub fn seal(
         key: &Key,
         credential: &Credential,
@@ -60,7 +60,7 @@ impl Record {
         Ok(Self { signature: unsigned.signed_by(key)?.to_string(), ..unsigned })
     }
 
-    pub fn is_intact(&self, key: &Key, store: Store) -> bool {
+    pub fn is_intact(&self, key: &Key, store: RetailerId) -> bool {
         let is_signed = self.signed_by(key).ok().zip(self.signature.parse::<blake3::Hash>().ok());
         self.connection.store == store && is_signed.is_some_and(|(right, found)| right == found)
     }
@@ -82,14 +82,13 @@ impl Record {
 }
 
 /// Sealed in with each part, so that no edit of a file or a setting can send it elsewhere.
-fn purpose(store: Store, origin: &Url, part: Part) -> String {
+fn purpose(store: RetailerId, origin: &Url, part: Part) -> String {
     format!("{store} {origin} {}", part.header())
 }
 
-pub(crate) fn damaged(store: Store) -> Failure {
+pub(crate) fn damaged(store: RetailerId) -> Failure {
     VAULT_UNAVAILABLE.because(format!(
-        "The stored {} credential is damaged, or was sealed under another key. \
-         The owner can run `shopsteward owner connect {store}` again.",
-        store.title()
+        "The stored {store} credential is damaged, or was sealed under another key. \
+         The owner can run `shopsteward owner connect {store}` again."
     ))
 }

@@ -6,7 +6,7 @@ use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use zeroize::Zeroizing;
 
-use crate::{NOT_CONNECTED, Net, Part, Store, Vault, record};
+use crate::{NOT_CONNECTED, Net, Part, Retailer, Vault, record};
 
 const MAX_REPLY_BYTES: usize = 8 << 20;
 
@@ -27,16 +27,17 @@ impl Vault {
     /// The outer failure is the vault's refusal, and the inner error is the network's.
     pub async fn send(
         &self,
-        store: Store,
+        retailer: &Retailer,
         access: Access,
         request: RequestBuilder,
     ) -> Result<reqwest::Result<Response>> {
+        let store = retailer.id;
         let (client, request) = request.build_split();
         let mut request = request.map_err(Failure::internal)?;
         let lacking = |what: &str| {
             NOT_CONNECTED.because(format!(
                 "{} has no {what}. The owner can run `shopsteward owner connect {store}`.",
-                store.title()
+                retailer.title
             ))
         };
         let (record, key) = self.open(store)?.ok_or_else(|| lacking("connection"))?;
@@ -44,7 +45,7 @@ impl Vault {
         if request.url().origin() != connection.origin.origin() {
             return Err(lacking("credential for this address"));
         }
-        if store.parts().contains(&Part::ApiKey) && !connection.has_api_key {
+        if retailer.parts.contains(&Part::ApiKey) && !connection.has_api_key {
             return Err(lacking("API key"));
         }
         if access == Access::Session && connection.account_handle.is_none() {

@@ -5,6 +5,18 @@ use tempfile::TempDir;
 
 use super::*;
 
+const GROCER: Retailer = Retailer {
+    id: RetailerId::new("grocer"),
+    title: "Grocer",
+    parts: &[Part::ApiKey, Part::Token, Part::CustomerId],
+    session_cookies: &[("OAuth.AccessToken", Part::Token), ("UUID", Part::CustomerId)],
+};
+const JAR_STORE: Retailer = Retailer {
+    id: RetailerId::new("jar"),
+    title: "Jar",
+    parts: &[Part::Cookies],
+    session_cookies: &[],
+};
 const API_KEY: &str = "TvOSZk3pQw8LmN2xYb7RcD4fGh9JkA1e";
 const CUSTOMER: &str = "7c9e6679-7425-40de-944b-e07fc1f90ae7";
 const SIGNATURE: &str = "dBjftJeZ4CVPmB92K27uhbUJU1p1rwW1gFWFOEjXkq83Lzn5TyH0aS6cGvMxR";
@@ -15,14 +27,14 @@ fn token() -> String {
     format!("{}.{}.{SIGNATURE}", encode(json!({ "alg": "RS256", "typ": "JWT" })), encode(claims))
 }
 
-fn pasted(store: Store, answers: &[&str]) -> Result<Credential> {
+fn pasted(store: Retailer, answers: &[&str]) -> Result<Credential> {
     let mut answers = answers.iter();
-    Credential::pasted(store, |_| Ok(answers.next().copied().unwrap_or_default().to_owned()))
+    Credential::pasted(&store, |_| Ok(answers.next().copied().unwrap_or_default().to_owned()))
 }
 
 fn whole_credential() -> Credential {
     let header = format!("Authorization: Bearer {}", token());
-    pasted(Store::Tesco, &[API_KEY, &header, &format!("\"{CUSTOMER}\"")]).unwrap()
+    pasted(GROCER, &[API_KEY, &header, &format!("\"{CUSTOMER}\"")]).unwrap()
 }
 
 fn connected(origin: &Url) -> (Vault, TempDir) {
@@ -57,8 +69,7 @@ async fn a_secret_goes_only_to_its_origin_and_its_echo_is_taken_out() {
         (merchant().await, merchant().await);
     let (vault, _folder) = connected(&origin);
     let client = web::loopback_client().build().unwrap();
-    let send =
-        async |access, url: &Url| vault.send(Store::Tesco, access, client.get(url.clone())).await;
+    let send = async |access, url: &Url| vault.send(&GROCER, access, client.get(url.clone())).await;
 
     let reply = send(Access::Session, &origin).await.unwrap().unwrap();
     let headers = requests.recv().await.unwrap();
@@ -72,7 +83,7 @@ async fn a_secret_goes_only_to_its_origin_and_its_echo_is_taken_out() {
     assert!(!requests.recv().await.unwrap().contains_key("authorization"));
 
     assert_eq!(send(Access::Key, &other).await.unwrap_err().code, NOT_CONNECTED);
-    let file = vault.record_file(Store::Tesco);
+    let file = vault.record_file(GROCER.id);
     let edited = std::fs::read_to_string(&file).unwrap().replace(origin.as_str(), other.as_str());
     std::fs::write(file, edited).unwrap();
     assert_eq!(send(Access::Key, &other).await.unwrap_err().code, VAULT_UNAVAILABLE);
@@ -82,15 +93,15 @@ async fn a_secret_goes_only_to_its_origin_and_its_echo_is_taken_out() {
 #[test]
 fn a_key_and_a_session_are_renewed_apart_and_the_handle_stays() {
     let (vault, _folder) = connected(&unused_origin());
-    let first = vault.connection(Store::Tesco).unwrap().unwrap();
+    let first = vault.connection(GROCER.id).unwrap().unwrap();
     assert!(first.is_expired() && first.account_handle.is_some());
 
-    let key_alone = pasted(Store::Tesco, &["Another0Key1From2The3Site"]).unwrap();
+    let key_alone = pasted(GROCER, &["Another0Key1From2The3Site"]).unwrap();
     assert_eq!(vault.connect(&key_alone, &unused_origin()), Ok(first.clone()));
 
     let cookies = [("UUID", CUSTOMER), ("OAuth.AccessToken", SIGNATURE)];
     let cookies = cookies.map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let session = Credential::captured(Store::Tesco, &cookies).unwrap();
+    let session = Credential::captured(&GROCER, &cookies).unwrap();
     let renewed = vault.connect(&session, &unused_origin()).unwrap();
     assert!(renewed.has_api_key && !renewed.is_expired());
     assert_eq!(renewed.account_handle, first.account_handle);
@@ -112,12 +123,12 @@ fn a_bad_key_file_stops_connections_and_is_never_overwritten() {
         (br#"{"version":2}"#, Code::NEWER_FORMAT),
     ] {
         std::fs::write(&file, content).unwrap();
-        assert_eq!(vault.connection(Store::Tesco).unwrap_err().code, code);
+        assert_eq!(vault.connection(GROCER.id).unwrap_err().code, code);
         assert_eq!(reconnect(), code);
         assert_eq!(std::fs::read(&file).unwrap(), content);
     }
     std::fs::write(&file, &good).unwrap();
-    assert!(vault.connection(Store::Tesco).unwrap().is_some());
+    assert!(vault.connection(GROCER.id).unwrap().is_some());
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
@@ -127,17 +138,17 @@ fn a_bad_key_file_stops_connections_and_is_never_overwritten() {
     }
     std::fs::remove_file(&file).unwrap();
     assert!(reconnect() == VAULT_UNAVAILABLE && !file.exists());
-    assert_eq!((vault.disconnect(Store::Tesco), vault.check()), (Ok(true), Ok(())));
+    assert_eq!((vault.disconnect(GROCER.id), vault.check()), (Ok(true), Ok(())));
 }
 
 #[test]
 fn a_newer_record_is_left_untouched() {
     let (vault, _folder) = connected(&unused_origin());
-    let file = vault.record_file(Store::Tesco);
+    let file = vault.record_file(GROCER.id);
     std::fs::write(&file, r#"{"version":2}"#).unwrap();
     let reconnected = vault.connect(&whole_credential(), &unused_origin());
     assert_eq!(reconnected.unwrap_err().code, Code::NEWER_FORMAT);
-    assert_eq!(vault.disconnect(Store::Tesco).unwrap_err().code, Code::NEWER_FORMAT);
+    assert_eq!(vault.disconnect(GROCER.id).unwrap_err().code, Code::NEWER_FORMAT);
     assert_eq!(std::fs::read_to_string(file).unwrap(), r#"{"version":2}"#);
 }
 
@@ -145,38 +156,36 @@ fn a_newer_record_is_left_untouched() {
 fn passwords_and_cards_are_refused_without_being_quoted() {
     let session = format!("sid={SIGNATURE}");
     for (store, text, expected) in [
-        (Store::Tesco, "Tr0ub4dor&3", "passwords"),
-        (Store::Tesco, "correcthorsebatterystaple", "passwords"),
-        (Store::Tesco, "me@example.com:Summer2026!!", "passwords"),
-        (Store::Tesco, "4111111111111111", "card"),
-        (Store::Amazon, "5555 5555 5555 4444 12/28 123", "card"),
-        (Store::Amazon, "3782-822463-10005", "card"),
-        (Store::Amazon, "MyLongPassword2026", "passwords"),
-        (Store::Costco, &format!("{session}; user_password=hunter2"), "passwords"),
-        (Store::Costco, &format!("{session}; c=4111111111111111"), "card"),
-        (Store::Walmart, &format!("{session}\r\nx-other: 1"), "passwords"),
-        (Store::Walmart, "  ", "Nothing was pasted"),
+        (GROCER, "Tr0ub4dor&3", "passwords"),
+        (GROCER, "correcthorsebatterystaple", "passwords"),
+        (GROCER, "me@example.com:Summer2026!!", "passwords"),
+        (GROCER, "4111111111111111", "card"),
+        (JAR_STORE, "5555 5555 5555 4444 12/28 123", "card"),
+        (JAR_STORE, "3782-822463-10005", "card"),
+        (JAR_STORE, "MyLongPassword2026", "passwords"),
+        (JAR_STORE, &format!("{session}; user_password=hunter2"), "passwords"),
+        (JAR_STORE, &format!("{session}; c=4111111111111111"), "card"),
+        (JAR_STORE, &format!("{session}\r\nx-other: 1"), "passwords"),
+        (JAR_STORE, "  ", "Nothing was pasted"),
     ] {
         let message = pasted(store, &[text]).err().unwrap().message;
         assert!(message.contains(expected) && !message.contains(text), "{text}: {message}");
     }
-    assert!(pasted(Store::Tesco, &[API_KEY, &token()]).is_err());
-    assert!(
-        pasted(Store::Amazon, &[&format!("Cookie: id=257-1234567-1234567; {session}")]).is_ok()
-    );
+    assert!(pasted(GROCER, &[API_KEY, &token()]).is_err());
+    assert!(pasted(JAR_STORE, &[&format!("Cookie: id=257-1234567-1234567; {session}")]).is_ok());
 
     let jar = [("pwd", "hunter2"), ("sid", SIGNATURE), ("c", "4111111111111111")];
     let jar = jar.map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let captured = Credential::captured(Store::Costco, &jar).unwrap();
+    let captured = Credential::captured(&JAR_STORE, &jar).unwrap();
     assert_eq!(captured.parts().collect::<Vec<_>>(), [(Part::Cookies, session.as_str())]);
-    assert_eq!(Credential::captured(Store::Tesco, &jar).err().unwrap().code, NOT_CONNECTED);
+    assert_eq!(Credential::captured(&GROCER, &jar).err().unwrap().code, NOT_CONNECTED);
 }
 
 #[test]
 fn the_net_catches_secrets_and_nothing_that_only_looks_random() {
     let (vault, _folder) = connected(&unused_origin());
     let jar = "sid=c2Vzc2lvbi1pZC0xMjM0NTY3; last=260708-123456789012345; cur=USD";
-    vault.connect(&pasted(Store::Amazon, &[jar]).unwrap(), &unused_origin()).unwrap();
+    vault.connect(&pasted(JAR_STORE, &[jar]).unwrap(), &unused_origin()).unwrap();
     let (net, token) = (vault.net(), token());
     let screened = |text: &str| {
         let mut text = text.to_owned();

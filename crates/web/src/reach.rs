@@ -19,13 +19,7 @@ pub enum Reach {
 impl Reach {
     /// For an address that the owner gave, never one that a store did.
     pub fn of_owners(url: &Url) -> Self {
-        let is_loopback = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            Some(Host::Domain(name)) => name == "localhost",
-            None => false,
-        };
-        if is_loopback { Self::Loopback(url.origin()) } else { Self::Public }
+        if platform::is_loopback(url) { Self::Loopback(url.origin()) } else { Self::Public }
     }
 
     /// A name passes here, and is judged by what it resolves to when the connection is made.

@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use domain::ProfileId;
 
-use crate::{
-    calibrate, export, inspect, install, older, owner, panel, profile, serve, settings, store,
-};
+use crate::{calibrate, inspect, install, owner, panel, profile, serve, settings};
 
-/// Lets an AI agent buy on Ozon and read Pinduoduo shops through your own Chrome.
+/// Lets an AI agent buy on marketplaces and read your shops through your own Chrome.
 ///
 /// SHOPSTEWARD_HOME puts all settings and state under one folder.
 #[derive(Parser)]
@@ -27,12 +25,12 @@ pub enum Command {
         transport: serve::Transport,
         #[command(flatten)]
         panel: panel::Flags,
-        /// Changes nothing: reads never ask for confirmation, and nothing skips the owner's approval
-        #[arg(long)]
+        /// Accepted from the clients of a server that we replace. It changes nothing.
+        #[arg(long, hide = true)]
         fast_mode: bool,
         /// The toolsets to offer [default: all]
-        #[arg(long, value_delimiter = ',')]
-        toolsets: Vec<serve::ToolsetName>,
+        #[arg(long, value_delimiter = ',', value_parser = serve::toolset_names())]
+        toolsets: Vec<String>,
         #[command(flatten)]
         stand_ins: serve::StandIns,
     },
@@ -43,8 +41,6 @@ pub enum Command {
         #[arg(value_name = "JSON")]
         arguments: Option<String>,
     },
-    #[command(flatten)]
-    Older(older::Command),
     /// Show the daemon and each profile's worker
     Status,
     /// Stop the daemon
@@ -56,23 +52,16 @@ pub enum Command {
     /// Bring back a worker that was parked for crashing
     Restart { profile: ProfileId },
     /// Read a saved page offline and print what the matching tool would
-    Inspect { kind: inspect::Kind, file: PathBuf },
-    /// Save the Ozon page that last failed, with personal data replaced, for a bug report
-    Report {
-        /// The new file [default: ozon-report-TIME.html in this folder]
-        #[arg(long, value_name = "FILE")]
-        out: Option<PathBuf>,
+    Inspect {
+        #[arg(value_parser = inspect::kinds())]
+        kind: String,
+        file: PathBuf,
     },
-    /// Write Pinduoduo orders or after-sales to a spreadsheet
-    Export(export::Arguments),
     /// Check a site pack against your own account's pages, changing nothing
     Calibrate(calibrate::Arguments),
-    /// List, remove or rebind browser profiles
+    /// Manage browser profiles
     #[command(subcommand)]
     Profile(profile::Command),
-    /// List, add or remove stores, or record their replies
-    #[command(subcommand)]
-    Stores(store::Command),
     /// List the MCP clients that `install` knows
     Clients {
         /// Print this client's entry instead, for pasting by hand
@@ -84,8 +73,8 @@ pub enum Command {
         #[command(flatten)]
         targets: install::Targets,
         /// The toolsets to offer [default: those in the entry, or all]
-        #[arg(long, value_delimiter = ',')]
-        toolsets: Vec<serve::ToolsetName>,
+        #[arg(long, value_delimiter = ',', value_parser = serve::toolset_names())]
+        toolsets: Vec<String>,
     },
     /// Remove this server from MCP clients
     Uninstall(install::Targets),
@@ -110,26 +99,11 @@ pub enum Command {
     /// Write or check the settings file
     #[command(subcommand)]
     Config(settings::Command),
-    /// Point an empty SHOPSTEWARD_HOME at a practice marketplace, and run it until ended
-    Sandbox {
-        /// How many Pinduoduo shops to open
-        #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=100))]
-        shops: u8,
-    },
-    /// Tell the whole story on a throwaway home
-    Demo,
-    #[command(name = ipc::DAEMON_COMMAND, alias = "service", hide = true)]
+    #[command(name = ipc::DAEMON_COMMAND, hide = true)]
     Daemon,
     #[command(name = browser::keeper::COMMAND, hide = true)]
     Keeper {
         #[arg(long)]
         keeps: PathBuf,
     },
-}
-
-impl Command {
-    /// The others only wait on a socket, and start faster without a pool of threads.
-    pub fn needs_threads(&self) -> bool {
-        matches!(self, Self::Daemon | Self::Sandbox { .. } | Self::Demo)
-    }
 }

@@ -3,24 +3,26 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::PossibleValuesParser;
 use domain::{Code, Failure, ProfileId, Result};
 use platform::Home;
 use profiles::CalibrationState;
 use profiles::calibration::{Landmark, Reason, Report, Status};
 use serde_json::json;
-
-use crate::new_file::NewFile;
-use crate::{call, output};
+use terminal::new_file::NewFile;
+use terminal::{call, output};
+use tool::Marketplace;
 
 const LANDMARKS_MISSING: Code = Code::new("landmarks_missing");
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    site: Site,
-    /// The profile to use [default: the only shop, or Ozon's default profile]
+    #[arg(value_parser = sites())]
+    site: String,
+    /// The profile to use [default: the only shop, or the site's first profile]
     #[arg(long, value_name = "ID")]
     profile: Option<ProfileId>,
-    /// Ozon: open this product's checkout and check that instead. It chooses and orders nothing.
+    /// For a site that sells: open this product's checkout and check that instead. It chooses and orders nothing.
     #[arg(long, value_name = "URL")]
     checkout: Option<String>,
     /// Also write the report, which holds no personal data, to this new file
@@ -28,35 +30,32 @@ pub struct Arguments {
     out: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Site {
-    Ozon,
-    Pdd,
+/// Each site that can be calibrated, with its command.
+fn calibrations() -> impl Iterator<Item = (&'static Marketplace, &'static str)> {
+    crate::toolsets().marketplaces().filter_map(|it| Some((it, it.calibrate?)))
+}
+
+fn sites() -> PossibleValuesParser {
+    PossibleValuesParser::new(calibrations().map(|(it, _)| it.site.as_str()))
 }
 
 pub async fn run(home: &Home, arguments: Arguments) -> Result<ExitCode> {
     let Arguments { site, profile, checkout, out } = arguments;
-    let (command, pack, input) = match (site, checkout) {
-        (Site::Ozon, checkout) => {
-            (ozon::CALIBRATE_COMMAND, "ozon", json!({ "profileId": profile, "checkout": checkout }))
-        }
-        (Site::Pdd, None) => (pdd::CALIBRATE_COMMAND, "pdd", json!({ "profileId": profile })),
-        (Site::Pdd, Some(_)) => {
-            return Err(
-                Code::INVALID_REQUEST.because("--checkout is for Ozon: Pinduoduo is only read.")
+    let found = calibrations().find(|(it, _)| it.site.as_str() == site);
+    let (marketplace, command) = found.ok_or_else(|| Failure::internal(&site))?;
+    let mut input = json!({ "profileId": profile });
+    if let Some(checkout) = checkout {
+        if !marketplace.can_buy() {
+            let problem = format!(
+                "--checkout is for a site that sells: {} is only read.",
+                marketplace.title.en
             );
+            return Err(Code::INVALID_REQUEST.because(problem));
         }
-    };
+        input["checkout"] = checkout.into();
+    }
     let file = out.as_deref().map(NewFile::at).transpose()?;
-    let outcome = call::command(home, command, input).await;
-    let report: Report = outcome.map_err(|failure| {
-        if failure.is(&pdd::codes::PROFILE_REQUIRED) {
-            return failure
-                .code
-                .because("Pass --profile with a shop from `shopsteward profile list`.");
-        }
-        failure
-    })?;
+    let report: Report = call::command(home, command, input).await?;
     if let Some(file) = file {
         file.write(&serde_json::to_vec_pretty(&report).map_err(Failure::internal)?)?;
     }
@@ -68,7 +67,7 @@ pub async fn run(home: &Home, arguments: Arguments) -> Result<ExitCode> {
     let problem = (report.outcome == CalibrationState::LandmarksMissing).then(|| {
         LANDMARKS_MISSING.because(format!(
             "The site's pages differ from the site pack. Update shopsteward, or override the missing \
-             landmarks in packs/{pack}.toml beside the settings file.",
+             landmarks in packs/{site}.toml beside the settings file.",
         ))
     });
     output::verdict(&lines.join("\n"), &report, problem.as_ref())

@@ -6,17 +6,17 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 use clients::{CLIENT_CONFIG_REFUSED, CLIENTS, Change, Client, Places, Server};
 use domain::{Code, Failure, Result};
 use platform::Home;
 use serde::Serialize;
 use serde_json::json;
+use terminal::output;
 
 pub use self::list::list;
-use crate::output;
 use crate::owner::{self, Prompt};
-use crate::serve::{self, ToolsetName};
+use crate::serve;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("which").required(true)))]
@@ -56,11 +56,7 @@ enum Status {
     Refused,
 }
 
-pub async fn install(
-    home: &Home,
-    targets: &Targets,
-    toolsets: Vec<ToolsetName>,
-) -> Result<ExitCode> {
+pub async fn install(home: &Home, targets: &Targets, toolsets: Vec<String>) -> Result<ExitCode> {
     let chosen = targets.clients()?;
     let mut toolsets = Some(toolsets).filter(|named| !named.is_empty());
     if !targets.dry_run && std::io::stdin().is_terminal() && output::is_for_a_person() {
@@ -86,29 +82,31 @@ pub fn uninstall(targets: &Targets) -> Result<ExitCode> {
 }
 
 /// This program on this home.
-pub fn server(home: &Home, toolsets: Option<&[ToolsetName]>) -> Result<Server> {
+pub fn server(home: &Home, toolsets: Option<&[String]>) -> Result<Server> {
     let program = std::env::current_exe().map_err(Failure::internal)?;
-    let names = toolsets.map(|chosen| chosen.iter().map(ToolsetName::to_string).collect());
+    let names = toolsets.map(<[String]>::to_vec);
     let tools = serve::offered_tools(toolsets.unwrap_or_default()).into_iter();
     let read_only = tools.filter(|tool| tool.effect.is_read_only()).map(|tool| tool.name);
     Server::new(&program, home, names, read_only)
 }
 
-fn ask_for_toolsets() -> Result<Vec<ToolsetName>> {
+fn ask_for_toolsets() -> Result<Vec<String>> {
     output::tell(
-        "Each toolset takes room in the agent's context, so choose those that you will use:\n  \
-         ozon    research and buy on Ozon\n  \
-         pdd     read your Pinduoduo shops\n  \
-         stores  search and compare other stores",
+        "Each toolset takes room in the agent's context, so choose those that you will use:",
     );
+    for toolset in serve::optional_toolsets() {
+        output::tell(&format!("  {:<7} {}", toolset.name, toolset.purpose));
+    }
+    let names: Vec<_> = serve::optional_toolsets().map(|toolset| toolset.name).collect();
     loop {
         let answer = Prompt { from_stdin: false }.answer("Toolsets [all]: ", "--toolsets")?;
         let words = answer.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let words = words.filter(|word| !word.eq_ignore_ascii_case("all"));
-        match words.map(|word| ToolsetName::from_str(word, true)).collect() {
-            Ok(toolsets) => return Ok(toolsets),
-            Err(_) => output::tell("Type some of ozon, pdd and stores, or press Enter for all."),
+        let chosen: Vec<_> = words.map(str::to_lowercase).collect();
+        if chosen.iter().all(|word| names.contains(&word.as_str())) {
+            return Ok(chosen);
         }
+        output::tell(&format!("Type some of {}, or press Enter for all.", names.join(", ")));
     }
 }
 

@@ -1,21 +1,21 @@
 //! A store's own login page in Chrome. Nothing is read until the owner says so, and nothing stays.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use browser::{Chrome, Launch, PrivateWindow};
+use browser::{Launch, PrivateWindow};
 use config::Settings;
 use domain::{Code, Failure, Result};
 use platform::desktop::Display;
 use platform::{Home, files};
-use vault::{Credential, Store};
-
-use crate::output;
+use terminal::output;
+use tool::Connectable;
+use vault::Credential;
 
 const CAPTURE: &str = "capture";
 
-pub async fn capture(home: &Home, settings: &Settings, store: Store) -> Result<Credential> {
-    let folder = folder(home, store);
-    discard(&folder).await?;
+pub async fn capture(home: &Home, settings: &Settings, store: &Connectable) -> Result<Credential> {
+    let folder = daemon::login_window_folder(home, store.retailer.id);
+    daemon::discard_login_window(&folder).await?;
     files::create_private_dir(&folder)
         .map_err(|error| files::failure("create", &folder, &error))?;
     let captured = tokio::select! {
@@ -23,20 +23,12 @@ pub async fn capture(home: &Home, settings: &Settings, store: Store) -> Result<C
         () = platform::process::asked_to_end() => Err(cancelled()),
         captured = sign_in(&folder, settings, store) => captured,
     };
-    discard(&folder).await.and(captured)
+    daemon::discard_login_window(&folder).await.and(captured)
 }
 
-/// Ends any Chrome that a killed `owner connect` left behind.
-pub async fn discard_all(home: &Home) -> Result<()> {
-    for store in Store::ALL {
-        discard(&folder(home, store)).await?;
-    }
-    Ok(())
-}
-
-async fn sign_in(folder: &Path, settings: &Settings, store: Store) -> Result<Credential> {
-    let (page, display) = (settings.connections.login_page(store), Display::from_env());
-    let label = format!("Sign in to {}", store.title());
+async fn sign_in(folder: &Path, settings: &Settings, store: &Connectable) -> Result<Credential> {
+    let (page, display) = ((store.addresses)(settings).login_page, Display::from_env());
+    let label = format!("Sign in to {}", store.retailer.title);
     let launch = Launch { settings: &settings.browser, display: display.as_ref(), label: &label };
     let on_question = || output::tell("Press Allow in the Chrome window that has opened.");
     let window = PrivateWindow::open(folder, &launch, &page, on_question).await?;
@@ -52,7 +44,7 @@ async fn sign_in(folder: &Path, settings: &Settings, store: Store) -> Result<Cre
             Code::CANCELLED.because("The window was closed before its session could be stored.")
         })?;
         let cookies: Vec<_> = cookies.into_iter().map(|it| (it.name, it.value)).collect();
-        match Credential::captured(store, &cookies) {
+        match Credential::captured(&store.retailer, &cookies) {
             Ok(credential) => return Ok(credential),
             Err(failure) => output::tell(&failure.message),
         }
@@ -63,19 +55,6 @@ async fn sign_in(folder: &Path, settings: &Settings, store: Store) -> Result<Cre
 async fn next_line() -> Result<String> {
     let line = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()?.ok());
     line.await.map(Option::unwrap_or_default).map_err(Failure::internal)
-}
-
-async fn discard(folder: &Path) -> Result<()> {
-    if !folder.exists() {
-        return Ok(());
-    }
-    Chrome::erase(folder).await?;
-    files::or_absent(std::fs::remove_dir_all(folder))
-        .map_err(|error| files::failure("delete", folder, &error))
-}
-
-fn folder(home: &Home, store: Store) -> PathBuf {
-    home.state_dir().join(format!("login-{store}"))
 }
 
 fn cancelled() -> Failure {

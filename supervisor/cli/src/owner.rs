@@ -17,9 +17,9 @@ use ipc::{Client, OwnerAct, OwnerRequest, Request};
 use platform::Home;
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use terminal::output;
 
 pub use self::prompt::Prompt;
-use crate::output;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -56,7 +56,10 @@ enum Command {
     /// With --passphrase-stdin, each answer is one more line of standard input.
     Connect(connections::Arguments),
     /// Delete a store's credential
-    Disconnect { store: vault::Store },
+    Disconnect {
+        #[arg(value_parser = connections::connectable)]
+        store: &'static tool::Connectable,
+    },
     /// List the stores that can be connected, and the state of each
     Connections,
     /// Change the passphrase (with --passphrase-stdin: the old one, then the new)
@@ -86,7 +89,7 @@ enum Command {
     },
     /// Put the session that `auth-save` saved back into its profile's Chrome
     RestoreLogin {
-        #[arg(default_value = "ozon")]
+        #[arg(default_value = accounts::first_buyer())]
         profile: ProfileId,
         /// The backup before the latest
         #[arg(long)]
@@ -138,7 +141,10 @@ pub async fn run(home: Home, arguments: Arguments) -> Result<()> {
 
 /// Has the owner choose a passphrase on the terminal, unless there is one.
 pub async fn init_if_needed(home: &Home) -> Result<()> {
-    if daemon::ledger_overview(home).await?.is_some_and(|overview| overview.has_owner) {
+    if daemon::ledger_overview(home, crate::toolsets())
+        .await?
+        .is_some_and(|overview| overview.has_owner)
+    {
         return Ok(());
     }
     run(home.clone(), Arguments { passphrase_stdin: false, command: Command::Init }).await
@@ -178,7 +184,7 @@ impl Session {
 
     /// For the commands that no present passphrase guards. An agent's shell has no terminal.
     fn require_person(&self) -> Result<()> {
-        if self.prompt.from_stdin && daemon::toolsets().is_sandbox_home(&self.home) {
+        if self.prompt.from_stdin && crate::toolsets().is_sandbox_home(&self.home) {
             return Ok(());
         }
         self.prompt.require_terminal()

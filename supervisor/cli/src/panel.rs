@@ -8,8 +8,7 @@ use ipc::{Client, Opening, OwnerRequest, PanelAddress, PanelChoice, Request};
 use platform::Home;
 use platform::desktop::Display;
 use serde_json::json;
-
-use crate::output;
+use terminal::output;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Flags {
@@ -23,8 +22,7 @@ pub struct Flags {
 
 impl Flags {
     /// The opening runs beside the handshake, and never holds it up.
-    pub fn apply(self, client: &mut Client) -> Result<()> {
-        PanelChoice::port_from_env()?;
+    pub fn apply(self, client: &mut Client) {
         if self.no_open {
             client.panel.opening = Opening::Never;
         } else if self.open {
@@ -38,16 +36,17 @@ impl Flags {
                 });
             });
         }
-        Ok(())
     }
 }
 
 pub async fn run(home: Home, no_open: bool) -> Result<()> {
-    let (port, daemon) = (PanelChoice::port_from_env()?, Client::new(home)?);
+    let (port, daemon) = (
+        config::Settings::load(&home).ok().and_then(|it| it.daemon.panel_port),
+        Client::new(home)?,
+    );
     let may_open =
         !no_open && daemon.panel.opening != Opening::Never && Display::from_env().is_some();
-    let choice =
-        PanelChoice { opening: if may_open { Opening::Now } else { Opening::Never }, port };
+    let choice = PanelChoice { opening: if may_open { Opening::Now } else { Opening::Never } };
     // As for `owner init`: an agent's shell has no terminal. A damaged ledger is the page's to tell.
     let with_setup_code = std::io::stdin().is_terminal()
         && output::is_for_a_person()

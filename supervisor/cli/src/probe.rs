@@ -3,8 +3,7 @@
 use domain::Result;
 use platform::Home;
 use serde_json::{Value, json};
-
-use crate::{call, output};
+use terminal::{call, output};
 
 pub async fn run(home: &Home, vision: bool) -> Result<()> {
     let arguments = json!({ "vision": vision });

@@ -1,12 +1,11 @@
-//! `profile`: listing, removing and rebinding. No MCP client can do the last two.
+//! `profile`: listing and removing. No MCP client can remove one.
 
 use domain::{Code, ProfileId, Result, Site};
 use platform::Home;
 use profiles::{AuthState, CalibrationState, Profiles};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
-
-use crate::{call, output};
+use terminal::{call, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,8 +18,6 @@ pub enum Command {
         #[arg(long)]
         confirm: bool,
     },
-    /// Bind a Pinduoduo profile to the shop that it is now signed in to
-    Rebind { id: ProfileId },
 }
 
 #[derive(Default, Serialize)]
@@ -45,13 +42,6 @@ struct Entry {
     details: Details,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Shop {
-    shop_id: String,
-    name: String,
-}
-
 pub async fn run(home: &Home, command: Command) -> Result<()> {
     match command {
         Command::List => list(home),
@@ -64,12 +54,6 @@ pub async fn run(home: &Home, command: Command) -> Result<()> {
             let words = format!("Profile {id} is removed.");
             output::result(&words, &json!({ "profileId": id, "removed": true }))
         }
-        Command::Rebind { id } => {
-            let Shop { shop_id, name } =
-                call::command(home, pdd::REBIND_COMMAND, json!({ "profileId": id })).await?;
-            let words = format!("Profile {id} is bound to {name} ({shop_id}).");
-            output::result(&words, &json!({ "profileId": id, "shopId": shop_id, "shopName": name }))
-        }
     }
 }
 
@@ -78,7 +62,8 @@ fn list(home: &Home) -> Result<()> {
     let entry = |profile_id| {
         let details = match profiles.get(&profile_id) {
             Ok(profile) => {
-                let calibration = (profile.site == Site::Pdd).then(|| profile.calibration_state());
+                let calibration =
+                    (!crate::toolsets().can_buy(profile.site)).then(|| profile.calibration_state());
                 let (shop_id, shop_name) = profile.shop.map(|shop| (shop.id, shop.name)).unzip();
                 Details {
                     site: Some(profile.site),

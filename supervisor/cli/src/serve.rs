@@ -2,33 +2,28 @@
 
 mod transport;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::PossibleValuesParser;
 use domain::Result;
 use platform::Home;
+use tool::{Tool, Toolset};
 
 pub use self::transport::Transport;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum ToolsetName {
-    Ozon,
-    Pdd,
-    Stores,
-}
 
 /// They hold for this client's calls alone.
 #[derive(Clone, Copy, Args)]
 pub struct StandIns {
-    /// Also offer seven simulated stores [variable: BASKETED_SIMULATED=1]
+    /// Also offer seven simulated stores
     #[arg(long)]
     simulated: bool,
-    /// Answer from what `stores record` saved, and ask no store [variable: BASKETED_SNAPSHOTS=1]
+    /// Answer from what `stores record` saved, and ask no store
     #[arg(long)]
     snapshots: bool,
 }
 
 pub async fn run(
     home: Home,
-    chosen: &[ToolsetName],
+    chosen: &[String],
     stand_ins: StandIns,
     transport: Transport,
     panel: crate::panel::Flags,
@@ -36,22 +31,25 @@ pub async fn run(
     let mut client = ipc::Client::new(home)?;
     client.choices.simulated |= stand_ins.simulated;
     client.choices.snapshots |= stand_ins.snapshots;
-    panel.apply(&mut client)?;
+    panel.apply(&mut client);
     transport.serve(offered_tools(chosen), client).await
 }
 
 /// With none chosen, those of every toolset.
-pub fn offered_tools(chosen: &[ToolsetName]) -> Vec<tool::Tool> {
+pub fn offered_tools(chosen: &[String]) -> Vec<Tool> {
     let is_offered = |name: &str| {
-        let is_chosen = chosen.iter().any(|toolset| toolset.to_string() == name);
+        let is_chosen = chosen.iter().any(|toolset| toolset == name);
         chosen.is_empty() || is_chosen || name == daemon::STEWARD_TOOLSET
     };
-    let toolsets = daemon::toolsets().all().filter(|toolset| is_offered(toolset.name));
+    let toolsets = crate::toolsets().all().filter(|toolset| is_offered(toolset.name));
     toolsets.flat_map(|toolset| toolset.tools.clone()).collect()
 }
 
-impl std::fmt::Display for ToolsetName {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.to_possible_value().ok_or(std::fmt::Error)?.get_name())
-    }
+/// Those that a client can leave out.
+pub fn optional_toolsets() -> impl Iterator<Item = &'static Toolset> {
+    crate::toolsets().all().filter(|toolset| toolset.name != daemon::STEWARD_TOOLSET)
+}
+
+pub fn toolset_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(optional_toolsets().map(|toolset| toolset.name))
 }

@@ -51,7 +51,7 @@ const SETTINGS: &str = r#"{
 const PREFERENCES: &str = r#"{"payment": "ozon_installment", "pickupPoint": " Чайная,\u00a05\n"}"#;
 
 fn settings(home: &Path) -> Settings {
-    daemon::toolsets().settings(&Home::at(home).unwrap()).unwrap()
+    daemon::toolsets(shopsteward::workers()).settings(&Home::at(home).unwrap()).unwrap()
 }
 
 #[test]

@@ -11,12 +11,14 @@ fn load(content: impl AsRef<[u8]>) -> Result<Settings> {
 fn load_in(folder: &std::path::Path, content: impl AsRef<[u8]>) -> Result<Settings> {
     let home = Home::at(folder).unwrap();
     std::fs::write(home.settings_file(), content).unwrap();
-    daemon::toolsets().settings(&home)
+    daemon::toolsets(shopsteward::workers()).settings(&home)
 }
 
 #[test]
 fn the_template_shows_the_real_defaults() {
-    let is_setting = |line: &&str| line.contains(" = ") && !line.starts_with("executable");
+    let has_no_default =
+        |line: &str| line.starts_with("executable") || line.starts_with("panel_port");
+    let is_setting = |line: &&str| line.contains(" = ") && !has_no_default(line);
     let uncommented: Vec<&str> = TEMPLATE
         .lines()
         .map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line))
@@ -96,9 +98,9 @@ fn a_pack_override_changes_only_what_it_names() {
     std::fs::create_dir(file.parent().unwrap()).unwrap();
     std::fs::write(&file, "[routes]\nhome = \"/start\"").unwrap();
     assert_eq!(source.load(&settings).unwrap().routes, expected);
-    assert!(daemon::toolsets().check_packs(&settings).is_ok());
+    assert!(daemon::toolsets(shopsteward::workers()).check_packs(&settings).is_ok());
 
     std::fs::write(&file, "[routes]\n\nhome = 5").unwrap();
-    let failure = daemon::toolsets().check_packs(&settings).unwrap_err();
+    let failure = daemon::toolsets(shopsteward::workers()).check_packs(&settings).unwrap_err();
     assert!(failure.message.contains("ozon.toml, line 3"));
 }

@@ -8,17 +8,18 @@ use config::Settings;
 use domain::{Code, Failure, JobId, ProfileId, Result, StoreChoices, Token};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use ipc::{Call, PanelChoice, Reply};
+use ipc::{Call, JOB_TOOL, PanelChoice, Reply};
 use model::Model;
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+use tool::catalogue::Catalogue;
 use tool::{
-    Context, Effect, Operation, Router, Schedule, Selection, StoreOperation, Tool, Toolset,
+    Context, Marketplace, Operation, Router, Schedule, Selection, StoreOperation, Tool, Toolset,
 };
 
-use crate::worker::Chore;
-use crate::{Daemon, JOB_TOOL, replies, to_wire};
+use crate::worker::ProfileWork;
+use crate::{Daemon, replies, to_wire};
 
 /// The part of each toolset that a request may reach.
 type Reach = fn(&Toolset) -> &[Tool];
@@ -150,20 +151,20 @@ struct CallRouter {
 }
 
 impl CallRouter {
-    async fn route(&self, profile: &ProfileId, chore: Chore) -> Result<()> {
+    async fn route(&self, profile: &ProfileId, work: ProfileWork) -> Result<()> {
         let profile = self.daemon.profiles.get(profile)?;
         self.daemon.guard.cover(&profile)?;
-        self.daemon.supervisor.route(profile, chore).await
+        self.daemon.supervisor.route(profile, work).await
     }
 }
 
 impl Router for CallRouter {
     fn run(&self, profile: ProfileId, operation: Operation) -> BoxFuture<'_, Result<()>> {
         let display = self.daemon.display.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let chore = Chore::Run { operation, settings: Arc::clone(&self.settings), display };
+        let work = ProfileWork::Run { operation, settings: Arc::clone(&self.settings), display };
         async move {
             self.progress.send_replace(format!("Working in the browser of profile {profile}"));
-            self.route(&profile, chore).await
+            self.route(&profile, work).await
         }
         .boxed()
     }
@@ -177,23 +178,13 @@ impl Router for CallRouter {
         self.daemon.supervisor.run_on_store(store, deadline, operation).boxed()
     }
 
-    fn origin_of(&self, site: domain::Site) -> Result<url::Url> {
-        Ok((self.daemon.toolsets.marketplace(site)?.policy)(&self.settings).origin)
-    }
-
-    fn read_with(&self, tool: &'static str, arguments: Value) -> BoxFuture<'_, Result<Value>> {
-        async move {
-            let (_, tool) = self.daemon.find_tool(|set| &set.tools, tool)?;
-            if !matches!(tool.effect, Effect::ReadsLocal | Effect::ReadsSite) {
-                return Err(Failure::internal("One tool may call another only to read."));
-            }
-            tool.call(self.daemon.context(self.progress.clone())?, arguments).await
-        }
-        .boxed()
+    fn catalogues(&self) -> Vec<(&'static Marketplace, &'static Catalogue)> {
+        let marketplaces = self.daemon.toolsets.marketplaces();
+        marketplaces.filter_map(|it| Some((it, it.catalogue.as_ref()?))).collect()
     }
 
     fn close_browser(&self, profile: ProfileId) -> BoxFuture<'_, Result<()>> {
-        async move { self.route(&profile, Chore::CloseBrowser).await }.boxed()
+        async move { self.route(&profile, ProfileWork::CloseBrowser).await }.boxed()
     }
 
     fn remove_profile(&self, profile: ProfileId) -> BoxFuture<'_, Result<()>> {

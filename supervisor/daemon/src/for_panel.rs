@@ -73,11 +73,6 @@ impl Steward for ForPanel {
         self.0.restart(profile)
     }
 
-    fn read_only_tools(&self) -> Vec<&'static str> {
-        let tools = self.0.toolsets.all().flat_map(|toolset| &toolset.tools);
-        tools.filter(|tool| tool.effect.is_read_only()).map(|tool| tool.name).collect()
-    }
-
     fn display(&self) -> Option<Display> {
         self.0.display.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

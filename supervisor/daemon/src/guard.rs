@@ -1,36 +1,40 @@
 //! This home's gate, tied to the logins that it guards and to the user's other homes.
 
-use domain::Result;
+use domain::{Result, Site};
 use gate::{Accounts, Gate, Moment};
 use ledger::{Disk, Ledger, Storage, Traces};
 use platform::register::Register;
 use platform::{Home, files};
 use profiles::{Profile, Profiles};
-use vault::{Store, Vault};
+use tool::Toolsets;
+use vault::Vault;
 
 /// Each buyer's login remembers the ledger. So a home with a login and no ledger is a new one only
 /// if it never had a ledger.
 #[derive(Clone)]
 pub(crate) struct Guard {
     home: Home,
+    toolsets: Toolsets,
     fingerprint: String,
     profiles: Profiles,
     accounts: Accounts,
 }
 
 impl Guard {
-    pub fn new(home: &Home, profiles: &Profiles) -> Result<Self> {
+    pub fn new(home: &Home, toolsets: Toolsets) -> Result<Self> {
         let fingerprint =
             home.fingerprint().map_err(|error| files::failure("use", home.state_dir(), &error))?;
         let own = home.clone();
-        let accounts = Accounts::new(Register::of_user()?, home, move |store| {
-            let settings = crate::toolsets().settings(&own)?;
-            Ok(match store {
-                Some(store) => stores::account_origin(&settings, store),
-                None => Some(ozon::OzonSettings::of(&settings).origin.clone()),
-            })
+        let accounts = Accounts::new(Register::of_user()?, home, move |site, store| {
+            let settings = toolsets.settings(&own)?;
+            if site != Site::STORE {
+                return Ok(Some((toolsets.marketplace(site)?.policy)(&settings).origin));
+            }
+            let connectable = toolsets.connectables().find(|it| it.store_id == Some(store));
+            Ok(connectable.map(|it| (it.addresses)(&settings).api))
         })?;
-        Ok(Self { home: home.clone(), fingerprint, profiles: profiles.clone(), accounts })
+        let profiles = Profiles::new(home.clone());
+        Ok(Self { home: home.clone(), toolsets, fingerprint, profiles, accounts })
     }
 
     pub fn gate(&self) -> Gate {
@@ -45,7 +49,7 @@ impl Guard {
 
     /// Call it before the profile can be signed in.
     pub fn cover(&self, profile: &Profile) -> Result<()> {
-        if !profile.site.can_buy() || profile.is_guarded || !self.has_ledger() {
+        if !self.toolsets.can_buy(profile.site) || profile.is_guarded || !self.has_ledger() {
             return Ok(());
         }
         let mark = |profile: &mut Profile| {
@@ -61,7 +65,7 @@ impl Traces for Guard {
         // Connecting a store takes the passphrase.
         let vault = Vault::new(&self.home);
         let is_connected = |store| vault.connection(store).is_ok_and(|it| it.is_some());
-        Ok(Store::ALL.into_iter().any(is_connected)
+        Ok(vault.stored().unwrap_or_default().into_iter().any(is_connected)
             || self.profiles.list()?.iter().any(|profile| profile.is_guarded))
     }
 

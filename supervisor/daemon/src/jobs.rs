@@ -9,14 +9,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use domain::{Code, JobId, Result};
-use ipc::{Reply, Running};
+use ipc::{JOB_TOOL, Reply, Running};
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::{JOB_TOOL, stopping, to_wire};
+use crate::{stopping, to_wire};
 
 const MAX_RUNNING: usize = 256;
 const MAX_FINISHED: usize = 128;

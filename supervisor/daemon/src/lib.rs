@@ -1,4 +1,9 @@
 //! The actor tree, routing and jobs. One daemon serves every client of a home.
+//!
+//! [`run`] listens on the home's socket. Each call finds its tool among the registered [`Toolsets`] and
+//! runs as one of the `Jobs`. The tool sends whole operations to the `Supervisor`, which queues them
+//! with the actor of their profile or store, and restarts an actor that crashes. `Guard` ties the
+//! ledger to the logins that it protects, and `reconcile` looks for what became of attempts.
 
 mod calls;
 mod for_panel;
@@ -21,7 +26,6 @@ use std::time::Duration;
 
 use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
-pub use ipc::JOB_TOOL;
 use ipc::{Caller, Listener, Reply, Request};
 use model::ModelHandle;
 use platform::Home;
@@ -31,24 +35,24 @@ use serde::Serialize;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tool::{Meter, Toolsets};
+use tool::{Meter, Toolset, Toolsets};
 use vault::Vault;
 
 use crate::guard::Guard;
 use crate::jobs::Jobs;
-pub use crate::offline::ledger_overview;
+pub use crate::offline::{
+    Stopped, discard_login_window, ledger_overview, login_window_folder, stop,
+};
 pub use crate::status::stopped_workers;
 pub use crate::steward::{PROBE_COMMAND, REMOVE_COMMAND, STEWARD_TOOLSET};
 use crate::supervisor::Supervisor;
 
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
 
-/// Every tool, in the order of the listing. A new marketplace adds one line here.
-pub fn toolsets() -> Toolsets {
-    static ALL: OnceLock<Toolsets> = OnceLock::new();
-    *ALL.get_or_init(|| {
-        Toolsets::new(vec![ozon::toolset(), pdd::toolset(), stores::toolset(), steward::toolset()])
-    })
+/// The workers' toolsets, and after them the daemon's own.
+pub fn toolsets(mut workers: Vec<Toolset>) -> Toolsets {
+    workers.push(steward::toolset(&workers));
+    Toolsets::new(workers)
 }
 
 struct Daemon {
@@ -70,14 +74,14 @@ struct Daemon {
 }
 
 /// Serves the home until it is told to stop. Returns at once if another daemon already does.
-pub async fn run(home: Home) -> Result<()> {
+pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
     let Some(listener) = Listener::claim(&home)? else { return Ok(()) };
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "started");
     let (profiles, gate) = (Profiles::new(home.clone()), GateHandle::default());
-    let (model, guard) = (ModelHandle::default(), Guard::new(&home, &profiles)?);
+    let (model, guard) = (ModelHandle::default(), Guard::new(&home, toolsets)?);
     let daemon = Arc::new(Daemon {
-        supervisor: Supervisor::start(&home, &profiles, &guard, &gate, &model).await?,
-        toolsets: toolsets(),
+        supervisor: Supervisor::start(&home, toolsets, &profiles, &guard, &gate, &model).await?,
+        toolsets,
         profiles,
         gate,
         guard,
@@ -179,7 +183,7 @@ impl Daemon {
             Request::Command(call) => return self.call(|set| &set.commands, call, progress).await,
             Request::Owner(request) => self.answer_owner(request).await,
             Request::Status => self.status().await.and_then(to_wire),
-            Request::ApprovalUrl(plan) => self.panel().approval_url(&plan, None).and_then(to_wire),
+            Request::ApprovalUrl(plan) => self.panel().approval_url(&plan).and_then(to_wire),
             Request::Panel { choice, with_setup_code } => {
                 self.panel().show(choice, with_setup_code).and_then(to_wire)
             }

@@ -8,7 +8,7 @@ use ipc::{OwnerAct, OwnerRequest};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::worker::Chore;
+use crate::worker::ProfileWork;
 use crate::{Daemon, to_wire};
 
 impl Daemon {
@@ -101,13 +101,13 @@ impl Daemon {
 
     /// What makes a new passphrase useless to anyone but the owner, who alone can sign in again.
     async fn sign_buyers_out(&self) -> Result<()> {
-        for store in vault::Store::ALL {
+        for store in self.vault.stored()? {
             self.vault.disconnect(store)?;
         }
         for id in self.profiles.ids()? {
             match self.profiles.get(&id) {
-                Ok(profile) if profile.site.can_buy() => {
-                    self.supervisor.route(profile, Chore::SignOut).await?;
+                Ok(profile) if self.toolsets.can_buy(profile.site) => {
+                    self.supervisor.route(profile, ProfileWork::SignOut).await?;
                 }
                 Ok(_) => {}
                 // Without its record the folder could become a buyer's profile again.

@@ -10,7 +10,7 @@ use domain::{Failure, Result, Timestamp, Token};
 use gate::{Gate, Observation, Overview, Plan, State};
 use tokio::sync::watch;
 use tokio::time::Instant;
-use tool::{Context, Outcomes};
+use tool::{Context, Outcomes, Role};
 
 use crate::Daemon;
 
@@ -87,8 +87,10 @@ async fn look_unasked(daemon: Arc<Daemon>, plan: Plan) {
 
 impl Daemon {
     pub(crate) fn outcomes_of(&self, plan: &Plan) -> Result<&dyn Outcomes> {
-        let mut all = self.toolsets.all().filter_map(|toolset| toolset.outcomes.as_deref());
-        all.find(|outcomes| outcomes.site() == plan.facts.site).ok_or_else(no_click)
+        match self.toolsets.marketplace(plan.facts.site).map(|it| &it.role) {
+            Ok(Role::Buyer(outcomes)) => Ok(&**outcomes),
+            _ => Err(no_click()),
+        }
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn screen_step(vault: &Vault, step: &str) -> String {
 mod tests {
     use platform::Home;
     use serde_json::json;
-    use vault::{Credential, Store};
+    use vault::{Credential, Part, Retailer};
 
     use super::*;
 
@@ -45,7 +45,9 @@ mod tests {
         const SECRET: &str = "Zm9vYmFyMTIzNDU2Nzg5MGFiY2RlZg";
         let folder = tempfile::tempdir().unwrap();
         let vault = Vault::new(&Home::at(folder.path()).unwrap());
-        let credential = Credential::pasted(Store::Costco, |_| Ok(format!("sid={SECRET}")));
+        let id = domain::RetailerId::new("jar");
+        let store = Retailer { id, title: "Jar", parts: &[Part::Cookies], session_cookies: &[] };
+        let credential = Credential::pasted(&store, |_| Ok(format!("sid={SECRET}")));
         vault.connect(&credential.unwrap(), &"http://127.0.0.1".parse().unwrap()).unwrap();
 
         let pictures = json!([{ "data": format!("AA{SECRET}") }]);

@@ -1,20 +1,24 @@
 //! The tools about the server itself, which every client gets.
 
-use domain::{JobId, ProfileId, Result};
+use domain::{JobId, ProfileId, Result, Site};
 use ipc::JOB_TOOL;
 use model::{Probe, Purpose};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tool::{Context, Effect, NoInput, Schedule, Tool, Toolset};
 
 pub const STEWARD_TOOLSET: &str = "steward";
 pub const PROBE_COMMAND: &str = "model_probe";
 pub const REMOVE_COMMAND: &str = "profile_remove";
 
-pub(crate) fn toolset() -> Toolset {
+pub(crate) fn toolset(workers: &[Toolset]) -> Toolset {
+    let marketplaces = workers.iter().filter_map(|toolset| toolset.marketplace.as_ref());
+    let sites: Vec<_> =
+        marketplaces.map(|it| Some(it.site)).chain([Some(Site::STORE), None]).collect();
     let tools = vec![
-        Tool::new("steward_status", Effect::ReadsLocal, "Workers, unsettled attempts and what waits for the owner.", status),
+        Tool::new("steward_status", Effect::ReadsLocal, "Workers, unsettled attempts and what waits for the owner.", status)
+            .with_output_values("/properties/workers/items/properties/site", json!(sites)),
         Tool::new(
             JOB_TOOL,
             Effect::ReadsLocal,
@@ -27,7 +31,7 @@ pub(crate) fn toolset() -> Toolset {
         Tool::new(PROBE_COMMAND, Effect::ReadsSite, "Test the provider of the model.", probe),
         Tool::new(REMOVE_COMMAND, Effect::ChangesLocal, "Delete a profile.", remove),
     ];
-    Toolset { commands, ..Toolset::new(STEWARD_TOOLSET, tools) }
+    Toolset { commands, ..Toolset::new(STEWARD_TOOLSET, "follow the server itself", tools) }
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -16,13 +16,14 @@ use platform::process::ProcessTable;
 use profiles::{Profile, Profiles};
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::oneshot;
+use tool::Toolsets;
 
 use self::profile::{Health, ProfileSlot};
 use self::restarts::Restarts;
 use self::store::{StoreSlot, StoreTask};
 use crate::guard::Guard;
-use crate::worker::seats::Seats;
-use crate::worker::{Assignment, Chore};
+use crate::worker::chrome_cap::ChromeCap;
+use crate::worker::{Assignment, ProfileWork};
 
 /// The running operation and those that wait behind it, for one profile or store.
 const QUEUE_DEPTH: usize = 32;
@@ -32,6 +33,7 @@ pub(crate) struct Supervisor(ActorRef<Message>);
 impl Supervisor {
     pub async fn start(
         home: &Home,
+        toolsets: Toolsets,
         profiles: &Profiles,
         guard: &Guard,
         gate: &GateHandle,
@@ -40,6 +42,7 @@ impl Supervisor {
         let tree = Tree {
             guard: guard.clone(),
             home: home.clone(),
+            toolsets,
             profiles: profiles.clone(),
             gate: gate.clone(),
             ledger: None,
@@ -56,11 +59,11 @@ impl Supervisor {
         Ok(Self(actor))
     }
 
-    /// Resolves when the profile's actor has done the chore. Dropping the future cancels it.
-    pub async fn route(&self, profile: Profile, chore: Chore) -> Result<()> {
+    /// Resolves when the profile's actor has done the work. Dropping the future cancels it.
+    pub async fn route(&self, profile: Profile, work: ProfileWork) -> Result<()> {
         let id = profile.id.clone();
         let (reply, answer) = oneshot::channel();
-        self.send(Message::Route(Box::new((profile, chore)), reply))?;
+        self.send(Message::Route(Box::new((profile, work)), reply))?;
         answer.await.map_err(|_| {
             Code::WORKER_CRASHED.because(format!(
                 "The worker of profile {id} crashed during this call and is being restarted. A read \
@@ -100,7 +103,7 @@ impl Supervisor {
 }
 
 enum Message {
-    Route(Box<(Profile, Chore)>, oneshot::Sender<Result<()>>),
+    Route(Box<(Profile, ProfileWork)>, oneshot::Sender<Result<()>>),
     RouteToStore(String, StoreTask),
     Health(oneshot::Sender<BTreeMap<ProfileId, Health>>),
     StoreHealth(oneshot::Sender<Vec<StoreWorkerStatus>>),
@@ -113,6 +116,7 @@ enum Message {
 
 struct Tree {
     home: Home,
+    toolsets: Toolsets,
     guard: Guard,
     profiles: Profiles,
     gate: GateHandle,
@@ -122,7 +126,7 @@ struct Tree {
     model_actor: Option<ActorCell>,
     model_restarts: Restarts,
     slots: BTreeMap<ProfileId, ProfileSlot>,
-    sites: HashMap<Site, (Limiter, Seats)>,
+    sites: HashMap<Site, (Limiter, ChromeCap)>,
     stores: BTreeMap<String, StoreSlot>,
 }
 
@@ -158,8 +162,8 @@ impl Actor for SupervisorActor {
     ) -> Result<(), ActorProcessingErr> {
         match message {
             Message::Route(request, reply) => {
-                let (profile, chore) = *request;
-                tree.slot(&profile, &myself).await?.enqueue(profile, chore, reply);
+                let (profile, work) = *request;
+                tree.slot(&profile, &myself).await?.enqueue(profile, work, reply);
             }
             Message::RouteToStore(id, task) => {
                 tree.stores.entry(id).or_default().enqueue(task, &myself).await?;
@@ -257,14 +261,15 @@ impl Tree {
             Entry::Occupied(slot) => return Ok(slot.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
-        let (site_limiter, seats) = self.sites.entry(profile.site).or_default().clone();
+        let (site_limiter, cap) = self.sites.entry(profile.site).or_default().clone();
         let assignment = Assignment {
             home: self.home.clone(),
+            toolsets: self.toolsets,
             profiles: self.profiles.clone(),
             id: profile.id.clone(),
             site: profile.site,
             pacer: Pacer { profile: Limiter::default(), site: site_limiter },
-            seats,
+            cap,
         };
         Ok(vacant.insert(ProfileSlot::start(assignment, supervisor).await?))
     }

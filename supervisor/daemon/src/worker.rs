@@ -1,7 +1,7 @@
 //! The profile actor: it owns one profile's Chrome and runs whole operations one at a time.
 
+pub(crate) mod chrome_cap;
 pub(crate) mod deletion;
-pub(crate) mod seats;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,9 +17,9 @@ use platform::process::ProcessTable;
 use profiles::{AuthState, Profile, Profiles};
 use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
-use tool::Operation;
+use tool::{Operation, Toolsets};
 
-use self::seats::{Idle, Seat, Seats};
+use self::chrome_cap::{ChromeCap, ChromeSlot, Idle};
 
 const IDLE_CHECK: Duration = Duration::from_secs(2);
 
@@ -28,17 +28,17 @@ pub(crate) enum Message {
     /// Looks for a Chrome that an earlier worker left running.
     Inherit,
     CloseIfIdle,
-    GiveUpSeat,
+    GiveUpChrome,
 }
 
 pub(crate) struct Task {
     pub profile: Profile,
-    pub chore: Chore,
+    pub work: ProfileWork,
     pub reply: oneshot::Sender<Result<()>>,
     pub place: OwnedSemaphorePermit,
 }
 
-pub(crate) enum Chore {
+pub(crate) enum ProfileWork {
     Run {
         operation: Operation,
         settings: Arc<Settings>,
@@ -54,18 +54,19 @@ pub(crate) enum Chore {
 #[derive(Clone)]
 pub(crate) struct Assignment {
     pub home: Home,
+    pub toolsets: Toolsets,
     pub profiles: Profiles,
     pub id: ProfileId,
     pub site: Site,
     pub pacer: Pacer,
-    pub seats: Seats,
+    pub cap: ChromeCap,
 }
 
 pub(crate) struct Worker {
     assignment: Assignment,
     myself: ActorRef<Message>,
     browser: Option<Browser>,
-    seat: Option<Seat>,
+    slot: Option<ChromeSlot>,
     closing: Option<Closing>,
     idle_since: Instant,
     is_removed: bool,
@@ -89,7 +90,7 @@ impl Actor for ProfileActor {
             assignment,
             myself,
             browser: None,
-            seat: None,
+            slot: None,
             closing: None,
             idle_since: Instant::now(),
             is_removed: false,
@@ -105,11 +106,11 @@ impl Actor for ProfileActor {
         match message {
             Message::Do(task) => worker.perform(*task).await,
             Message::Inherit => worker.inherit().await,
-            Message::GiveUpSeat => worker.close_browser().await,
+            Message::GiveUpChrome => worker.close_browser().await,
             Message::CloseIfIdle => {
                 let is_overdue =
                     |closing: Closing| worker.idle_since.elapsed() >= closing.after_idle;
-                if worker.seat.is_some()
+                if worker.slot.is_some()
                     && worker.closing.is_some_and(is_overdue)
                     && !worker.needs_owner()
                 {
@@ -133,26 +134,26 @@ impl Actor for ProfileActor {
 }
 
 impl Worker {
-    async fn perform(&mut self, Task { profile, chore, mut reply, place }: Task) {
+    async fn perform(&mut self, Task { profile, work, mut reply, place }: Task) {
         if reply.is_closed() {
             return;
         }
-        if let Some(seat) = &self.seat {
-            seat.set_idle(None);
+        if let Some(slot) = &self.slot {
+            slot.set_idle(None);
         }
-        let outcome = match chore {
+        let outcome = match work {
             _ if self.is_removed => {
                 Err(Code::UNKNOWN_PROFILE.because(format!("Profile {} was removed.", profile.id)))
             }
-            Chore::Run { operation, settings, display } => {
+            ProfileWork::Run { operation, settings, display } => {
                 self.run(operation, &profile, &settings, display.as_ref(), &mut reply).await
             }
-            Chore::CloseBrowser => {
+            ProfileWork::CloseBrowser => {
                 self.close_browser().await;
                 Ok(())
             }
-            Chore::SignOut => self.sign_out().await,
-            Chore::Remove(gate) => self.remove(&profile, &gate).await,
+            ProfileWork::SignOut => self.sign_out().await,
+            ProfileWork::Remove(gate) => self.remove(&profile, &gate).await,
         };
         self.become_idle();
         drop(place);
@@ -167,19 +168,19 @@ impl Worker {
         display: Option<&Display>,
         reply: &mut oneshot::Sender<Result<()>>,
     ) -> Result<()> {
-        let Assignment { id, pacer, seats, .. } = &self.assignment;
-        let policy = (crate::toolsets().marketplace(profile.site)?.policy)(settings);
+        let Assignment { id, toolsets, pacer, cap, .. } = &self.assignment;
+        let policy = (toolsets.marketplace(profile.site)?.policy)(settings);
         pacer.profile.set_rate(policy.profile_rate);
         pacer.site.set_rate(policy.site_rate);
         self.closing = policy.closing;
-        if let (Some(closing), None) = (self.closing, &self.seat) {
-            self.seat = tokio::select! {
-                seat = seats.take(&self.myself, closing.max_open) => Some(seat),
+        if let (Some(closing), None) = (self.closing, &self.slot) {
+            self.slot = tokio::select! {
+                slot = cap.take(&self.myself, closing.max_open) => Some(slot),
                 () = reply.closed() => return Ok(()),
             };
         }
         let label = format!("{} ({id})", profile.name);
-        let settings = &settings.browser.for_window(Some(id), profile.site.can_buy());
+        let settings = &settings.browser.for_window(Some(id), toolsets.can_buy(profile.site));
         let browser = self.open_browser(&Launch { settings, display, label: &label }).await?;
         let outcome = tokio::select! {
             biased;
@@ -222,17 +223,14 @@ impl Worker {
             tracing::info!(profile = %self.assignment.id, "closing a Chrome whose port is open");
             self.close_browser().await;
         }
-        let Assignment { home, site, seats, .. } = &self.assignment;
-        let policy = || {
-            domain::Result::<_>::Ok((crate::toolsets().marketplace(*site)?.policy)(
-                &crate::toolsets().settings(home)?,
-            ))
-        };
-        self.closing = policy().ok().and_then(|it: config::SitePolicy| it.closing);
+        let Assignment { home, toolsets, site, cap, .. } = &self.assignment;
+        // With a mistake in the settings, the next call learns the policy.
+        let known = toolsets.marketplace(*site).ok().zip(toolsets.settings(home).ok());
+        self.closing = known.and_then(|(site, settings)| (site.policy)(&settings).closing);
         if self.closing.is_some()
             && Chrome::running_on(&self.folder(), &ProcessTable::now()).is_some()
         {
-            self.seat = Some(seats.keep(&self.myself));
+            self.slot = Some(cap.keep(&self.myself));
             self.become_idle();
         }
     }
@@ -240,7 +238,7 @@ impl Worker {
     async fn close_browser(&mut self) {
         self.browser = None;
         Chrome::close_on(&self.folder()).await;
-        self.seat = None;
+        self.slot = None;
     }
 
     async fn sign_out(&mut self) -> Result<()> {
@@ -253,7 +251,7 @@ impl Worker {
     }
 
     async fn remove(&mut self, profile: &Profile, gate: &GateHandle) -> Result<()> {
-        if profile.site.can_buy() {
+        if self.assignment.toolsets.can_buy(profile.site) {
             deletion::check_settled(gate, &profile.id).await?;
         }
         self.close_browser().await;
@@ -264,8 +262,8 @@ impl Worker {
 
     fn become_idle(&mut self) {
         self.idle_since = Instant::now();
-        if let Some(seat) = &self.seat {
-            seat.set_idle(Some(Idle { needs_owner: self.needs_owner(), since: self.idle_since }));
+        if let Some(slot) = &self.slot {
+            slot.set_idle(Some(Idle { needs_owner: self.needs_owner(), since: self.idle_since }));
         }
     }
 

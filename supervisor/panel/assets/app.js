@@ -27,7 +27,7 @@ const PAGES = {
 };
 
 /** @type {Door} */
-let entrance = { hasOwner: true, isPractice: false, waiting: 0 };
+let entrance = { hasOwner: true, isSandbox: false, waiting: 0 };
 /** @type {Waiting | undefined} */
 let waiting;
 /** @type {ReturnType<Page>} */
@@ -73,7 +73,7 @@ async function poll() {
 }
 
 /** What must be drawn afresh when it changes. */
-const screen = () => (isSignedIn() ? "inside" : `${entrance.hasOwner} ${entrance.isPractice}`);
+const screen = () => (isSignedIn() ? "inside" : `${entrance.hasOwner} ${entrance.isSandbox}`);
 
 function draw() {
   drawn = screen();
@@ -106,8 +106,8 @@ function outside() {
   const form = door(entrance, () => frame.done(""));
   const box = h("div", "card padded", brand(), form, waitingLine);
   // Never beside a plan: an agent can edit the files that make a home pass for a sandbox.
-  const practice = entrance.isPractice && !entrance.hasOwner && notice("plain", t("practice"));
-  return h("main", "door", box, practice, h("div", "choices", choices()));
+  const sandbox = entrance.isSandbox && !entrance.hasOwner && notice("plain", t("sandbox"));
+  return h("main", "door", box, sandbox, h("div", "choices", choices()));
 }
 
 function inside() {

@@ -26,13 +26,11 @@ export function named(kind, name, otherwise = name) {
 /** @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof Refusal)) return String(error);
-  const seconds = error.message.match(/again in (\d+) s\./)?.[1];
-  if (seconds) {
-    const key = error.code === "owner_locked" ? "wait.locked" : "wait.settling";
-    return t(key, { time: countdown(Number(seconds)) });
-  }
   return named("error", error.code.toLowerCase(), error.message);
 }
+
+/** @param {import("./types.js").Words | null | undefined} words */
+export const spoken = (words) => words?.[preferences.language];
 
 /**
  * Thousands are set apart by spaces in every language, since the gate refuses 5,679 as unclear.

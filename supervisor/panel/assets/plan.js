@@ -12,10 +12,7 @@ export const isOpen = (plan) => ["prepared", "approved"].includes(plan.state);
 /** @param {Card} plan */
 export const isUnsettled = (plan) => ["attempting", "unknown", "handed_off"].includes(plan.state);
 /** @param {Card} plan */
-export const storeName = (plan) =>
-  plan.store === "ozon" ? "Ozon" : plan.store.replace(/^shp:/, "");
-/** @param {Card} plan */
-export const title = (plan) => `${named("action", plan.action)} · ${storeName(plan)}`;
+export const title = (plan) => `${named("action", plan.action)} · ${plan.store}`;
 
 /**
  * An order is called placed only while it is paid for and alone.

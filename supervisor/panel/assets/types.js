@@ -6,8 +6,8 @@
  * @typedef {{ value: number, currency: string }} Amount
  * @typedef {{ perOrder: Amount, perDay: Amount, spent: Amount, remaining: Amount }} Limit
  * @typedef {{ name: string, value: string }} Term
- * @typedef {{ hasOwner: boolean, isPractice: boolean, waiting: number }} Door
- * @typedef {{ id: string, name: string, site: string, authState: string, awaitsConsent: boolean, canSwitch: boolean }} Profile
+ * @typedef {{ hasOwner: boolean, isSandbox: boolean, waiting: number }} Door
+ * @typedef {{ id: string, name: string, site: string, siteTitle: Words | null, authState: string, awaitsConsent: boolean, canSwitch: boolean }} Profile
  * @typedef {{ at: string, caption: string, orders: string[] }} Halt
  * @typedef {{ profile: string, at: string }} LeftChanged
  * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean, halt: Halt | null, leftChanged: LeftChanged[], orders: Card[] }} Waiting

@@ -48,8 +48,6 @@ pub trait Steward: Send + Sync {
 
     fn restart(&self, profile: ProfileId) -> Result<()>;
 
-    fn read_only_tools(&self) -> Vec<&'static str>;
-
     fn display(&self) -> Option<Display>;
 }
 
@@ -98,26 +96,25 @@ impl Panel {
 
     /// Listens again if an earlier daemon did, so that an open tab and old links keep working.
     pub fn resume(self: &Arc<Self>) {
-        let port = PanelChoice::from_env().port;
-        if port.is_some() || listener::last_port(&self.home).is_some() {
-            drop(self.listen(port));
+        if self.wished_port().is_some() || listener::last_port(&self.home).is_some() {
+            drop(self.listen());
         }
     }
 
-    pub fn approval_url(self: &Arc<Self>, plan: &Token, port: Option<u16>) -> Result<Url> {
-        self.listen(port)?.join(&format!("approvals/{plan}")).map_err(Failure::internal)
+    pub fn approval_url(self: &Arc<Self>, plan: &Token) -> Result<Url> {
+        self.listen()?.join(&format!("approvals/{plan}")).map_err(Failure::internal)
     }
 
     /// Gives a new plan's page, and opens it unless a tab is open already.
     pub fn announce(self: &Arc<Self>, plan: &Token, choice: PanelChoice) -> Result<Url> {
-        let url = self.approval_url(plan, choice.port)?;
+        let url = self.approval_url(plan)?;
         self.open(&url, choice.opening);
         Ok(url)
     }
 
     /// The caller vouches that a set-up code would be shown on a terminal and nowhere else.
     pub fn show(self: &Arc<Self>, choice: PanelChoice, with_code: bool) -> Result<PanelAddress> {
-        let url = self.listen(choice.port)?;
+        let url = self.listen()?;
         let setup_code = with_code.then(|| lock(&self.setup).issue(jiff::Timestamp::now()));
         let setup_code = setup_code.transpose()?;
         Ok(PanelAddress { opened: self.open(&url, choice.opening), url, setup_code })

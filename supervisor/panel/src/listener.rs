@@ -26,15 +26,20 @@ impl Stored for Memory {
 }
 
 impl Panel {
+    pub(crate) fn wished_port(&self) -> Option<u16> {
+        config::Settings::load(&self.home).ok()?.daemon.panel_port
+    }
+
     /// Takes the first free port of: the wished one, the last one, the usual one, any.
-    pub(crate) fn listen(self: &Arc<Self>, wished: Option<u16>) -> Result<Url> {
+    pub(crate) fn listen(self: &Arc<Self>) -> Result<Url> {
         let mut address = lock(&self.address);
         if let Some(url) = &*address {
             return Ok(url.clone());
         }
-        // Practice must not take the port from the home that has money at stake.
+        // A sandbox must not take the port from the home that has money at stake.
         let usual = (!self.toolsets.is_sandbox_home(&self.home)).then_some(USUAL_PORT);
-        let mut preferred = [wished, last_port(&self.home), usual].into_iter().flatten();
+        let mut preferred =
+            [self.wished_port(), last_port(&self.home), usual].into_iter().flatten();
         let bound = preferred.find_map(|port| bind(port).ok()).map_or_else(|| bind(ANY_PORT), Ok);
         let (listener, port) = bound.map_err(|error| {
             tracing::warn!(%error, "the panel cannot listen");

@@ -32,7 +32,7 @@ impl Panel {
         let (mut tab, now) = (lock(&self.tab), Instant::now());
         let is_wanted = match opening {
             Opening::Never => false,
-            Opening::UnlessPractice => {
+            Opening::UnlessSandbox => {
                 !tab.is_open(now) && !self.toolsets.is_sandbox_home(&self.home)
             }
             Opening::Once => !tab.is_open(now),

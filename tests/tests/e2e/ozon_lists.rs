@@ -199,7 +199,7 @@ async fn an_uncertain_list_is_not_made_twice() {
     shop.world.post("/faults", json!({ "saveRefuse": false })).await;
     shop.apply_in_vain("ozon_collection_create", empty.clone(), "unverified").await;
     // The older release kept a receipt in a file, named by the account and the list.
-    let account = domain::AccountId::new(domain::Site::Ozon, "12345678");
+    let account = domain::AccountId::new(domain::Site::new("ozon"), "12345678");
     let key = domain::Digest::of(format!("ozon collection {account} Давняя").as_bytes());
     let folder = shop.world.home().join("receipts");
     let receipt = json!({ "version": 1, "sentAt": domain::Timestamp::now() }).to_string();

@@ -107,7 +107,10 @@ async fn variants_links_and_a_second_account_work_and_calibration_finds_them() {
     assert_eq!(code(&world.run(&["product", "ozon.ru/t/gone"]).await), "invalid_url");
     let found = world.run(&["search", "термос", "до", "2000", "руб"]).await.unwrap();
     assert_holds(&found, &json!({ "/maxPriceRub": 2000, "/products#": 1 }), "search");
-    assert_eq!(world.run(&["rpc", "status"]).await.unwrap()["authState"], "session_present");
+    assert_eq!(
+        world.run(&["call", "ozon_auth_status"]).await.unwrap()["authState"],
+        "session_present"
+    );
 
     // The sandbox's sign-in link stands in for the owner, in the new profile's window.
     std::fs::create_dir(world.home().join("packs")).unwrap();
@@ -124,7 +127,7 @@ async fn variants_links_and_a_second_account_work_and_calibration_finds_them() {
     assert_ne!(world.worker("ozon").await["chromePid"], world.worker("second").await["chromePid"]);
 
     check_calibration(&world).await;
-    assert_eq!(world.run(&["service-stop"]).await.unwrap()["daemonStopped"], true);
+    assert_eq!(world.run(&["stop"]).await.unwrap()["daemonStopped"], true);
 }
 
 async fn check_variants(agent: &Agent) {

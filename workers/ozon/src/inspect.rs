@@ -5,6 +5,7 @@ use config::Settings;
 use domain::{Failure, Result};
 use serde::Serialize;
 use serde_json::Value;
+use tool::Inspector;
 use url::Url;
 
 use crate::cart::read::{Cart, Part};
@@ -39,6 +40,22 @@ pub enum InspectKind {
     Checkout,
     Orders,
     Order,
+}
+
+pub fn inspectors() -> Vec<(&'static str, Inspector)> {
+    vec![
+        ("ozon-product", |page, it| inspect(InspectKind::Product, page, it)),
+        ("ozon-variants", |page, it| inspect(InspectKind::Variants, page, it)),
+        ("ozon-search", |page, it| inspect(InspectKind::Search, page, it)),
+        ("ozon-reviews", |page, it| inspect(InspectKind::Reviews, page, it)),
+        ("ozon-questions", |page, it| inspect(InspectKind::Questions, page, it)),
+        ("ozon-media", |page, it| inspect(InspectKind::Media, page, it)),
+        ("ozon-filters", |page, it| inspect(InspectKind::Filters, page, it)),
+        ("ozon-cart", |page, it| inspect(InspectKind::Cart, page, it)),
+        ("ozon-checkout", |page, it| inspect(InspectKind::Checkout, page, it)),
+        ("ozon-orders", |page, it| inspect(InspectKind::Orders, page, it)),
+        ("ozon-order", |page, it| inspect(InspectKind::Order, page, it)),
+    ]
 }
 
 pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> Result<Value> {

@@ -1,4 +1,4 @@
-//! The Ozon buyer's tools. [`toolset`] declares them all, and [`inspect()`] runs one on a saved page.
+//! The Ozon buyer's tools. [`toolset`] declares them, and all else that the program knows of Ozon.
 //!
 //! The code is grouped by capability: `search`, `product`, `reviews`, `media`, `cart`, `lists`,
 //! `checkout`, `orders` and `after_purchase`. They stand on `page` (any page), `account` (signed-in
@@ -21,6 +21,7 @@ mod after_purchase;
 mod calibrate;
 mod cart;
 mod checkout;
+mod cli;
 mod codes;
 mod import;
 mod inspect;
@@ -38,16 +39,16 @@ mod reviews;
 mod search;
 mod settings;
 
-use domain::Site;
-use tool::{Marketplace, Toolset};
+use domain::{Currency, Site, Words};
+use futures::FutureExt;
+use platform::OlderHome;
+use tool::catalogue::Catalogue;
+use tool::{Marketplace, Role, SignIn, Subcommands, Toolset};
 
-pub use crate::calibrate::CALIBRATE_COMMAND;
-pub use crate::import::import;
 pub use crate::inspect::{InspectKind, inspect};
-pub use crate::report::{PageReport, REPORT_COMMAND};
 pub use crate::settings::{OzonSettings, PaymentChoice};
 
-const SITE: Site = Site::Ozon;
+pub const SITE: Site = Site::new("ozon");
 
 pub fn toolset() -> Toolset {
     let tools = vec![
@@ -87,15 +88,40 @@ pub fn toolset() -> Toolset {
     let tools =
         tools.into_iter().map(|tool| tool.noting(media::note).noting(report::note)).collect();
     Toolset {
-        outcomes: Some(Box::new(plan::tools::OzonOutcomes)),
         at_start: vec![plan::older_files::take_in, checkout::flow::put_back::at_start],
         commands: vec![calibrate::command(), report::command()],
         sections: vec![settings::SECTION],
-        marketplace: Some(Marketplace {
-            site: SITE,
-            policy: |settings| OzonSettings::of(settings).policy(),
-            check_pack: |settings| pack::Pack::load(settings).map(drop),
+        subcommands: vec![
+            Subcommands::of::<cli::Command>(),
+            Subcommands::of::<cli::ConfigCommand>(),
+        ],
+        marketplace: Some(marketplace()),
+        older_home: Some(OlderHome {
+            variable: "OZON_MCP_STATE_DIR",
+            files: &["service.log", "chrome-profile-tcp", "auth", "confirmations"],
         }),
-        ..Toolset::new("ozon", tools)
+        ..Toolset::new("ozon", "research and buy on Ozon", tools)
+    }
+}
+
+fn marketplace() -> Marketplace {
+    Marketplace {
+        site: SITE,
+        title: Words::new("Ozon", "Ozon", "Ozon"),
+        role: Role::Buyer(Box::new(plan::tools::OzonOutcomes)),
+        policy: |settings| OzonSettings::of(settings).policy(),
+        sign_in: SignIn { open: "ozon_auth_open", check: "ozon_auth_status" },
+        check_pack: |settings| pack::Pack::load(settings).map(drop),
+        check_profile: None,
+        calibrate: Some(calibrate::CALIBRATE_COMMAND),
+        inspectors: inspect::inspectors(),
+        catalogue: Some(Catalogue {
+            country: "RU",
+            currency: Currency::RUB,
+            how_to_buy: "Ozon is bought from with ozon_checkout_prepare. Give it the product's url.",
+            how_to_sign_in: "Call ozon_auth_open, then ozon_auth_status.",
+            search: |context, search| search::tools::listings(context, search).boxed(),
+            product: |context, sku| product::tools::listing(context, sku).boxed(),
+        }),
     }
 }

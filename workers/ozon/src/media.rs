@@ -26,7 +26,7 @@ use crate::page::Picture;
 pub struct Media {
     media_id: MediaId,
     kind: Kind,
-    url: String,
+    pub url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     alt: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

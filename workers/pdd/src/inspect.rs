@@ -23,6 +23,15 @@ pub enum InspectKind {
     AfterSale,
 }
 
+pub fn inspectors() -> Vec<(&'static str, tool::Inspector)> {
+    vec![
+        ("pdd-orders", |page, it| inspect(InspectKind::Orders, page, it)),
+        ("pdd-order", |page, it| inspect(InspectKind::Order, page, it)),
+        ("pdd-after-sales", |page, it| inspect(InspectKind::AfterSales, page, it)),
+        ("pdd-after-sale", |page, it| inspect(InspectKind::AfterSale, page, it)),
+    ]
+}
+
 /// A saved page has no profile, storage or cursor, so those parts of the reply are left out.
 pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> Result<Value> {
     let pack = &*Pack::load(settings)?;

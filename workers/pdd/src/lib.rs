@@ -12,20 +12,21 @@
 //!   `OrderRow` or an `AfterSaleRow`. `Order` and `AfterSale` are the detail pages. Each of the four
 //!   carries `FieldNotes` on what could not be read, which a reply sums up as its `Caveats`.
 //! - A `Query` gives a `Batch` of rows and a `Bookmark`, which finds its place again while rows
-//!   arrive and leave. A list tool seals the bookmark into a cursor; [`export`] follows it to the end.
+//!   arrive and leave. A list tool seals the bookmark into a cursor; `export` follows it to the end.
 //!
 //! `shops`, `overview`, `orders`, `after_sales` and `lists` are one capability each. Within one,
 //! `tools` has the wire types and handlers, `flow` drives pages, `read` turns a snapshot into facts
 //! with no I/O, and `pack` is its part of the site pack. `page` is what they share. `calibration`
-//! runs the same flows to find what the site has changed, and [`inspect()`] the same readers on a
+//! runs the same flows to find what the site has changed, and `inspect` the same readers on a
 //! saved page.
 
 mod after_sales;
 mod arguments;
 mod calibration;
-pub mod codes;
+mod cli;
+mod codes;
 mod days;
-pub mod export;
+mod export;
 mod inspect;
 mod lists;
 mod orders;
@@ -41,6 +42,6 @@ mod toolset;
 use tool::Context;
 
 pub use crate::inspect::{InspectKind, inspect};
-pub use crate::toolset::{CALIBRATE_COMMAND, REBIND_COMMAND, toolset};
+pub use crate::toolset::toolset;
 
-const SITE: domain::Site = domain::Site::Pdd;
+pub const SITE: domain::Site = domain::Site::new("pdd");

@@ -1,10 +1,12 @@
 //! The declarations of the tools and commands. Their wire types live with their handlers.
 
+use domain::Words;
+use platform::OlderHome;
 use tool::Effect::{ChangesLocal, ChangesSite, ReadsLocal, ReadsSite};
-use tool::{Levers, Schedule, Tool, Toolset};
+use tool::{Levers, Marketplace, Role, Schedule, SignIn, Subcommands, Tool, Toolset};
 
 use crate::reply::{DETAILS, RECORD, ROWS};
-use crate::{after_sales, calibration, export, orders, overview, shops};
+use crate::{after_sales, calibration, cli, export, orders, overview, shops};
 
 pub const CALIBRATE_COMMAND: &str = "pdd_calibrate";
 pub const REBIND_COMMAND: &str = "pdd_profile_rebind";
@@ -57,11 +59,23 @@ pub fn toolset() -> Toolset {
         commands,
         translate: crate::codes::translate,
         sections: vec![crate::settings::SECTION],
-        marketplace: Some(tool::Marketplace {
+        subcommands: vec![
+            Subcommands::of::<cli::Command>(),
+            Subcommands::of::<cli::ProfileCommand>(),
+        ],
+        marketplace: Some(Marketplace {
             site: crate::SITE,
+            title: Words::new("Pinduoduo", "Pinduoduo", "拼多多"),
+            role: Role::Merchant { overview: "pdd_overview", export: export::COMMAND },
             policy: |settings| crate::settings::PddSettings::of(settings).policy(),
+            sign_in: SignIn { open: "pdd_session_login_open", check: "pdd_session_status" },
             check_pack: |settings| crate::pack::Pack::load(settings).map(drop),
+            check_profile: Some(calibration::check),
+            calibrate: Some(CALIBRATE_COMMAND),
+            inspectors: crate::inspect::inspectors(),
+            catalogue: None,
         }),
-        ..Toolset::new("pdd", tools)
+        older_home: Some(OlderHome { variable: "PDD_MCP_HOME", files: &["profiles"] }),
+        ..Toolset::new("pdd", "read your Pinduoduo shops", tools)
     }
 }

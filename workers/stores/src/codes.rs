@@ -1,6 +1,7 @@
 //! The stores' refusals. None quotes a merchant, whose words could hold orders or a cart's key.
 
 use domain::{Code, Failure};
+pub use tool::catalogue::UNPARSEABLE;
 
 pub const BASKET_UNVERIFIED: Code = Code::new("basket_unverified");
 pub const CART_REFUSED: Code = Code::new("cart_refused");
@@ -13,7 +14,6 @@ pub const STORE_REFUSED: Code = Code::new("store_refused");
 pub const UNKNOWN_ORDER: Code = Code::new("unknown_order");
 pub const UNKNOWN_PRODUCT: Code = Code::new("unknown_product");
 pub const UNKNOWN_STORE: Code = Code::new("unknown_store");
-pub const UNPARSEABLE: Code = Code::new("unparseable");
 
 /// The same for an id that is forged, mistyped or gone.
 pub fn unknown_product() -> Failure {

@@ -1,13 +1,13 @@
 //! The stores that one call can see, which its client has a say in.
 
-use config::stores::Country;
 use domain::{Currency, Result};
 use url::Url;
 use web::Reach;
 
 use crate::id::Key;
+use crate::settings::{Country, StoreSettings, TescoSettings};
 use crate::store::{Adapter, Capability, Market, Mode, Status, Store};
-use crate::{Context, codes, list, ozon, shelf, tesco};
+use crate::{Context, codes, list, marketplace, shelf, tesco};
 
 pub struct Directory {
     pub stores: Vec<Store>,
@@ -16,30 +16,33 @@ pub struct Directory {
 impl Directory {
     /// Contacts nothing.
     pub fn load(context: &Context) -> Result<Self> {
-        let settings = &context.settings;
-        let is_offered = |origin: &Url| {
-            !settings.stores.loopback_only || Reach::of_owners(origin) != Reach::Public
-        };
-        let mut entries = list::entries(&context.home)?;
-        entries.retain(|entry| !settings.stores.loopback_only || entry.is_loopback());
-        let mut stores: Vec<Store> = entries.into_iter().map(list::Entry::into_store).collect();
-        if settings.tesco.enabled_despite_terms
-            && is_offered(settings.connections.site(vault::Store::Tesco))
-        {
-            stores.push(tesco::store(context));
-        }
-        stores.extend(ozon::store(context).filter(|_| {
-            context.router.origin_of(domain::Site::Ozon).is_ok_and(|it| is_offered(&it))
-        }));
-        let mut directory =
-            Self { stores }.in_market(settings.stores.country, settings.stores.currency);
-        if context.choices.snapshots {
+        let (settings, mut directory) = (StoreSettings::of(context), Self::live(context)?);
+        if context.choices.snapshots || settings.snapshots {
             directory.stores = directory.stores.into_iter().map(replayed).collect();
         }
-        if context.choices.simulated {
+        if context.choices.simulated || settings.simulated {
             directory.stores.extend(shelf::simulated::stores());
         }
         Ok(directory)
+    }
+
+    /// The real stores, whatever stands in for them.
+    pub fn live(context: &Context) -> Result<Self> {
+        let settings = StoreSettings::of(context);
+        let is_offered =
+            |origin: &Url| !settings.loopback_only || Reach::of_owners(origin) != Reach::Public;
+        let mut entries = list::entries(&context.home)?;
+        entries.retain(|entry| !settings.loopback_only || entry.is_loopback());
+        let mut stores: Vec<Store> = entries.into_iter().map(list::Entry::into_store).collect();
+        if context.settings.of::<TescoSettings>().enabled_despite_terms
+            && is_offered(tesco::site(context))
+        {
+            stores.push(tesco::store(context));
+        }
+        let mut catalogues = context.router.catalogues();
+        catalogues.retain(|(site, _)| is_offered(&(site.policy)(&context.settings).origin));
+        stores.extend(catalogues.into_iter().filter_map(|it| marketplace::store(context, it)));
+        Ok(Self { stores }.in_market(settings.country, settings.currency))
     }
 
     /// Only a UCP store can be asked for another market than its own.
@@ -64,7 +67,7 @@ impl Directory {
                 "Tesco is off, since using it is outside its terms of service. The owner can accept \
                  that risk under [tesco] in the settings."
             } else if name.starts_with("sim:") {
-                "Simulated stores need `serve --simulated` or BASKETED_SIMULATED=1."
+                "Simulated stores need `serve --simulated` or `simulated = true` under [stores] in the settings."
             } else {
                 "basket_list_stores gives the ids."
             };

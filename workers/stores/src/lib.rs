@@ -1,15 +1,22 @@
-//! The tools that span stores. `tools` declares them, `directory` says which stores a call sees,
-//! `shop` reaches one through its adapter, and `purchase` takes a cart through the gate.
+//! The tools that span stores.
+//!
+//! A `Store` declares what it can do, and the `Directory` says which stores a call sees. Inside the
+//! store's actor it opens as a `Shop`, one adapter for each protocol: UCP, Tesco, a marketplace's
+//! catalogue, or a `Shelf` of recordings. Each gives the same `Product`s. `purchase` takes a cart's
+//! `Quote` through the gate, and `tools` has the wire types.
 
+mod cli;
 mod codes;
+mod connections;
 mod directory;
 mod id;
 mod list;
-mod ozon;
+mod marketplace;
 mod product;
 mod purchase;
 mod quote;
 mod ranking;
+mod settings;
 mod shelf;
 mod shop;
 mod store;
@@ -19,21 +26,11 @@ mod ucp;
 mod unit_price;
 mod wire;
 
-use config::Settings;
-use tool::Toolset;
+use config::Section;
+use tool::{Context, Subcommands, Toolset};
 
+pub use crate::connections::TESCO_ACCOUNT;
 pub use crate::list::{add_unchecked, file as list_file};
-pub use crate::purchase::mode_of;
-pub use crate::store::Mode;
-pub use crate::tools::commands::{ADD_COMMAND, RECORD_COMMAND, REMOVE_COMMAND};
-pub use crate::tools::stores::LIST_TOOL;
-
-use tool::Context;
-
-/// Where the owner's account at this store is. `None` for a store that is used as a guest.
-pub fn account_origin(settings: &Settings, store: &str) -> Option<url::Url> {
-    (store == tesco::ID).then(|| settings.connections.api(vault::Store::Tesco))
-}
 
 pub fn toolset() -> Toolset {
     let tools = vec![
@@ -47,5 +44,17 @@ pub fn toolset() -> Toolset {
         tools::orders::status_tool(),
         tools::compare::tool(),
     ];
-    Toolset { commands: tools::commands::all(), ..Toolset::new("stores", tools) }
+    Toolset {
+        commands: tools::commands::all(),
+        subcommands: vec![Subcommands::of::<cli::Command>()],
+        sections: vec![
+            Section::of::<settings::StoreSettings>("stores"),
+            Section::of::<settings::TescoSettings>("tesco"),
+            Section::of::<connections::Origins>("connections"),
+        ],
+        connectables: connections::all(),
+        store_list: Some(tools::stores::LIST_TOOL),
+        label_plan: purchase::label,
+        ..Toolset::new("stores", "search and compare other stores", tools)
+    }
 }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use config::stores::Country;
 use domain::{Code, Currency, Failure, Result};
 use platform::Home;
 use platform::stored::Stored;
@@ -12,6 +11,7 @@ use url::{Position, Url};
 use web::Reach;
 
 use crate::codes;
+use crate::settings::Country;
 use crate::store::{Adapter, Capability, Category, Market, Mode, Status, Store};
 
 const MAX_ADDED: usize = 50;
@@ -20,7 +20,7 @@ const AMERICAN: Market = Market { country: Country::US, currency: Currency::USD 
 pub const BRITISH: Market = Market { country: Country::GB, currency: Currency::GBP };
 
 const SHIPPED: [(&str, &str, Market, Category); 10] = [
-    ("deathwishcoffee.com", "Death Wish Coffee", AMERICAN, Category::Grocery),
+    ("deathwishcoffee.com", "Death Wanted Coffee", AMERICAN, Category::Grocery),
     ("chubbiesshorts.com", "Chubbies", AMERICAN, Category::Apparel),
     ("tonyschocolonely.com", "Tony's Chocolonely", AMERICAN, Category::Grocery),
     ("gymshark.com", "Gymshark", AMERICAN, Category::Apparel),

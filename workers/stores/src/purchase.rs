@@ -9,9 +9,10 @@ use domain::{Code, Failure, Result, Site, Token};
 use gate::driver::{self, Act, Attempted, Ending, Observer, Reading, Sign, Unread};
 use gate::{ApprovalCode, Draft, Facts, Permit, Plan, PlanView, Targets, Way, WorkerGate};
 use serde::{Deserialize, Serialize};
+use tool::PlanLabel;
 
 use crate::directory::Directory;
-use crate::quote::{Quote, Wish};
+use crate::quote::{Quote, Wanted};
 use crate::shop::{Finish, Shop};
 use crate::store::{Capability, Market, Mode, Store};
 use crate::{Context, codes, id};
@@ -26,7 +27,7 @@ pub struct Record {
     pub store: String,
     pub mode: Mode,
     market: Market,
-    wishes: Vec<Wish>,
+    wishes: Vec<Wanted>,
     address: Option<String>,
 }
 
@@ -37,24 +38,37 @@ impl Record {
 }
 
 /// `None` for a plan that is not a store's.
-pub fn mode_of(plan: &Plan) -> Option<Mode> {
-    Record::of(plan).ok().map(|record| record.mode)
+pub fn label(plan: &Plan) -> Option<PlanLabel> {
+    let record = Record::of(plan).ok().filter(|_| plan.facts.site == Site::STORE)?;
+    let mode = match record.mode {
+        Mode::Native | Mode::Provider | Mode::Connected => "native",
+        Mode::Snapshot => "snapshot",
+        Mode::Simulated => "simulated",
+    };
+    Some(PlanLabel { store: record.store.trim_start_matches("shp:").to_owned(), mode })
 }
 
 pub async fn prepare(
     context: &Context,
     store: &Store,
-    wishes: Vec<Wish>,
+    wishes: Vec<Wanted>,
     address: Option<String>,
 ) -> Result<(PlanView, Quote)> {
     let Store { id, mode, market, .. } = store.clone();
     let (gate, own) = (context.gate.clone(), store.clone());
     // All in the store's turn, so that calls that wait together cannot pass the same check.
     let work = async move |shop: Shop| {
-        let names = wishes.iter().map(|wish| id::sku(&wish.key.variant)).collect();
+        let names = wishes.iter().map(|item| id::sku(&item.key.variant)).collect();
         let (account, action) = (own.account(), own.action());
-        let unpriced = Facts::new(Site::Store, account.clone(), action, Vec::new());
-        gate.check_targets(Targets { scope: id.clone(), account, action, names }).await?;
+        let unpriced = Facts::new(Site::STORE, account.clone(), action, Vec::new());
+        gate.check_targets(Targets {
+            site: Site::STORE,
+            scope: id.clone(),
+            account,
+            action,
+            names,
+        })
+        .await?;
         gate.check_lists(Facts { store: Some(id.clone()), address: address.clone(), ..unpriced })
             .await?;
 
@@ -79,7 +93,7 @@ pub async fn confirm(
     code: Option<ApprovalCode>,
 ) -> Result<(PlanView, Attempted)> {
     let plan = match context.gate.plan(&token).await {
-        Ok(plan) if plan.facts.site == Site::Store => plan,
+        Ok(plan) if plan.facts.site == Site::STORE => plan,
         Err(failure) if !failure.is(&gate::codes::CONFIRMATION_MISSING) => return Err(failure),
         _ => return Err(unknown_approval()),
     };

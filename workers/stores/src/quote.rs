@@ -14,7 +14,7 @@ use crate::{codes, product};
 
 /// One line of what the agent asked for. No variant is in two.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Wish {
+pub struct Wanted {
     pub key: Key,
     pub quantity: u32,
 }
@@ -62,19 +62,19 @@ impl std::fmt::Display for Kind {
 
 impl Quote {
     /// For a store that prices no cart before it is changed: the sum of its shelf prices.
-    pub fn of_shelf_prices(offers: Vec<Offer>, wishes: &[Wish]) -> Result<Self> {
+    pub fn of_shelf_prices(offers: Vec<Offer>, wishes: &[Wanted]) -> Result<Self> {
         let (mut lines, mut flags) = (Vec::new(), Flags::new());
-        for (offer, wish) in offers.into_iter().zip(wishes) {
+        for (offer, item) in offers.into_iter().zip(wishes) {
             let price = offer.variant.price.filter(|_| offer.variant.available == Some(true));
             let unit_price = price.ok_or_else(|| {
-                let sku = id::sku(&wish.key.variant);
+                let sku = id::sku(&item.key.variant);
                 codes::CART_REFUSED.because(format!("Item {sku} is not for sale, or has no price."))
             })?;
             let name = domain::vendor::shorten(&offer.name(), product::NAME_CHARS);
             lines.push(Line {
                 name,
                 variant: offer.variant.id,
-                quantity: wish.quantity,
+                quantity: item.quantity,
                 unit_price,
             });
             flags.extend(offer.product.flags);
@@ -121,7 +121,7 @@ impl Quote {
         };
         terms.push(term("then", outcome));
         let items = lines.iter().map(item).collect();
-        let facts = Facts::new(domain::Site::Store, store.account(), store.action(), items);
+        let facts = Facts::new(domain::Site::STORE, store.account(), store.action(), items);
         Facts {
             total: Some(self.total),
             terms,

@@ -7,11 +7,12 @@ use web::{Reach, Session};
 
 use crate::id::Key;
 use crate::product::{Found, Offer, Query};
-use crate::quote::{Quote, Wish};
+use crate::quote::{Quote, Wanted};
+use crate::settings::StoreSettings;
 use crate::shelf::recording::Recording;
 use crate::shelf::{Shelf, simulated};
 use crate::store::{Adapter, Capability, Store};
-use crate::{Context, codes, ozon, tesco, ucp};
+use crate::{Context, codes, marketplace, tesco, ucp};
 
 /// A cart takes more requests than a search, and a confirm must not be cut short lightly.
 const CART_PATIENCE: u32 = 3;
@@ -19,7 +20,7 @@ const CART_PATIENCE: u32 = 3;
 pub enum Shop {
     Ucp(ucp::Client),
     Tesco(tesco::Client),
-    Ozon(ozon::Client),
+    Marketplace(marketplace::Client),
     Shelf(Shelf),
 }
 
@@ -42,10 +43,10 @@ impl Store {
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send + 'static,
     {
-        let settings = &context.settings.stores;
+        let settings = StoreSettings::of(context);
         let deadline = match (&self.adapter, needs) {
             _ if !self.can(needs) => return Err(self.cannot(needs)),
-            (Adapter::Ozon, _) => settings.ozon_seconds.get(),
+            (Adapter::Marketplace(_), _) => settings.marketplace_seconds.get(),
             (_, Capability::Cart) => settings.store_seconds.get() * CART_PATIENCE,
             _ => settings.store_seconds.get(),
         };
@@ -61,7 +62,7 @@ impl Store {
         let search = async move |shop| match shop {
             Shop::Ucp(client) => client.search(&query).await,
             Shop::Tesco(client) => client.search(&query).await,
-            Shop::Ozon(client) => client.search(&query).await,
+            Shop::Marketplace(client) => client.search(&query).await,
             Shop::Shelf(goods) => goods.search(&query),
         };
         self.visit(context, Capability::Discovery, search).await
@@ -71,7 +72,7 @@ impl Store {
         let read = async move |shop| match shop {
             Shop::Ucp(client) => client.offer(&key).await,
             Shop::Tesco(client) => client.offer(&key).await,
-            Shop::Ozon(client) => client.offer(&key).await,
+            Shop::Marketplace(client) => client.offer(&key).await,
             Shop::Shelf(goods) => goods.offer(&key),
         };
         self.visit(context, Capability::Detail, read).await
@@ -79,7 +80,7 @@ impl Store {
 
     fn open(&self, context: &Context, session: &Session) -> Result<Shop> {
         let route = |origin: &Url| {
-            session.route(Reach::of_owners(origin), context.settings.stores.request_gap())
+            session.route(Reach::of_owners(origin), StoreSettings::of(context).request_gap())
         };
         Ok(match &self.adapter {
             Adapter::Ucp(origin) => {
@@ -88,15 +89,19 @@ impl Store {
             Adapter::Tesco => {
                 Shop::Tesco(tesco::Client::new(context, route(&tesco::origin(context))?, self))
             }
-            Adapter::Ozon => Shop::Ozon(ozon::Client::new(context, self)?),
+            Adapter::Marketplace(catalogue) => {
+                Shop::Marketplace(marketplace::Client::new(context, self, catalogue)?)
+            }
             Adapter::Simulated => Shop::Shelf(Shelf::Simulated(simulated::products(self))),
             Adapter::Recording => Shop::Shelf(Shelf::Recorded(Recording::of(&context.home, self)?)),
         })
     }
 
     fn cannot(&self, capability: Capability) -> domain::Failure {
+        if let Adapter::Marketplace(catalogue) = self.adapter {
+            return codes::NOT_SUPPORTED.because(catalogue.how_to_buy);
+        }
         codes::NOT_SUPPORTED.because(match capability {
-            _ if self.id == ozon::ID => ozon::HOW_TO_BUY.to_owned(),
             Capability::Discovery => format!("{} cannot be searched.", self.id),
             Capability::Detail => format!("{} gives no product details.", self.id),
             _ => format!("{} makes no carts. Give the owner the product's url instead.", self.id),
@@ -106,7 +111,7 @@ impl Store {
 
 impl Shop {
     /// Asks the store afresh, and changes nothing of the owner's.
-    pub async fn quote(&self, wishes: &[Wish]) -> Result<(Quote, Finish)> {
+    pub async fn quote(&self, wishes: &[Wanted]) -> Result<(Quote, Finish)> {
         match self {
             Self::Ucp(client) => {
                 client.cart(wishes).await.map(|(quote, url)| (quote, Finish::Link(url)))
@@ -115,10 +120,12 @@ impl Shop {
                 let (quote, change) = client.quote(wishes).await?;
                 Ok((quote, Finish::Basket(Box::new(change))))
             }
-            Self::Ozon(_) => Err(codes::NOT_SUPPORTED.because(ozon::HOW_TO_BUY)),
+            Self::Marketplace(client) => {
+                Err(codes::NOT_SUPPORTED.because(client.catalogue.how_to_buy))
+            }
             Self::Shelf(goods) => {
                 let offers =
-                    wishes.iter().map(|wish| goods.offer(&wish.key)).collect::<Result<_>>()?;
+                    wishes.iter().map(|item| goods.offer(&item.key)).collect::<Result<_>>()?;
                 Ok((Quote::of_shelf_prices(offers, wishes)?, Finish::Simulated))
             }
         }

@@ -1,11 +1,13 @@
 //! A store, and what it declares about itself.
 
-use config::stores::Country;
 use domain::{AccountId, Currency, Site};
 use gate::Action;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tool::catalogue::Catalogue;
 use url::Url;
+
+use crate::settings::Country;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Store {
@@ -43,7 +45,7 @@ impl Store {
     /// What its fences belong to. `www.` makes no other store.
     pub fn account(&self) -> AccountId {
         let handle = self.account_handle.as_deref().unwrap_or_default();
-        AccountId::new(Site::Store, &format!("{}/{handle}", self.id.replacen(":www.", ":", 1)))
+        AccountId::new(Site::STORE, &format!("{}/{handle}", self.id.replacen(":www.", ":", 1)))
     }
 }
 
@@ -59,7 +61,7 @@ pub struct Market {
 pub enum Adapter {
     Ucp(Url),
     Tesco,
-    Ozon,
+    Marketplace(&'static Catalogue),
     Simulated,
     Recording,
 }

@@ -15,6 +15,7 @@ use vault::{Access, Vault};
 use web::{Answer, Route};
 
 pub use self::basket::Change;
+use crate::connections::{self, Origins, TESCO_ACCOUNT};
 use crate::id::Key;
 use crate::product::{Found, Offer, Query};
 use crate::store::{Adapter, Capability, Category, Mode, Status, Store};
@@ -24,7 +25,7 @@ pub const ID: &str = "tsc:tesco";
 const SILENCE_AFTER_BLOCK: Duration = Duration::from_mins(15);
 
 pub fn store(context: &Context) -> Store {
-    let connection = context.vault.connection(vault::Store::Tesco).ok().flatten();
+    let connection = context.vault.connection(TESCO_ACCOUNT.id).ok().flatten();
     let connection = connection
         .filter(|connection| connection.has_api_key && connection.origin == origin(context));
     Store {
@@ -46,7 +47,12 @@ pub fn store(context: &Context) -> Store {
 }
 
 pub fn origin(context: &Context) -> Url {
-    context.settings.connections.api(vault::Store::Tesco)
+    connections::api_of(site(context))
+}
+
+/// The origin of its pages.
+pub fn site(context: &Context) -> &Url {
+    &context.settings.of::<Origins>().tesco
 }
 
 #[derive(Clone)]
@@ -67,7 +73,7 @@ impl Client {
             vault: context.vault.clone(),
             meter: context.meter.clone(),
             origin: origin(context),
-            site: context.settings.connections.site(vault::Store::Tesco).clone(),
+            site: site(context).clone(),
             status: store.status,
         }
     }
@@ -95,7 +101,7 @@ impl Client {
         let post = |request: RequestBuilder| {
             let request = request.header(ACCEPT, "application/json").header("region", "UK");
             self.vault.send(
-                vault::Store::Tesco,
+                &TESCO_ACCOUNT,
                 access,
                 request.header("language", "en-GB").json(&operations),
             )

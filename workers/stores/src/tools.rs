@@ -11,7 +11,6 @@ mod row;
 pub mod search;
 pub mod stores;
 
-use config::stores::Country;
 use domain::{Code, Failure, Result, Timestamp, text, vendor};
 use futures::future::join_all;
 use schemars::JsonSchema;
@@ -19,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Context;
 use crate::product::{Found, Query};
+use crate::settings::Country;
 use crate::store::Store;
 
 const REASON_CHARS: usize = 200;

@@ -16,7 +16,8 @@ use web::{Reach, Route};
 use self::discovery::Endpoint;
 use crate::id::Key;
 use crate::product::{Found, Offer, Product, Query};
-use crate::quote::{Quote, Wish};
+use crate::quote::{Quote, Wanted};
+use crate::settings::StoreSettings;
 use crate::store::{Capability, Market};
 use crate::{Context, codes};
 
@@ -30,11 +31,10 @@ pub struct Client {
 
 impl Client {
     pub fn new(context: &Context, route: Route, origin: &Url, market: Market) -> Result<Self> {
-        let own = context.choices.ucp_profile.as_ref();
-        let agent_profile = own.unwrap_or(&context.settings.stores.agent_profile).clone();
+        let agent_profile = StoreSettings::of(context).agent_profile.clone();
         if !agent_profile.parse().is_ok_and(|url: Url| url.scheme() == "https") {
             return Err(Code::INVALID_CONFIG.because(
-                "The agent profile, from [stores] agent_profile or BASKETED_UCP_PROFILE, must be an https:// address.",
+                "`agent_profile` under [stores] in the settings must be an https:// address.",
             ));
         }
         Ok(Self {
@@ -78,9 +78,8 @@ impl Client {
     }
 
     /// Makes a new cart that belongs to nobody, and gives its price and its secret link.
-    pub async fn cart(&self, wishes: &[Wish]) -> Result<(Quote, Url)> {
-        let line =
-            |wish: &Wish| json!({ "item": { "id": wish.key.variant }, "quantity": wish.quantity });
+    pub async fn cart(&self, wishes: &[Wanted]) -> Result<(Quote, Url)> {
+        let line = |item: &Wanted| json!({ "item": { "id": item.key.variant }, "quantity": item.quantity });
         let lines: Vec<Value> = wishes.iter().map(line).collect();
         let request = json!({ "line_items": lines, "context": self.context() });
         let reply = self.call("create_cart", "cart", request).await?;

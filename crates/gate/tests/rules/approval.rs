@@ -23,7 +23,10 @@ fn any_changed_fact_ends_the_plan() {
         (order_of(&["kettle"], 5678), codes::PREVIEW_CHANGED),
         (order_of(&["kettle", "cup"], 5679), codes::PREVIEW_CHANGED),
         (Facts { terms: coupon, ..kettle() }, codes::PREVIEW_CHANGED),
-        (Facts { account: AccountId::new(Site::Ozon, "2"), ..kettle() }, codes::ACCOUNT_CHANGED),
+        (
+            Facts { account: AccountId::new(Site::new("market"), "2"), ..kettle() },
+            codes::ACCOUNT_CHANGED,
+        ),
     ] {
         let token = home.approved(&kettle());
         refused(home.confirm(&token, &fresh), &code);

@@ -43,7 +43,7 @@ fn a_fence_holds_for_years_whatever_the_quantity_profile_or_basket() {
         refused(home.gate.prepare(fenced), &codes::PREVIOUS_ACTION_UNRESOLVED);
     }
     home.prepare(&order_of(&["spoon"], 1)).unwrap();
-    home.prepare(&Facts { account: AccountId::new(Site::Ozon, "2"), ..kettle() }).unwrap();
+    home.prepare(&Facts { account: AccountId::new(Site::new("market"), "2"), ..kettle() }).unwrap();
 }
 
 #[test]

@@ -93,7 +93,7 @@ impl Fixture {
 
     pub fn confirm(&mut self, token: &Token, fresh: &Facts) -> Result<(Permit, InFlight)> {
         let way = match fresh.site {
-            Site::Store => Way::HandOff { url: None },
+            Site::STORE => Way::HandOff { url: None },
             _ => Way::click("tab", Listed::Newest(vec![OLD_ORDER.to_owned()])),
         };
         let begun = self.gate.begin_attempt(token, fresh, way)?;
@@ -163,10 +163,11 @@ pub fn order_of(skus: &[&str], total_roubles: u64) -> Facts {
         quantity: Some(1),
         ..Item::default()
     };
-    let (account, items) = (AccountId::new(Site::Ozon, "1"), skus.iter().map(item).collect());
+    let (account, items) =
+        (AccountId::new(Site::new("market"), "1"), skus.iter().map(item).collect());
     Facts {
         total: Some(roubles(total_roubles)),
-        ..Facts::new(Site::Ozon, account, Action::Checkout, items)
+        ..Facts::new(Site::new("market"), account, Action::Checkout, items)
     }
 }
 

@@ -7,8 +7,8 @@ use crate::fixture::{DAY_MINUTES, Fixture, kettle, order_of, refused};
 
 fn cart(sku: &str) -> Facts {
     Facts {
-        site: Site::Store,
-        account: AccountId::new(Site::Store, "shp:a.example"),
+        site: Site::STORE,
+        account: AccountId::new(Site::STORE, "shp:a.example"),
         action: Action::HandOff,
         total: Some(Money::new(25_000, Currency::USD)),
         store: Some("shp:a.example".into()),

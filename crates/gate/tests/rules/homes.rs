@@ -16,7 +16,8 @@ const SITE: &str = "https://shop.example";
 
 fn gate_in(folder: &Path, register: &TempDir, origin: &'static str) -> Gate {
     let home = Home::at(folder).unwrap();
-    let origins = |store: Option<&str>| Ok(store.is_none().then(|| origin.parse().unwrap()));
+    let origins =
+        |site, _: &str| Ok((site != domain::Site::STORE).then(|| origin.parse().unwrap()));
     let accounts = Accounts::new(Register::at(register.path()), &home, origins).unwrap();
     Gate::new(Ledger::new(Disk::new(&home)), "home".to_owned(), Box::new(Moment::now))
         .with_accounts(accounts)
@@ -71,9 +72,11 @@ fn of_homes_that_race_one_gets_the_account_until_it_lets_go_with_nothing_unsettl
     );
 
     // Another account, a guest and the same id at another site are nobody's.
-    second.prepare(&Facts { account: AccountId::new(Site::Ozon, "2"), ..kettle() }).unwrap();
+    second
+        .prepare(&Facts { account: AccountId::new(Site::new("market"), "2"), ..kettle() })
+        .unwrap();
     let cart =
-        Facts { site: Site::Store, action: Action::HandOff, store: Some("a".into()), ..kettle() };
+        Facts { site: Site::STORE, action: Action::HandOff, store: Some("a".into()), ..kettle() };
     second.prepare(&cart).unwrap();
     join(third, &register, "http://127.0.0.1:1").prepare(&kettle()).unwrap();
 

@@ -10,7 +10,7 @@ use rmcp::ServiceExt;
 use rmcp::transport::TokioChildProcess;
 use tokio::process::Command;
 
-use super::{Check, Status};
+use super::{Check, Verdict};
 
 const START_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -23,7 +23,7 @@ pub(super) async fn check_all(home: &Home) -> Vec<Check> {
     }
     if checks.is_empty() {
         let advice = "No client's own file has our entry. Run `shopsteward install --all`.";
-        checks.push(Status::Warning.of("clients", advice));
+        checks.push(Verdict::Warning.of("clients", advice));
     }
     checks
 }
@@ -32,20 +32,20 @@ async fn check(client: &Client, places: &Places, ours: &Server) -> Option<Check>
     let name = format!("client:{}", client.id);
     let entry = match client.file(places).and_then(|file| client.installed(&file)) {
         Ok(entry) => entry?,
-        Err(failure) => return Some(Status::Warning.of(&name, failure.message)),
+        Err(failure) => return Some(Verdict::Warning.of(&name, failure.message)),
     };
     let repair = format!("Run `shopsteward install --client {}`.", client.id);
     let mut warnings = setting_warnings(&entry);
     let Some(command) = &entry.command else {
         warnings.push("The entry has no command, so it was not tried.".to_owned());
-        return Some(Status::Warning.of(&name, warnings.join(" ")));
+        return Some(Verdict::Warning.of(&name, warnings.join(" ")));
     };
     warnings.extend(environment_warnings(&entry, ours, &repair));
     let (status, first) = match count_tools(command, &entry).await {
-        Ok(tools) if warnings.is_empty() => (Status::Ok, format!("It lists {tools} tools.")),
-        Ok(tools) => (Status::Warning, format!("It lists {tools} tools.")),
+        Ok(tools) if warnings.is_empty() => (Verdict::Ok, format!("It lists {tools} tools.")),
+        Ok(tools) => (Verdict::Warning, format!("It lists {tools} tools.")),
         Err(why) => (
-            Status::Failed,
+            Verdict::Failed,
             format!(
                 "The server does not start: {why}. {repair} That keeps any flags after `serve`."
             ),

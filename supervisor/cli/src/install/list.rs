@@ -7,9 +7,9 @@ use domain::Result;
 use platform::Home;
 use serde::Serialize;
 use serde_json::json;
+use terminal::output;
 
 use super::server;
-use crate::output;
 
 #[derive(Serialize)]
 struct Row {

@@ -3,18 +3,25 @@
 use domain::{ProfileId, Result, Timestamp};
 use ipc::OwnerAct;
 use serde_json::json;
+use terminal::output;
 
 use super::Session;
-use crate::output;
+
+/// The first profile of the first site that sells.
+pub fn first_buyer() -> &'static str {
+    crate::toolsets().marketplaces().find(|it| it.can_buy()).map_or("", |it| it.site.as_str())
+}
 
 impl Session {
     pub(super) async fn restore_login(&self, profile: ProfileId, is_previous: bool) -> Result<()> {
         let act = OwnerAct::RestoreLogin { profile: profile.clone(), is_previous };
         let saved_at: Timestamp = self.act(act).await?;
+        let site = profiles::Profiles::new(self.home.clone()).get(&profile)?.site;
+        let check = crate::toolsets().marketplace(site)?.sign_in.check;
         output::result(
             &format!(
                 "Profile {profile} has the cookies of {saved_at:.0} again. `shopsteward call \
-                 ozon_auth_status` shows whether the site still accepts them."
+                 {check}` shows whether the site still accepts them."
             ),
             &json!({ "profileId": profile, "savedAt": saved_at, "restored": true }),
         )

@@ -1,21 +1,23 @@
 //! `owner connect`, `disconnect` and `connections`. No secret comes from an argument or is shown.
 
 use clap::Args;
-use config::Settings;
-use domain::{Code, Result};
+use domain::{Code, Result, RetailerId};
 use gate::Passphrase;
 use ipc::{OwnerAct, OwnerRequest};
 use serde::Serialize;
 use serde_json::json;
-use vault::{Connection, Credential, Part, Store, Vault};
+use terminal::output;
+use tool::Connectable;
+use vault::{Connection, Credential, Part, Vault};
 
 use super::Session;
-use crate::{login_window, output};
+use crate::login_window;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// tesco, costco, walmart or amazon
-    store: Store,
+    /// One that `owner connections` lists
+    #[arg(value_parser = connectable)]
+    store: &'static Connectable,
     /// Sign in on the store's own page in Chrome, instead of pasting
     #[arg(long)]
     chrome: bool,
@@ -24,7 +26,9 @@ pub struct Arguments {
 /// One store as the owner sees it.
 #[derive(Serialize)]
 struct Entry {
-    store: Store,
+    store: RetailerId,
+    #[serde(skip)]
+    title: &'static str,
     status: Status,
     connection: Option<Connection>,
     /// What is wrong or still lacking, and whether anything uses the session.
@@ -43,10 +47,10 @@ enum Status {
 
 impl Session {
     pub(super) async fn connect(&self, Arguments { store, chrome }: Arguments) -> Result<()> {
-        let settings = Settings::load(&self.home)?;
-        let origin = settings.connections.api(store);
-        output::tell(&store.warning());
-        store.idle_notice().inspect(|notice| output::tell(notice));
+        let settings = crate::toolsets().settings(&self.home)?;
+        let origin = (store.addresses)(&settings).api;
+        output::tell(&store.retailer.warning());
+        idle_notice(store).inspect(|notice| output::tell(notice));
         output::tell(&format!("The credential can only ever be sent to {origin}"));
         let passphrase = self.prompt.passphrase()?;
         self.ask::<()>(OwnerRequest::Unlocked(passphrase.clone(), OwnerAct::SignIn)).await?;
@@ -54,7 +58,7 @@ impl Session {
         let credential = if chrome {
             login_window::capture(&self.home, &settings, store).await?
         } else {
-            Credential::pasted(store, |part| self.paste(part, &passphrase))?
+            Credential::pasted(&store.retailer, |part| self.paste(part, &passphrase))?
         };
         let connect = OwnerAct::Connect { credential, origin };
         let connection = self.ask(OwnerRequest::Unlocked(passphrase, connect)).await?;
@@ -62,7 +66,8 @@ impl Session {
         output::result(&entry.describe(), &entry)
     }
 
-    pub(super) async fn disconnect(&self, store: Store) -> Result<()> {
+    pub(super) async fn disconnect(&self, store: &Connectable) -> Result<()> {
+        let store = store.retailer.id;
         let was_connected: bool = self.act(OwnerAct::Disconnect(store)).await?;
         let words = if was_connected {
             "The credential is deleted. To end the session itself, sign out on the store's site."
@@ -75,7 +80,8 @@ impl Session {
     pub(super) async fn connections(&self) -> Result<()> {
         self.act::<()>(OwnerAct::SignIn).await?;
         let vault = Vault::new(&self.home);
-        let entries = Store::ALL.map(|store| Entry::new(store, vault.connection(store)));
+        let entry = |store: &Connectable| Entry::new(store, vault.connection(store.retailer.id));
+        let entries: Vec<_> = crate::toolsets().connectables().map(entry).collect();
         let lines: Vec<_> = entries.iter().map(Entry::describe).collect();
         output::result(&lines.join("\n"), &json!({ "stores": entries }))
     }
@@ -95,12 +101,13 @@ impl Session {
 }
 
 impl Entry {
-    fn new(store: Store, found: Result<Option<Connection>>) -> Self {
-        let again = format!("Run `shopsteward owner connect {store}`");
+    fn new(store: &Connectable, found: Result<Option<Connection>>) -> Self {
+        let vault::Retailer { id, title, parts, .. } = store.retailer;
+        let again = format!("Run `shopsteward owner connect {id}`");
         let (status, note) = match &found {
             Err(failure) => (Status::Unavailable, Some(failure.message.clone())),
             Ok(None) => (Status::NotConnected, None),
-            Ok(Some(it)) if !it.has_api_key && store.parts().contains(&Part::ApiKey) => (
+            Ok(Some(it)) if !it.has_api_key && parts.contains(&Part::ApiKey) => (
                 Status::Connected,
                 Some(format!("It lacks the API key. {again}, and paste only that.")),
             ),
@@ -111,8 +118,15 @@ impl Entry {
             ),
             Ok(Some(_)) => (Status::Connected, None),
         };
-        let notes = note.into_iter().chain(store.idle_notice()).collect();
-        Self { store, status, connection: found.ok().flatten(), notes, warning: store.warning() }
+        let notes = note.into_iter().chain(idle_notice(store)).collect();
+        Self {
+            store: id,
+            title,
+            status,
+            connection: found.ok().flatten(),
+            notes,
+            warning: store.retailer.warning(),
+        }
     }
 
     fn describe(&self) -> String {
@@ -124,6 +138,24 @@ impl Entry {
         };
         let handle = self.connection.as_ref().and_then(|it| it.account_handle.as_ref());
         let handle = handle.map(|handle| format!(" as {handle}")).unwrap_or_default();
-        format!("{}: {status}{handle}. {}", self.store.title(), self.notes.join(" "))
+        format!("{}: {status}{handle}. {}", self.title, self.notes.join(" "))
     }
+}
+
+/// By its name, or by the id under which an agent sees it.
+pub fn connectable(text: &str) -> Result<&'static Connectable, String> {
+    let (name, all) = (text.trim().to_lowercase(), || crate::toolsets().connectables());
+    all().find(|it| it.retailer.id.as_str() == name || it.store_id == Some(&name)).ok_or_else(
+        || {
+            let names: Vec<_> = all().map(|it| it.retailer.id.as_str()).collect();
+            format!("the stores that can be connected are {}", names.join(", "))
+        },
+    )
+}
+
+fn idle_notice(store: &Connectable) -> Option<String> {
+    let title = store.retailer.title;
+    (store.store_id.is_none()).then(|| {
+        format!("No adapter uses the {title} session: it is only stored, and changes no result.")
+    })
 }

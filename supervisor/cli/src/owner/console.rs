@@ -6,9 +6,9 @@ use std::time::Duration;
 use domain::{Code, Result, Token};
 use gate::{ApprovalCode, Overview, Passphrase, Plan, State, codes};
 use ipc::{OwnerAct, OwnerRequest};
+use terminal::output;
 
 use super::Session;
-use crate::output;
 
 const POLL_GAP: Duration = Duration::from_millis(500);
 

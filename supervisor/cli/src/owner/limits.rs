@@ -5,9 +5,9 @@ use domain::{Code, Currency, Money, Result};
 use gate::{AllowListChange, AllowLists, LimitView};
 use ipc::{OwnerAct, OwnerRequest};
 use serde_json::json;
+use terminal::output;
 
 use super::Session;
-use crate::output;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("amounts").multiple(true).requires("currency")))]
@@ -21,7 +21,7 @@ pub struct Arguments {
     /// The most that may be spent in any 24 hours
     #[arg(long, group = "amounts", value_name = "AMOUNT")]
     per_day: Option<String>,
-    /// Buy only at these stores, by id, such as ozon,shp:allbirds.com; or at "any"
+    /// Buy only at these stores, by id, such as shp:allbirds.com or a marketplace's name; or at "any"
     #[arg(long, value_delimiter = ',', value_name = "IDS", conflicts_with = "currency")]
     stores: Option<Vec<String>>,
     /// Deliver only to these, such as "Москва, ул. Мира, 7; Тверь, Лесная 2", or to a store's ids, such as home,office; or "none" for no list

@@ -5,9 +5,9 @@ use domain::{Result, Token};
 use gate::{Plan, PlanView};
 use ipc::{OwnerAct, OwnerRequest, Resolution};
 use serde_json::json;
+use terminal::output;
 
 use super::{Session, screen};
-use crate::output;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("outcome").required(true)))]

@@ -1,6 +1,6 @@
 //! Asking the owner. A passphrase is never echoed, and never taken from an argument or a variable.
 
-use std::io::{IsTerminal, Write};
+use std::io::{BufRead, ErrorKind, IsTerminal, Write};
 
 use domain::{Code, Failure, Result};
 use gate::Passphrase;
@@ -70,12 +70,15 @@ impl Prompt {
 }
 
 fn read_line() -> Result<String> {
-    let mut line = String::new();
-    if std::io::stdin().read_line(&mut line).map_err(|error| unreadable(&error))? == 0 {
+    let mut line = Vec::new();
+    if std::io::stdin().lock().read_until(b'\n', &mut line).map_err(|error| unreadable(&error))?
+        == 0
+    {
         return Err(Code::CANCELLED.because("Standard input ended before the answer."));
     }
-    // PowerShell puts a byte-order mark before what it pipes.
-    Ok(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
+    let text =
+        domain::text::decode(&line).ok_or_else(|| unreadable(&ErrorKind::InvalidData.into()))?;
+    Ok(text.trim_end_matches(['\r', '\n']).to_owned())
 }
 
 fn unreadable(error: &std::io::Error) -> Failure {

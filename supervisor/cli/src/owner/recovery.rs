@@ -7,9 +7,9 @@ use gate::{AuditEntry, Overview};
 use ipc::{OwnerAct, OwnerRequest};
 use platform::files;
 use serde_json::json;
+use terminal::output;
 
 use super::{Session, limits};
-use crate::output;
 
 const AFTER_RESTORE: &str = "Restored. All plans are void. Check your shops' order lists, then run `shopsteward owner reopen`.";
 

@@ -34,7 +34,7 @@ pub fn plan(PlanView { plan, warnings, limit, .. }: &PlanView) -> String {
         let left = plan.expires_at.duration_since(Timestamp::now()).as_secs().max(0);
         rows.push(("expires", format!("in {} min {} s", left / 60, left % 60)));
     }
-    if plan.state.is_open() && facts.site != Site::Store {
+    if plan.state.is_open() && facts.site != Site::STORE {
         rows.push((
             "picture",
             "the site's own page is beside this plan in `shopsteward panel`".to_owned(),
@@ -61,7 +61,7 @@ pub fn plan(PlanView { plan, warnings, limit, .. }: &PlanView) -> String {
     };
     rows.push(("TOTAL", total));
 
-    let with = if facts.site == Site::Store {
+    let with = if facts.site == Site::STORE {
         String::new()
     } else {
         format!(" with profile {}", plan.profile)

@@ -11,7 +11,7 @@ use tokio::sync::{Semaphore, oneshot};
 
 use super::QUEUE_DEPTH;
 use super::restarts::Restarts;
-use crate::worker::{self, Assignment, Chore, ProfileActor, Task};
+use crate::worker::{self, Assignment, ProfileActor, ProfileWork, Task};
 
 /// What stays of a worker across its restarts.
 pub(super) struct ProfileSlot {
@@ -99,13 +99,18 @@ impl ProfileSlot {
         Ok(())
     }
 
-    pub fn enqueue(&mut self, profile: Profile, chore: Chore, reply: oneshot::Sender<Result<()>>) {
+    pub fn enqueue(
+        &mut self,
+        profile: Profile,
+        work: ProfileWork,
+        reply: oneshot::Sender<Result<()>>,
+    ) {
         let id = &self.assignment.id;
         let refusal = match (&mut self.life, Arc::clone(&self.queue).try_acquire_owned()) {
             (Life::Running(actor), Ok(place)) => {
-                return drop(actor.cast(worker::Message::Do(Box::new(Task { profile, chore, reply, place }))));
+                return drop(actor.cast(worker::Message::Do(Box::new(Task { profile, work, reply, place }))));
             }
-            (Life::Restarting(waiting), Ok(place)) => return waiting.push(Task { profile, chore, reply, place }),
+            (Life::Restarting(waiting), Ok(place)) => return waiting.push(Task { profile, work, reply, place }),
             (Life::Parked(reason), _) => Code::WORKER_PARKED
                 .because(format!("The worker of profile {id} is parked: {reason}. Run `shopsteward restart {id}` to try again."))
                 .requiring("restart_worker"),

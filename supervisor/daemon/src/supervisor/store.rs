@@ -166,9 +166,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path()).unwrap();
         let (profiles, gate) = (Profiles::new(home.clone()), GateHandle::default());
-        let guard = crate::guard::Guard::new(&home, &profiles).unwrap();
+        let toolsets = crate::toolsets(Vec::new());
+        let guard = crate::guard::Guard::new(&home, toolsets).unwrap();
         let supervisor =
-            Supervisor::start(&home, &profiles, &guard, &gate, &ModelHandle::default())
+            Supervisor::start(&home, toolsets, &profiles, &guard, &gate, &ModelHandle::default())
                 .await
                 .unwrap();
         let run = async |store: &str, deadline, operation: StoreOperation| {

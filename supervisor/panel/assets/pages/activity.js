@@ -4,7 +4,7 @@ import { ask } from "../api.js";
 import { chart } from "../chart.js";
 import { badge, empty, field, h, input, outlet, section, submit, table, task } from "../dom.js";
 import { moment, money, named, t } from "../format.js";
-import { isUnsettled, limitMeter, outcome, storeName } from "../plan.js";
+import { isUnsettled, limitMeter, outcome } from "../plan.js";
 
 /** @import { Attempt, Card, Limit } from "../types.js" */
 
@@ -57,7 +57,7 @@ function orders(attempts) {
     return [
       h("span", "whole", moment(at)),
       [...items, h("small", {}, [...kind, ...(settlement?.duplicates ?? [])].filter(Boolean).join(" · "))],
-      [h("div", {}, storeName(plan)), badge("mode", plan.mode)],
+      [h("div", {}, plan.store), badge("mode", plan.mode)],
       [
         h("div", { title: settlement?.evidence ?? false }, outcome(plan)),
         settlement?.payment === "not_read" && h("small", {}, h("bdi", {}, settlement.status)),

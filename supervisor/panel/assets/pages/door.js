@@ -8,8 +8,8 @@ import { t } from "../format.js";
  * @param {import("../types.js").Door} entrance
  * @param {() => Promise<void>} enter
  */
-export function door({ hasOwner, isPractice }, enter) {
-  return hasOwner ? signIn(enter) : setUp(!isPractice, enter);
+export function door({ hasOwner, isSandbox }, enter) {
+  return hasOwner ? signIn(enter) : setUp(!isSandbox, enter);
 }
 
 /** @param {() => Promise<void>} enter */

@@ -2,7 +2,7 @@
 
 import { ask, Refusal } from "../api.js";
 import { badge, button, empty, field, h, input, live, notice, outlet, task } from "../dom.js";
-import { moment, named, t, typedAmount } from "../format.js";
+import { moment, named, spoken, t, typedAmount } from "../format.js";
 import { card, followEnds, isUnsettled } from "../plan.js";
 
 /** @import { Card, Frame, Halt, LeftChanged, Profile } from "../types.js" */
@@ -103,7 +103,7 @@ function afterwards({ token, attempt }, frame) {
  * @param {Profile} profile
  * @param {Frame} frame
  */
-function profileRow({ id, name, site, authState, awaitsConsent, canSwitch }, frame) {
+function profileRow({ id, name, site, siteTitle, authState, awaitsConsent, canSwitch }, frame) {
   const state = awaitsConsent ? "awaits_consent" : authState;
   const told = outlet();
   const raise = task(told, async () => {
@@ -114,7 +114,7 @@ function profileRow({ id, name, site, authState, awaitsConsent, canSwitch }, fra
     await ask("window", { profile: id, raise: false });
     await frame.done(t("window.checked"));
   });
-  const heading = h("h2", {}, h("bdi", {}, name), ` · ${named("site", site)}`);
+  const heading = h("h2", {}, h("bdi", {}, name), ` · ${spoken(siteTitle) ?? site}`);
   return h(
     "article",
     { class: "card padded", "data-profile": id },

@@ -3,7 +3,7 @@
 import { ask, startSession, unwrap } from "../api.js";
 import { badge, button, field, h, input, notice, outlet, section } from "../dom.js";
 import { select, submit, table, task } from "../dom.js";
-import { explain, named, t, typedAmount } from "../format.js";
+import { explain, named, spoken, t, typedAmount } from "../format.js";
 import { connection } from "./connections.js";
 import { newPassphrase, secret } from "./door.js";
 
@@ -21,6 +21,7 @@ import { newPassphrase, secret } from "./door.js";
  * @property {Outcome<{ stores: Store[] }>} stores
  * @property {Outcome<Connectable[]>} connections
  * @property {Outcome<Worker[]>} workers
+ * @property {Record<string, import("../types.js").Words>} sites
  * @property {number} redactions
  * @property {Outcome<Snippet[]>} clients
  * @property {string} version
@@ -39,7 +40,7 @@ export function settings(root, frame) {
       part("allowed", () => [allowLists(all.allowed, frame)]),
       part("stores", () => [storeTable(unwrap(all.stores).stores)]),
       part("connections", () => [h("div", {}, connections())]),
-      part("health", () => [workerTable(unwrap(all.workers), frame), redactions(all.redactions)]),
+      part("health", () => [workerTable(unwrap(all.workers), all.sites, frame), redactions(all.redactions)]),
       part("install", () => snippets(unwrap(all.clients))),
       part("passphrase", () => [passphraseForm(frame)]),
       h("small", {}, `shopsteward ${all.version}`),
@@ -133,9 +134,10 @@ function storeTable(stores) {
 
 /**
  * @param {Worker[]} workers
+ * @param {Record<string, import("../types.js").Words>} sites
  * @param {Frame} frame
  */
-function workerTable(workers, frame) {
+function workerTable(workers, sites, frame) {
   const told = outlet();
   const restart = (/** @type {string} */ profile) =>
     task(told, async () => {
@@ -143,7 +145,7 @@ function workerTable(workers, frame) {
       frame.redraw("health");
     });
   const rows = workers.map(({ profileId, site, state, authState, restarts, reason }) => [
-    [profileId, h("small", {}, site && named("site", site))],
+    [profileId, h("small", {}, site && (spoken(sites[site]) ?? site))],
     [
       h(
         "div",

@@ -1,4 +1,4 @@
-// The merchant's Pinduoduo shops: deadlines, export and calibration.
+// The merchant's shops: deadlines, export and calibration.
 
 import { Refusal, ask } from "../api.js";
 import { badge, button, download, empty, field, h, input, notice } from "../dom.js";
@@ -173,7 +173,7 @@ function calibration(all) {
       missing: having("missing").length,
       unchecked: having("not_checked").length,
     };
-    const save = () => download("pdd-calibration.json", JSON.stringify(found, null, 2));
+    const save = () => download("calibration.json", JSON.stringify(found, null, 2));
     const verdict = [badge("calibration", found.outcome), t("calibration.counts", counts)];
     const missing = having("missing").map((it) => h("code", {}, `${it.page}: ${it.name}`));
     report.append(

@@ -23,10 +23,11 @@ pub struct Activity {
 }
 
 pub async fn activity(State(panel): Shared, _: Person) -> Answer<Activity> {
-    let read = |gate: &mut Gate| {
+    let toolsets = panel.toolsets;
+    let read = move |gate: &mut Gate| {
         let attempts = gate.attempts_since(Timestamp::now() - PERIOD)?;
         Ok(Activity {
-            attempts: attempts.into_iter().map(Card::from).collect(),
+            attempts: attempts.into_iter().map(|plan| Card::of(plan, toolsets)).collect(),
             limits: gate.limits()?.into_iter().map(Limit::from).collect(),
             audit: gate.audit(AUDIT_ENTRIES)?,
         })

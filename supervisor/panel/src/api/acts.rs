@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use axum::Json;
 use axum::extract::State;
-use domain::{Code, Currency, Money, Result, Token};
+use domain::{Code, Currency, Money, Result, RetailerId, Token};
 use gate::{AllowListChange, Doubt};
 use ipc::{OwnerAct, Resolution};
 use serde::{Deserialize, Serialize};
-use vault::{Credential, Part, Store};
+use vault::{Credential, Part};
 
 use super::state::OnePlan;
 use super::{Answer, Input, Person, Shared};
@@ -27,8 +27,8 @@ pub enum Act {
     Resume,
     SetLimit { currency: Currency, per_order: String, per_day: String },
     SetAllowLists { stores: Vec<String>, addresses: Vec<String> },
-    Connect { store: Store, origin: url::Url, parts: BTreeMap<Part, String> },
-    Disconnect { store: Store },
+    Connect { store: RetailerId, origin: url::Url, parts: BTreeMap<Part, String> },
+    Disconnect { store: RetailerId },
 }
 
 #[derive(Serialize)]
@@ -84,14 +84,18 @@ impl Act {
                 OwnerAct::ChangeAllowLists(AllowListChange { stores, addresses })
             }
             Self::Connect { store, origin, mut parts } => {
+                let store = panel.toolsets.connectable(store)?;
                 // An agent can edit the settings while the owner fetches the credential.
-                if origin != config::Settings::load(&panel.home)?.connections.api(store) {
+                if origin != (store.addresses)(&panel.toolsets.settings(&panel.home)?).api {
                     return Err(Code::INVALID_CONFIG.because(
                         "The store's address in the settings is not the one shown. Nothing was stored.",
                     ));
                 }
                 let pasted = |part| Ok(parts.remove(&part).unwrap_or_default());
-                OwnerAct::Connect { credential: Credential::pasted(store, pasted)?, origin }
+                OwnerAct::Connect {
+                    credential: Credential::pasted(&store.retailer, pasted)?,
+                    origin,
+                }
             }
             Self::Disconnect { store } => OwnerAct::Disconnect(store),
         })

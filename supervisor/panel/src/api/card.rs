@@ -3,6 +3,7 @@
 use domain::{Currency, Major, Money, ProfileId, Site, Timestamp, Token, text};
 use gate::{Action, Item, LimitView, OwnerStep, Payment, Plan, PlanView, Repeat, State, Term};
 use serde::Serialize;
+use tool::{PlanLabel, Toolsets};
 use url::Url;
 
 /// The terms that hold what a form will send are named `field «LABEL»`.
@@ -17,7 +18,7 @@ pub struct Card {
     /// `None` for a store, which has no browser profile.
     profile: Option<ProfileId>,
     store: String,
-    mode: stores::Mode,
+    mode: &'static str,
     order_number: Option<String>,
     items: Vec<Line>,
     terms: Vec<Term>,
@@ -104,10 +105,20 @@ pub struct Limit {
     remaining: Amount,
 }
 
-impl From<Plan> for Card {
-    fn from(plan: Plan) -> Self {
-        // Ozon is always read from the site itself.
-        let mode = stores::mode_of(&plan).unwrap_or(stores::Mode::Native);
+impl Card {
+    pub fn of_view(PlanView { plan, repeats, limit, .. }: PlanView, toolsets: Toolsets) -> Self {
+        Self { repeats, limit: limit.map(Limit::from), ..Self::of(plan, toolsets) }
+    }
+
+    pub fn of(plan: Plan, toolsets: Toolsets) -> Self {
+        let site = plan.facts.site;
+        let label = toolsets.all().find_map(|toolset| (toolset.label_plan)(&plan));
+        let PlanLabel { store, mode } = label.unwrap_or_else(|| PlanLabel {
+            store: toolsets
+                .marketplace(site)
+                .map_or_else(|_| site.to_string(), |it| it.title.en.to_string()),
+            mode: "native",
+        });
         let (attempt, facts) = (Attempt::of(&plan), plan.facts);
         let (mut terms, mut fields) = (Vec::new(), Vec::new());
         // The heading names the store.
@@ -131,8 +142,8 @@ impl From<Plan> for Card {
             token: plan.token,
             state: plan.state,
             action: facts.action,
-            profile: (facts.site != Site::Store).then_some(plan.profile),
-            store: facts.store.unwrap_or_else(|| facts.site.to_string()),
+            profile: (facts.site != Site::STORE).then_some(plan.profile),
+            store,
             mode,
             order_number: facts.order_number,
             items: facts.items.into_iter().map(cleaned).collect(),
@@ -153,12 +164,6 @@ impl From<Plan> for Card {
 /// A store chose this link, and the page makes it clickable.
 fn web_address(link: &str) -> Option<Url> {
     link.parse().ok().filter(|url: &Url| matches!(url.scheme(), "https" | "http"))
-}
-
-impl From<PlanView> for Card {
-    fn from(PlanView { plan, repeats, limit, .. }: PlanView) -> Self {
-        Self { repeats, limit: limit.map(Limit::from), ..plan.into() }
-    }
 }
 
 impl From<Money> for Amount {

@@ -18,7 +18,7 @@ use crate::{Panel, lock};
 #[serde(rename_all = "camelCase")]
 pub struct Door {
     has_owner: bool,
-    is_practice: bool,
+    is_sandbox: bool,
     /// How many plans wait, so that a tab which has locked itself still calls the owner.
     waiting: usize,
 }
@@ -54,7 +54,7 @@ pub async fn look(State(panel): Shared) -> Answer<Door> {
     let overview = panel.gate.call(Gate::overview).await?;
     Ok(Json(Door {
         has_owner: overview.has_owner,
-        is_practice: panel.toolsets.is_sandbox_home(&panel.home),
+        is_sandbox: panel.toolsets.is_sandbox_home(&panel.home),
         waiting: overview.live.iter().filter(|plan| plan.state == gate::State::Prepared).count(),
     }))
 }

@@ -8,8 +8,6 @@ use serde_json::{Map, Value, json};
 
 use super::{Answer, Input, Person, Shared};
 
-const COMMAND: &str = pdd::export::COMMAND;
-
 #[derive(Deserialize)]
 pub struct Form {
     /// `None` is every profile.
@@ -41,7 +39,8 @@ pub struct Download {
 pub async fn export(State(panel): Shared, _: Person, Input(form): Input<Form>) -> Answer<Download> {
     let Form { profile, mut arguments } = form;
     arguments.insert("profiles".into(), json!(profile.as_slice()));
-    let reply = panel.steward.run(COMMAND, arguments.into()).await?;
+    let (_, command) = super::shops::overview_and_export(&panel)?;
+    let reply = panel.steward.run(command, arguments.into()).await?;
     match serde_json::from_value(reply).map_err(Failure::internal)? {
         Reply::File(download) => Ok(Json(download)),
         Reply::NoFile { failure } => Err(failure.into()),

@@ -3,10 +3,11 @@
 use axum::Json;
 use axum::extract::State;
 use browser::{Connection, keeper};
-use domain::{Code, ProfileId, Result, Site};
+use domain::{ProfileId, Result, Site, Words};
 use profiles::{AuthState, Profile, Profiles};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tool::{Marketplace, SignIn};
 
 use super::{Answer, Input, Person, Shared};
 use crate::Panel;
@@ -17,6 +18,7 @@ pub struct ProfileRow {
     id: ProfileId,
     name: String,
     site: Site,
+    site_title: Option<Words>,
     auth_state: AuthState,
     /// Its Chrome is asking whether we may connect.
     awaits_consent: bool,
@@ -45,7 +47,7 @@ pub struct OneProfile {
 }
 
 /// One that cannot be read is named among the workers, with its cause.
-pub fn rows(panel: &Panel, is_wanted: fn(&Profile) -> bool) -> Result<Vec<ProfileRow>> {
+pub fn rows(panel: &Panel, is_wanted: impl Fn(&Profile) -> bool) -> Result<Vec<ProfileRow>> {
     let profiles = Profiles::new(panel.home.clone());
     let row = |profile: Profile| {
         let standing = keeper::standing(&panel.home.profile_dir(&profile.id));
@@ -53,6 +55,7 @@ pub fn rows(panel: &Panel, is_wanted: fn(&Profile) -> bool) -> Result<Vec<Profil
             id: profile.id,
             name: profile.name,
             site: profile.site,
+            site_title: panel.toolsets.marketplace(profile.site).ok().map(|it| it.title.clone()),
             auth_state: profile.auth_state,
             awaits_consent: standing.is_some_and(|it| it.awaits_consent),
             can_switch: standing.is_some_and(|it| it.chosen == Connection::Pipe),
@@ -62,16 +65,13 @@ pub fn rows(panel: &Panel, is_wanted: fn(&Profile) -> bool) -> Result<Vec<Profil
     Ok(readable.filter(is_wanted).map(row).collect())
 }
 
+pub fn marketplace_of(panel: &Panel, profile: &ProfileId) -> Result<&'static Marketplace> {
+    panel.toolsets.marketplace(Profiles::new(panel.home.clone()).get(profile)?.site)
+}
+
 pub async fn window(State(panel): Shared, _: Person, Input(input): Input<Window>) -> Answer<()> {
-    let tool = match (Profiles::new(panel.home.clone()).get(&input.profile)?.site, input.raise) {
-        (Site::Ozon, true) => "ozon_auth_open",
-        (Site::Ozon, false) => "ozon_auth_status",
-        (Site::Pdd, true) => "pdd_session_login_open",
-        (Site::Pdd, false) => "pdd_session_status",
-        (Site::Store, _) => {
-            return Err(Code::INVALID_REQUEST.because("A store has no window.").into());
-        }
-    };
+    let SignIn { open, check } = marketplace_of(&panel, &input.profile)?.sign_in;
+    let tool = if input.raise { open } else { check };
     panel.steward.run(tool, json!({ "profileId": input.profile })).await?;
     Ok(Json(()))
 }

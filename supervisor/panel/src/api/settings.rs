@@ -1,17 +1,18 @@
 //! Limits, stores, workers and install snippets.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use axum::Json;
 use axum::extract::State;
 use clients::{CLIENTS, Places, Server};
-use domain::Result;
+use domain::{Result, RetailerId, Site, Words};
 use gate::{AllowLists, Gate};
 use ipc::WorkerStatus;
 use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
-use vault::{Connection, Part, Store};
+use vault::{Connection, Part};
 
 use super::card::Limit;
 use super::{Answer, Person, Shared};
@@ -25,6 +26,7 @@ pub struct Settings {
     stores: Result<Value>,
     connections: Result<Vec<Connectable>>,
     workers: Result<Vec<WorkerStatus>>,
+    sites: HashMap<Site, Words>,
     /// Secrets taken out of replies since the daemon started.
     redactions: u64,
     clients: Result<Vec<Snippet>>,
@@ -34,7 +36,7 @@ pub struct Settings {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Connectable {
-    store: Store,
+    store: RetailerId,
     title: &'static str,
     /// Each with the header that carries it.
     parts: Vec<(Part, &'static str)>,
@@ -59,9 +61,10 @@ pub async fn settings(State(panel): Shared, _: Person) -> Answer<Settings> {
     Ok(Json(Settings {
         limits: limits.into_iter().map(Limit::from).collect(),
         allowed,
-        stores: panel.steward.run(stores::LIST_TOOL, json!({})).await,
+        stores: stores(&panel).await,
         connections: connections(&panel),
         workers: panel.steward.workers().await,
+        sites: panel.toolsets.marketplaces().map(|it| (it.site, it.title.clone())).collect(),
         redactions: panel.vault.alarms(),
         clients: snippets(&panel),
         version: env!("CARGO_PKG_VERSION"),
@@ -69,21 +72,30 @@ pub async fn settings(State(panel): Shared, _: Person) -> Answer<Settings> {
 }
 
 fn connections(panel: &Panel) -> Result<Vec<Connectable>> {
-    let settings = config::Settings::load(&panel.home)?;
-    let describe = |store: Store| Connectable {
-        store,
-        title: store.title(),
-        parts: store.parts().iter().map(|part| (*part, part.header())).collect(),
-        origin: settings.connections.api(store),
-        is_idle: store.idle_notice().is_some(),
-        connection: panel.vault.connection(store),
+    let settings = panel.toolsets.settings(&panel.home)?;
+    let describe = |store: &tool::Connectable| Connectable {
+        store: store.retailer.id,
+        title: store.retailer.title,
+        parts: store.retailer.parts.iter().map(|part| (*part, part.header())).collect(),
+        origin: (store.addresses)(&settings).api,
+        is_idle: store.store_id.is_none(),
+        connection: panel.vault.connection(store.retailer.id),
     };
-    Ok(Store::ALL.map(describe).into())
+    Ok(panel.toolsets.connectables().map(describe).collect())
+}
+
+async fn stores(panel: &Panel) -> Result<Value> {
+    match panel.toolsets.all().find_map(|toolset| toolset.store_list) {
+        Some(tool) => panel.steward.run(tool, json!({})).await,
+        None => Ok(json!({ "stores": [] })),
+    }
 }
 
 fn snippets(panel: &Panel) -> Result<Vec<Snippet>> {
     let program = panel.program.clone()?;
-    let server = Server::new(&program, &panel.home, None, panel.steward.read_only_tools())?;
+    let tools = panel.toolsets.all().flat_map(|toolset| &toolset.tools);
+    let reading = tools.filter(|tool| tool.effect.is_read_only()).map(|tool| tool.name);
+    let server = Server::new(&program, &panel.home, None, reading)?;
     let places = Places::from_env().ok();
     let snippets = CLIENTS.iter().map(|client| Snippet {
         id: client.id,

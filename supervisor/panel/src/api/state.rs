@@ -46,7 +46,7 @@ pub async fn state(State(panel): Shared, headers: HeaderMap) -> Answer<Waiting> 
     let mut profiles = profile::rows(&panel, |_| true)?;
     profiles.retain(ProfileRow::needs_owner);
     Ok(Json(Waiting {
-        plans: plans.into_iter().map(Card::from).collect(),
+        plans: plans.into_iter().map(|view| Card::of_view(view, panel.toolsets)).collect(),
         profiles,
         is_shut: overview.hold.is_some(),
         halt: overview.halt,
@@ -55,13 +55,14 @@ pub async fn state(State(panel): Shared, headers: HeaderMap) -> Answer<Waiting> 
             .outstanding
             .into_iter()
             .filter(Plan::needs_owner)
-            .map(Card::from)
+            .map(|plan| Card::of(plan, panel.toolsets))
             .collect(),
     }))
 }
 
 pub async fn plan(State(panel): Shared, _: Person, Input(input): Input<OnePlan>) -> Answer<Card> {
-    Ok(Json(panel.gate.call(move |gate| gate.plan(&input.token)).await?.into()))
+    let plan = panel.gate.call(move |gate| gate.plan(&input.token)).await?;
+    Ok(Json(Card::of(plan, panel.toolsets)))
 }
 
 #[derive(Serialize)]

@@ -78,22 +78,19 @@ struct Desktop {
 }
 
 impl Desktop {
-    fn new(more: &[(&'static str, &str)]) -> Self {
+    fn new(panel_port: impl Into<toml::Value>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let opener = folder.path().join("opener");
         std::fs::write(&opener, "#!/bin/sh\necho \"$1\" >> \"$0.log\"\n").unwrap();
         std::fs::set_permissions(&opener, std::fs::Permissions::from_mode(0o700)).unwrap();
-        let usual = [
-            ("BROWSER", opener.to_str().unwrap()),
-            ("DISPLAY", "none"),
-            ("BASKETED_NO_OPEN", ""),
-            ("BASKETED_PANEL_PORT", "0"),
-            ("BASKETED_SIMULATED", "1"),
-        ];
-        let variables = usual.iter().chain(more).map(|(name, it)| (*name, (*it).to_owned()));
+        let usual =
+            [("BROWSER", opener.to_str().unwrap()), ("DISPLAY", "none"), ("BASKETED_NO_OPEN", "")];
+        let variables = usual.iter().map(|(name, it)| (*name, (*it).to_owned()));
         let world =
             World::empty_with(Options { variables: variables.collect(), ..Options::default() });
         world.set("stores", "loopback_only", true);
+        world.set("stores", "simulated", true);
+        world.set("daemon", "panel_port", panel_port);
         Self { world, folder }
     }
 
@@ -120,7 +117,7 @@ impl Desktop {
 
 #[tokio::test]
 async fn a_waiting_plan_opens_the_panel_once_and_only_where_it_may() {
-    let real = Desktop::new(&[]);
+    let real = Desktop::new(0);
     if cfg!(target_os = "linux") {
         real.prepare(&["serve"], &[("DISPLAY", "")]).await;
     }
@@ -133,8 +130,8 @@ async fn a_waiting_plan_opens_the_panel_once_and_only_where_it_may() {
     assert_eq!(real.opened(2).await, json!([first, panel]));
 
     // It asks for the port that the first home has.
-    let taken = url::Url::parse(panel.as_str().unwrap()).unwrap().port().unwrap().to_string();
-    let sandbox = Desktop::new(&[("BASKETED_PANEL_PORT", &taken)]);
+    let taken = url::Url::parse(panel.as_str().unwrap()).unwrap().port().unwrap();
+    let sandbox = Desktop::new(i64::from(taken));
     sandbox.world.set("ozon", "origin", panel.as_str().unwrap().trim_end_matches('/'));
     std::fs::write(sandbox.world.home().join("sandbox.json"), "{}").unwrap();
     let plan = sandbox.prepare(&["serve"], &[]).await;
@@ -143,6 +140,6 @@ async fn a_waiting_plan_opens_the_panel_once_and_only_where_it_may() {
     assert_eq!(sandbox.opened(1).await, json!([own]));
     assert_ne!(own, panel);
 
-    let mistyped = Desktop::new(&[("BASKETED_PANEL_PORT", "http")]);
-    assert_eq!(code(&mistyped.world.run(&["panel"]).await), "invalid_config");
+    let mistyped = Desktop::new("http");
+    assert_eq!(code(&mistyped.world.run(&["config", "check"]).await), "invalid_config");
 }

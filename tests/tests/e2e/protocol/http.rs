@@ -125,15 +125,18 @@ async fn only_a_local_program_with_the_token_gets_in() {
 async fn the_token_survives_a_restart_and_a_bad_start_names_its_cause() {
     let world = World::empty();
     let start_on = |port: &str| {
-        let mut serve = world.command(&["serve", "--http"]);
-        serve.env("PORT", port);
-        Endpoint::start(serve)
+        world.set(
+            "daemon",
+            "http_port",
+            port.parse::<i64>().map_or_else(|_| toml::Value::from(port), Into::into),
+        );
+        Endpoint::start(world.command(&["serve", "--http"]))
     };
     let refusal = async |port: &str| start_on(port).await.err().unwrap().to_string();
     let mut first = start_on("0").await.unwrap();
     let port = url::Url::parse(&first.url).unwrap().port().unwrap().to_string();
     assert!(refusal(&port).await.contains(&format!("Cannot listen on 127.0.0.1:{port}")));
-    assert!(refusal("eighty").await.contains("PORT must be a number"));
+    assert!(refusal("eighty").await.contains("expected u16"));
     first.serve.kill().await.unwrap();
     assert_eq!(Endpoint::open(&world).await.token, first.token);
     assert_ne!(Endpoint::open(&World::empty()).await.token, first.token);

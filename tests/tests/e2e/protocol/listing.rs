@@ -93,7 +93,7 @@ fn the_harness_finds_a_reply_that_breaks_its_schema() {
 async fn discovery_names_both_eras_and_teaches_buying_only_where_it_is_offered() {
     let world = World::empty();
     for (toolsets, can_buy) in [("ozon", true), ("stores", true), ("pdd", false)] {
-        let serve = world.command(&["serve", "--stdio", "--toolsets", toolsets]);
+        let serve = world.command(&["serve", "--toolsets", toolsets]);
         let agent = Agent::connect(serve, Era::Stateless).await;
         let found = agent.request("server/discover", json!({})).await["result"].take();
 

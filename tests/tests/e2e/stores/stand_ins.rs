@@ -51,8 +51,7 @@ async fn stand_ins_are_stamped_spend_nothing_and_stay_with_their_client() {
     assert_eq!(recorded["recorded"][&mall.ids[HARBOUR]], 3);
     let exchanges = async || list(&mall.get("/stores/exchanges").await["exchanges"]).len();
     let before = exchanges().await;
-    let mut serve = mall.command(&["serve"]);
-    serve.env("BASKETED_SNAPSHOTS", "1");
+    let serve = mall.command(&["serve", "--snapshots"]);
     let replaying = Agent::connect(serve, Era::Handshake).await;
     let found = search(&replaying, "coffee").await;
     assert_eq!(column(&found["results"], "/mode"), json!(["snapshot", "snapshot", "snapshot"]));

@@ -6,7 +6,7 @@ use platform::Home;
 use sandbox::Sandbox;
 use serde_json::{Value, json};
 use shopsteward_tests::{Agent, Era, Outcome, World};
-use vault::{Credential, Part, Store, Vault};
+use vault::{Credential, Part, Vault};
 
 /// The sandbox's UCP stores, by number.
 pub const HARBOUR: usize = 0;
@@ -62,7 +62,7 @@ impl Mall {
     pub fn connect_tesco(&self, origin: &str, with_session: bool) {
         self.set("tesco", "enabled_despite_terms", true);
         self.set("connections", "tesco", origin);
-        let pasted = Credential::pasted(Store::Tesco, |part| {
+        let pasted = Credential::pasted(&stores::TESCO_ACCOUNT, |part| {
             Ok(String::from(match part {
                 Part::ApiKey => "practice-tesco-key-0001",
                 Part::Token if with_session => "practice-tesco-token-0001",

@@ -25,23 +25,23 @@ use crate::settings::OzonSettings;
 pub fn discount_tool() -> Tool {
     let description = "Plans one press of «Хочу скидку», for the owner to approve. Price and \
                        message are not sent: the owner enters them if a form opens.";
-    Tool::new("ozon_discount_prepare", Effect::ChangesSite, description, discount)
+    Tool::new("ozon_discount_prepare", Effect::Prepares, description, discount)
 }
 
 pub fn return_tool() -> Tool {
     let description = "Plans a return, for the owner to approve. Sends nothing. \
                        `reason` is in the words of Ozon's form.";
-    Tool::new("ozon_return_prepare", Effect::ChangesSite, description, give_back)
+    Tool::new("ozon_return_prepare", Effect::Prepares, description, give_back)
 }
 
 pub fn review_tool() -> Tool {
     let description = "Plans a review, for the owner to approve. Publishes nothing.";
-    Tool::new("ozon_review_prepare", Effect::ChangesSite, description, review)
+    Tool::new("ozon_review_prepare", Effect::Prepares, description, review)
 }
 
 pub fn cancel_tool() -> Tool {
     let description = "Plans cancelling a whole order, for the owner to approve. Cancels nothing.";
-    Tool::new("ozon_cancel_prepare", Effect::ChangesSite, description, cancel)
+    Tool::new("ozon_cancel_prepare", Effect::Prepares, description, cancel)
 }
 
 #[derive(Deserialize, JsonSchema)]

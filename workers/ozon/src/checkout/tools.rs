@@ -30,7 +30,7 @@ type Output = prepare::Output<Preview>;
 pub fn tool() -> Tool {
     let description = "Opens a checkout, by Buy now (url) or of cart lines (fromCart), applies any coupon and stores \
                        the exact plan. Orders nothing. The owner must approve it before ozon_action_confirm.";
-    Tool::new("ozon_checkout_prepare", Effect::ChangesSite, description, run)
+    Tool::new("ozon_checkout_prepare", Effect::Prepares, description, run)
 }
 
 #[derive(Deserialize, JsonSchema)]

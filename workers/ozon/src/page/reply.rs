@@ -3,6 +3,7 @@
 use domain::{Code, Currency, Digest, Major, Money, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
+use tool::catalogue::Listing;
 
 use super::read::price::{CardEvidence, CardPrice};
 
@@ -40,6 +41,12 @@ enum Evidence {
 }
 
 impl PriceOzonCard {
+    /// With only the price: the card's, or else the one that is shown.
+    pub fn listing(&self) -> Listing {
+        let price = self.amount.or(self.displayed_amount).map(Money::from);
+        Listing { price, price_note: self.amount.map(|_| "with Ozon Card"), ..Listing::default() }
+    }
+
     pub fn new(card: Option<CardPrice>, displayed: Option<Money>, source: Option<Source>) -> Self {
         let amount = card.as_ref().map(|card| card.amount);
         let (evidence_type, basis_label) = match card.map(|card| card.evidence) {

@@ -67,6 +67,7 @@ async fn check(visit: &Visit, Request { action, targets, is_twin }: Request) -> 
             && is_twin(plan)
     };
     let targets = Targets {
+        site: crate::SITE,
         scope: visit.profile.to_string(),
         account: account.clone(),
         action,

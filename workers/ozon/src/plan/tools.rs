@@ -2,7 +2,7 @@
 
 mod outcome;
 
-use domain::{Code, Digest, Failure, Result, Site, Timestamp, Token};
+use domain::{Code, Digest, Failure, Result, Timestamp, Token};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::driver::{self, Attempted, Ending, Observer, Sign};
@@ -34,10 +34,6 @@ const OWNERS_TAB: &str = "owner";
 pub struct OzonOutcomes;
 
 impl Outcomes for OzonOutcomes {
-    fn site(&self) -> Site {
-        crate::SITE
-    }
-
     fn observe(&self, context: Context, plan: Plan) -> BoxFuture<'static, Result<Observation>> {
         on_its_profile(context, plan, |visit, plan| async move {
             let started_at = Timestamp::now();

@@ -2,10 +2,11 @@
 
 pub mod variants;
 
-use domain::{Coverage, Major, ProfileId, Result, Timestamp};
+use domain::{Coverage, Currency, Major, Money, ProfileId, Result, Timestamp};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tool::catalogue::{Listing, UNPARSEABLE};
 use tool::{Context, Effect, Levers, Tool};
 use url::Url;
 
@@ -27,7 +28,7 @@ pub fn tool() -> Tool {
     Tool::new("ozon_product", Effect::ReadsSite, description, read).with_levers(Levers::WHOLE)
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Input {
     /// A product or share link, or a SKU.
@@ -66,6 +67,32 @@ impl Section {
             _ => Self::Summary,
         }
     }
+}
+
+/// The product, for the tools that span stores.
+pub async fn listing(context: Context, sku: u64) -> Result<Listing> {
+    let product = read(context, Input { url: sku.to_string(), ..Input::default() }).await?.reply;
+    let (sku, title) = product.sku.zip(product.title).ok_or_else(|| {
+        UNPARSEABLE.because("Ozon's page names no product. ozon_product says more.")
+    })?;
+    let characteristics = product.characteristics.into_iter().flat_map(|it| it.characteristics);
+    Ok(Listing {
+        sku: sku.to_string(),
+        title,
+        url: product.url,
+        image: product.media.into_iter().next().map(|media| media.url),
+        description: product.description.and_then(|section| section.description),
+        available: product.available,
+        unit_price: product.unit_price_label.and_then(|label| {
+            let (price, measure) = label.split_once("₽ за")?;
+            Some((Money::parse(price, Currency::RUB)?, measure.to_owned()))
+        }),
+        rating: product.rating,
+        review_count: product.reviews_count.map(u64::from),
+        delivery: product.delivery.and_then(|section| Some(section.delivery?.main.label)),
+        characteristics: characteristics.map(|it| (it.name, it.value)).collect(),
+        ..product.price_ozon_card.listing()
+    })
 }
 
 async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {

@@ -173,7 +173,7 @@ fn keep(visit: &Visit, kind: PageKind, memory: &Memory, before: &Memory) {
 #[derive(Serialize, JsonSchema)]
 pub struct Repaired<Reply> {
     #[serde(flatten)]
-    reply: Reply,
+    pub reply: Reply,
     #[serde(flatten)]
     report: Report,
 }

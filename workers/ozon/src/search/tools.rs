@@ -5,7 +5,7 @@ mod output;
 use domain::{Code, Coverage, Currency, Money, ProfileId, Result, Timestamp, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tool::{Context, Effect, Levers, Tool};
+use tool::{Context, Effect, Levers, Tool, catalogue};
 
 pub use self::output::Output;
 use super::flow::{self, Filter, Phrase, PriceRange, Search, Sort};
@@ -16,6 +16,7 @@ use crate::repair;
 use crate::repair::flow::Repaired;
 
 const DEFAULT_LIMIT: u8 = 5;
+const MAX_LIMIT: u8 = 30;
 /// A list of brands or sellers can run to hundreds.
 const MOST_OPTIONS: usize = 60;
 
@@ -26,13 +27,13 @@ pub fn tool() -> Tool {
         .with_levers(Levers::on("products"))
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Input {
     #[schemars(length(min = 2, max = 1500))]
     query: String,
     /// Default: 5.
-    #[schemars(range(min = 1, max = 30))]
+    #[schemars(range(min = 1, max = MAX_LIMIT))]
     limit: Option<u8>,
     sort: Option<Sort>,
     #[schemars(range(min = 0, max = 100_000_000))]
@@ -60,14 +61,27 @@ fn phrase(query: &str) -> Result<Phrase> {
     })
 }
 
+/// The search, for the tools that span stores.
+pub async fn listings(context: Context, asked: catalogue::Search) -> Result<catalogue::Listings> {
+    let input =
+        Input { query: asked.words, limit: Some(asked.limit.min(MAX_LIMIT)), ..Input::default() };
+    search(context, input, asked.price_max).await?.reply.listings()
+}
+
 async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
+    let most = roubles(input.max_price_rub);
+    search(context, input, most).await
+}
+
+/// `abs` turns -0, which the schema lets through, into 0.
+fn roubles(amount: Option<f64>) -> Option<Money> {
+    Money::from_major(amount?.abs(), Currency::RUB)
+}
+
+async fn search(context: Context, input: Input, most: Option<Money>) -> Result<Repaired<Output>> {
     let Phrase { words, budget } = phrase(&input.query)?;
-    // `abs` turns -0, which the schema lets through, into 0.
-    let roubles = |amount: Option<f64>| Money::from_major(amount?.abs(), Currency::RUB);
-    let prices = PriceRange {
-        min: roubles(input.min_price_rub).or(budget.min),
-        max: roubles(input.max_price_rub).or(budget.max),
-    };
+    let prices =
+        PriceRange { min: roubles(input.min_price_rub).or(budget.min), max: most.or(budget.max) };
     if prices.min.zip(prices.max).is_some_and(|(min, max)| min.minor > max.minor) {
         return Err(Code::INVALID_REQUEST.because(
             "Invalid argument `minPriceRub`: must not be above maxPriceRub or the query's budget.",

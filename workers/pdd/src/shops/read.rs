@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::page::pack::Shell;
 use crate::page::values;
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Shop {
     #[serde(rename = "shopId")]
@@ -18,7 +18,7 @@ pub struct Shop {
     pub id_source: IdSource,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum IdSource {
     Header,

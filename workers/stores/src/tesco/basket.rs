@@ -8,7 +8,7 @@ use url::Url;
 use vault::Access;
 
 use super::{Client, has_changed, operation, product, session_expired};
-use crate::quote::{Quote, Wish, term};
+use crate::quote::{Quote, Wanted, term};
 use crate::store::Status;
 use crate::{codes, wire};
 
@@ -64,13 +64,13 @@ impl Basket {
 }
 
 impl Client {
-    pub async fn quote(&self, wishes: &[Wish]) -> Result<(Quote, Change)> {
+    pub async fn quote(&self, wishes: &[Wanted]) -> Result<(Quote, Change)> {
         if self.status == Status::Expired {
             return Err(session_expired());
         }
         let query = format!("query GetBasket {{ basket {{ {FIELDS} }} }}");
         let mut asked = vec![operation("GetBasket", "mfe-basket", &query, &json!({}))];
-        asked.extend(wishes.iter().map(|wish| product::lookup(&wish.key)));
+        asked.extend(wishes.iter().map(|item| product::lookup(&item.key)));
         let replies = self.batch(Access::Session, asked).await?;
         let basket = Basket::read(&replies[0])?;
         if basket.is_in_amend {
@@ -82,11 +82,11 @@ impl Client {
         let offers = wishes
             .iter()
             .zip(&replies[1..])
-            .map(|(wish, reply)| product::read_lookup(reply, &wish.key, &self.site));
+            .map(|(item, reply)| product::read_lookup(reply, &item.key, &self.site));
         let mut quote = Quote::of_shelf_prices(offers.collect::<Result<_>>()?, wishes)?;
 
         let mut quantities = Vec::new();
-        for Wish { key, quantity } in wishes {
+        for Wanted { key, quantity } in wishes {
             let id = &key.variant;
             let held = basket.count_of(id).ok_or_else(|| {
                 codes::CART_REFUSED
@@ -96,7 +96,7 @@ impl Client {
             quote.terms.push(term("basket", format!("SKU {id} goes from {held} to {after}")));
             quantities.push((id.clone(), after));
         }
-        let is_other = |line: &&Line| wishes.iter().all(|wish| wish.key.variant != line.product.id);
+        let is_other = |line: &&Line| wishes.iter().all(|item| item.key.variant != line.product.id);
         let others = basket.items.iter().filter(is_other).count();
         let fingerprint = Digest::of(basket.id.as_bytes());
         let about = format!(

@@ -11,6 +11,7 @@ use super::{CountryCode, StoreFailure, query_words, search_all};
 use crate::directory::Directory;
 use crate::list::{self, Entry};
 use crate::product::{NAME_CHARS, Query};
+use crate::settings::StoreSettings;
 use crate::shelf::recording;
 use crate::shop::Shop;
 use crate::store::{Capability, Category, Market, Store};
@@ -47,7 +48,7 @@ async fn add(context: Context, input: AddInput) -> Result<Store> {
     let name = vendor::shorten(&domain::text::clean(name), NAME_CHARS);
     let market = Market { country: input.country.0, currency: input.currency };
     let mut entry = Entry { categories: vec![input.category], ..Entry::new(origin, &name, market) };
-    if context.settings.stores.loopback_only && !entry.is_loopback() {
+    if StoreSettings::of(&context).loopback_only && !entry.is_loopback() {
         return Err(Code::INVALID_REQUEST
             .because("This home reaches only this machine: see [stores] loopback_only."));
     }
@@ -55,9 +56,8 @@ async fn add(context: Context, input: AddInput) -> Result<Store> {
         Shop::Ucp(client) => client.capabilities().await,
         _ => Err(Failure::internal("An added store speaks UCP.")),
     };
-    let asked = entry.clone().into_store().visit(&context, Capability::Discovery, ask).await;
-    entry.capabilities = asked
-        .map_err(|why| Failure { message: format!("{} Nothing was added.", why.message), ..why })?;
+    let store = entry.clone().into_store();
+    entry.capabilities = store.visit(&context, Capability::Discovery, ask).await?;
     if !entry.capabilities.contains(&Capability::Discovery) {
         return Err(codes::NOT_SUPPORTED
             .because("The store speaks UCP, but offers no search. Nothing was added."));
@@ -91,16 +91,20 @@ struct Recorded {
     stores_failed: Vec<StoreFailure>,
 }
 
-async fn record(mut context: Context, input: RecordInput) -> Result<Recorded> {
-    (context.choices.snapshots, context.choices.simulated) = (false, false);
+async fn record(context: Context, input: RecordInput) -> Result<Recorded> {
     let query =
         Query { words: query_words(&input.query)?, limit: RECORDED_RESULTS, price_max: None };
-    let stores = Directory::load(&context)?.choose(&input.stores)?;
+    let stores = Directory::live(&context)?.choose(&input.stores)?;
     let (answers, stores_failed) = search_all(&context, &stores, &query).await;
     let mut recorded = BTreeMap::new();
     for (store, found) in answers {
         recorded.insert(store.id.clone(), found.products.len());
         recording::record(&context.home, store, &query, found.products)?;
+    }
+    if recorded.is_empty() {
+        let failures = serde_json::json!(stores_failed);
+        let problem = format!("No store answered, so nothing was recorded: {failures}");
+        return Err(Code::new("not_recorded").because(problem));
     }
     Ok(Recorded { recorded, stores_failed })
 }

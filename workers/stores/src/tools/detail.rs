@@ -7,11 +7,11 @@ use serde_json::{Map, Value, json};
 use tool::{Effect, Levers, Tool};
 
 use super::row::{Amount, Meta, Row};
+use crate::Context;
 use crate::directory::Directory;
 use crate::id::Key;
 use crate::product::Offer;
-use crate::store::Store;
-use crate::{Context, ozon};
+use crate::store::{Adapter, Store};
 
 const MAX_VARIANTS: usize = 20;
 
@@ -115,8 +115,8 @@ fn content(section: Section, store: &Store, Offer { product, variant }: &Offer) 
             json!(variant.available.map(|is| if is { "in_stock" } else { "out_of_stock" }))
         }
         Section::Delivery => json!(product.delivery),
-        // There each is a product of its own, which only ozon_product_variants lists.
-        Section::Variants if store.id == ozon::ID => Value::Null,
+        // There each is a product of its own, which only the marketplace's tools list.
+        Section::Variants if matches!(store.adapter, Adapter::Marketplace(_)) => Value::Null,
         Section::Variants => {
             let mut variants: Vec<_> = product.variants.iter().collect();
             variants.sort_by_key(|variant| variant.available == Some(false));

@@ -10,7 +10,7 @@ use tool::{Effect, Tool};
 use super::row::Amount;
 use super::{invalid, to_the_second};
 use crate::directory::Directory;
-use crate::quote::{Line, Wish};
+use crate::quote::{Line, Wanted};
 use crate::store::{Mode, Store};
 use crate::{Context, id, purchase};
 
@@ -117,8 +117,8 @@ async fn run(context: Context, input: Input) -> Result<Output> {
     })
 }
 
-fn wishes<'a>(directory: &'a Directory, items: &[Asked]) -> Result<(&'a Store, Vec<Wish>)> {
-    let (mut seller, mut wishes) = (None::<&Store>, Vec::<Wish>::new());
+fn wishes<'a>(directory: &'a Directory, items: &[Asked]) -> Result<(&'a Store, Vec<Wanted>)> {
+    let (mut seller, mut wishes) = (None::<&Store>, Vec::<Wanted>::new());
     for item in items {
         let (store, key) = directory.product(&item.id)?;
         if seller.get_or_insert(store).id != store.id {
@@ -127,12 +127,12 @@ fn wishes<'a>(directory: &'a Directory, items: &[Asked]) -> Result<(&'a Store, V
                 "they are from several stores. Prepare one cart for each",
             ));
         }
-        match wishes.iter_mut().find(|wish| wish.key.variant == key.variant) {
-            Some(wish) => wish.quantity += item.quantity,
-            None => wishes.push(Wish { key, quantity: item.quantity }),
+        match wishes.iter_mut().find(|item| item.key.variant == key.variant) {
+            Some(item) => item.quantity += item.quantity,
+            None => wishes.push(Wanted { key, quantity: item.quantity }),
         }
     }
-    if wishes.iter().any(|wish| wish.quantity > MAX_QUANTITY) {
+    if wishes.iter().any(|item| item.quantity > MAX_QUANTITY) {
         return Err(invalid("items", "one product's quantities add up to more than 99"));
     }
     Ok((seller.ok_or_else(|| invalid("items", "it is empty"))?, wishes))

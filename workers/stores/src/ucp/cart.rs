@@ -11,7 +11,7 @@ use web::Reach;
 
 use super::rpc;
 use crate::product::NAME_CHARS;
-use crate::quote::{Adjustment, Kind, Line, Quote, Wish};
+use crate::quote::{Adjustment, Kind, Line, Quote, Wanted};
 use crate::{codes, wire};
 
 const MAX_TOTALS: usize = 20;
@@ -63,7 +63,7 @@ struct Total {
     amount: i64,
 }
 
-pub fn read(payload: &Value, wishes: &[Wish], reach: &Reach) -> Result<(Quote, Url)> {
+pub fn read(payload: &Value, wishes: &[Wanted], reach: &Reach) -> Result<(Quote, Url)> {
     let refuse =
         |problem: &str| codes::CART_REFUSED.because(format!("{problem}{}.", rpc::reasons(payload)));
     if payload["ucp"]["status"] == "error"
@@ -118,12 +118,12 @@ pub fn read(payload: &Value, wishes: &[Wish], reach: &Reach) -> Result<(Quote, U
 
 impl Cart {
     /// A store may split one variant over two lines, to discount some.
-    fn holds_exactly(&self, wishes: &[Wish]) -> bool {
+    fn holds_exactly(&self, wishes: &[Wanted]) -> bool {
         let mut held = BTreeMap::new();
         for line in &self.line_items {
             *held.entry(&line.item.id).or_insert(0_u64) += u64::from(line.quantity);
         }
-        let asked = wishes.iter().map(|wish| (&wish.key.variant, u64::from(wish.quantity)));
+        let asked = wishes.iter().map(|item| (&item.key.variant, u64::from(item.quantity)));
         self.line_items.iter().all(|line| line.quantity > 0) && held == asked.collect()
     }
 
@@ -171,8 +171,8 @@ mod tests {
             "continue_url": "https://shop.example/cart?key=SECRET",
         });
         *cart.pointer_mut(place).unwrap() = value;
-        let wish = Wish { key: Key { product: "p".into(), variant: "v".into() }, quantity: 2 };
-        read(&cart, &[wish], &Reach::Public).map(|(quote, _)| quote)
+        let item = Wanted { key: Key { product: "p".into(), variant: "v".into() }, quantity: 2 };
+        read(&cart, &[item], &Reach::Public).map(|(quote, _)| quote)
     }
 
     #[test]

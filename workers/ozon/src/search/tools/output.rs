@@ -4,6 +4,7 @@ use domain::{Coverage, Major, Money, Timestamp};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
+use tool::catalogue::{Listing, Listings, UNPARSEABLE};
 
 use crate::link::Sku;
 use crate::media::Media;
@@ -59,6 +60,22 @@ enum Status {
     /// The page showed neither results nor that there are none.
     AdapterIncomplete,
     FilterUnavailable,
+}
+
+impl Status {
+    /// Why there may be more results. Fails where those that there are cannot be relied on.
+    fn shortfall(&self) -> domain::Result<Option<&'static str>> {
+        match self {
+            Self::Complete | Self::NoResults => Ok(None),
+            Self::Partial => Ok(Some("There may be more results.")),
+            Self::ConstraintsUnverified | Self::AdapterIncomplete | Self::FilterUnavailable => {
+                Err(UNPARSEABLE.because(format!(
+                    "Ozon's results could not be read or checked ({}). ozon_search says more.",
+                    serde_json::json!(self)
+                )))
+            }
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -141,6 +158,18 @@ struct SearchCoverage {
 }
 
 impl Output {
+    /// An empty list means that Ozon has nothing only when the status says so.
+    pub fn listings(self) -> domain::Result<Listings> {
+        let stopped_short = self.status.shortfall()?.map(str::to_owned);
+        let count = self.products.len();
+        let listings: Vec<_> = self.products.into_iter().filter_map(Product::listing).collect();
+        Ok(Listings {
+            unreadable: count - listings.len(),
+            listings,
+            note: self.note.or(stopped_short),
+        })
+    }
+
     /// Without a `search`, the reply describes the page's own.
     pub fn new(
         findings: Findings,
@@ -295,6 +324,19 @@ struct Delivery {
 }
 
 impl Product {
+    fn listing(self) -> Option<Listing> {
+        Some(Listing {
+            sku: self.sku.to_string(),
+            title: self.title?,
+            url: Some(self.url),
+            image: self.media.into_iter().next().map(|media| media.url),
+            rating: self.rating,
+            review_count: self.reviews_count.map(u64::from),
+            delivery: self.delivery.map(|delivery| delivery.label),
+            ..self.price_ozon_card.listing()
+        })
+    }
+
     pub fn new(found: Found, with_evidence: bool) -> Self {
         let Found { tile, page, is_deadline_by_filter } = found;
         let evidence_id = reply::stable_id("card", tile.link.sku().as_str(), 20);
@@ -353,6 +395,24 @@ impl Product {
             seller_name: page.and_then(|page| page.seller_name),
             media: tile.picture.iter().map(Media::from).collect(),
             card_text: with_evidence.then_some(tile.text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_that_could_not_be_finished_does_not_pass_for_an_empty_one() {
+        assert_eq!(Status::NoResults.shortfall(), Ok(None));
+        assert!(Status::Partial.shortfall().unwrap().is_some());
+        for (status, name) in [
+            (Status::AdapterIncomplete, "adapter_incomplete"),
+            (Status::ConstraintsUnverified, "constraints_unverified"),
+            (Status::FilterUnavailable, "filter_unavailable"),
+        ] {
+            assert!(status.shortfall().unwrap_err().message.contains(name));
         }
     }
 }

@@ -1,8 +1,10 @@
 //! `sandbox`: a home pointed at the practice marketplace, with signed-in profiles.
 
+use std::time::Duration;
+
 use browser::{Browser, Chrome, Launch, Pacer, Waited};
 use config::Settings;
-use domain::{Code, Failure, ProfileId, Result, Site};
+use domain::{Code, Failure, ProfileId, Result};
 use platform::desktop::Display;
 use platform::register::Register;
 use platform::stored::Stored;
@@ -10,18 +12,18 @@ use platform::{Home, files};
 use profiles::{AuthState, Profile, Profiles};
 use sandbox::Sandbox;
 use serde::{Deserialize, Serialize};
-
-use crate::{control, output};
+use terminal::output;
 
 const SIGN_INS_AT_ONCE: usize = 3;
+const SIGN_IN_PATIENCE: Duration = Duration::from_secs(30);
 
 /// A running sandbox. Its summary is the line that `sandbox` prints.
-pub struct Practice {
+pub struct SandboxHome {
     pub summary: Summary,
     sandbox: Sandbox,
 }
 
-impl Drop for Practice {
+impl Drop for SandboxHome {
     fn drop(&mut self) {
         forget_accounts(&self.sandbox);
     }
@@ -48,15 +50,15 @@ pub async fn run(home: &Home, shops: usize) -> Result<()> {
         ));
     }
     let serving = async {
-        let practice = Practice::start(home, shops).await?;
-        output::line(&serde_json::json!(practice.summary).to_string());
+        let sandbox = SandboxHome::start(home, shops).await?;
+        output::line(&serde_json::json!(sandbox.summary).to_string());
         std::future::pending().await
     };
     let outcome = tokio::select! {
         outcome = serving => outcome,
         () = platform::process::asked_to_end() => Ok(()),
     };
-    control::stop(home, true).await?;
+    daemon::stop(home, true).await?;
     if outcome.is_err() {
         // Leave the home as empty as it was found, or the next try would be refused.
         drop(std::fs::remove_dir_all(home.profiles_dir()));
@@ -66,7 +68,7 @@ pub async fn run(home: &Home, shops: usize) -> Result<()> {
     outcome
 }
 
-impl Practice {
+impl SandboxHome {
     pub async fn start(home: &Home, shops: usize) -> Result<Self> {
         home.create()?;
         let sandbox = Sandbox::start(shops).await.map_err(Failure::internal)?;
@@ -83,14 +85,14 @@ impl Practice {
             Ok(Profile::new(id.parse().map_err(Failure::internal)?, site, name))
         };
         let mut accounts =
-            vec![(profile("ozon".into(), Site::Ozon, "Ozon")?, &sandbox.ozon.sign_in_url)];
+            vec![(profile("ozon".into(), ozon::SITE, "Ozon")?, &sandbox.ozon.sign_in_url)];
         for (number, shop) in (1..).zip(&sandbox.pdd.shops) {
             accounts.push((
-                profile(format!("shop-{number}"), Site::Pdd, &shop.name)?,
+                profile(format!("shop-{number}"), pdd::SITE, &shop.name)?,
                 &shop.sign_in_url,
             ));
         }
-        let settings = daemon::toolsets().settings(home)?;
+        let settings = Settings::load(home)?;
         // A failure waits for the others. One that is dropped would leave its Chrome starting, which
         // writes into the home after the clean-up.
         for some in accounts.chunks(SIGN_INS_AT_ONCE) {
@@ -127,9 +129,8 @@ async fn sign_in(home: &Home, settings: &Settings, profile: &Profile, address: &
         Chrome::open(&folder, &Launch { settings: &unseen, display: None, label: "" }).await?;
     let page = Browser::new(chrome, &folder, Pacer::default(), None)?.page("login").await?;
     page.goto(&url).await?;
-    let arrived = page.wait_for(ozon::OzonSettings::of(settings).page_seconds.get(), |page| {
-        (page.url.origin() == url.origin()).then_some(())
-    });
+    let arrived =
+        page.wait_for(SIGN_IN_PATIENCE, |page| (page.url.origin() == url.origin()).then_some(()));
     let has_arrived = matches!(arrived.await?, Waited::Found(..));
     // Closing is what writes the cookies to disk.
     Chrome::close_on(&folder).await;
@@ -139,7 +140,7 @@ async fn sign_in(home: &Home, settings: &Settings, profile: &Profile, address: &
 }
 
 fn settings_for(sandbox: &Sandbox) -> String {
-    include_str!("practice.toml.in")
+    include_str!("settings.toml.in")
         .replace("HEADLESS", &Display::from_env().is_none().to_string())
         .replace("NO_SANDBOX", &browser::Settings::is_sandbox_waived().to_string())
         .replace("OZON_ORIGIN", &sandbox.ozon.origin)

@@ -1,4 +1,4 @@
-//! The cap on one site's open Chromes. Each open Chrome holds a seat.
+//! The cap on one site's open Chromes. Each open Chrome holds a slot.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -9,13 +9,13 @@ use ractor::{ActorId, ActorRef};
 use super::Message;
 
 #[derive(Clone, Default)]
-pub(crate) struct Seats(Arc<Mutex<Room>>);
+pub(crate) struct ChromeCap(Arc<Mutex<Room>>);
 
-/// By actor, not by profile: a crashed worker's seat can be dropped after its successor sat down.
+/// By actor, not by profile: a crashed worker's slot can be dropped after its successor sat down.
 #[derive(Default)]
 struct Room {
     holders: HashMap<ActorId, Holder>,
-    /// First come, first served, or a busy shop would take back each seat that it gives up.
+    /// First come, first served, or a busy shop would take back each slot that it gives up.
     line: VecDeque<ActorId>,
     /// As the latest call's settings had it.
     max_open: usize,
@@ -34,22 +34,22 @@ pub(crate) struct Idle {
     pub since: Instant,
 }
 
-impl Seats {
-    /// Waits for one of `max_open` seats, asking an idle worker to close its Chrome if none is free.
-    pub async fn take(&self, worker: &ActorRef<Message>, max_open: usize) -> Seat {
+impl ChromeCap {
+    /// Waits for one of `max_open` cap, asking an idle worker to close its Chrome if none is free.
+    pub async fn take(&self, worker: &ActorRef<Message>, max_open: usize) -> ChromeSlot {
         // Made first, so that a caller who gives up also leaves the line.
-        let seat = Seat { seats: self.clone(), worker: worker.get_id() };
-        self.room().join_line(seat.worker, max_open);
+        let slot = ChromeSlot { cap: self.clone(), worker: worker.get_id() };
+        self.room().join_line(slot.worker, max_open);
         while !self.room().admit(worker) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        seat
+        slot
     }
 
-    /// A seat for a Chrome that is open already, whatever the cap.
-    pub fn keep(&self, worker: &ActorRef<Message>) -> Seat {
-        self.room().seat(worker);
-        Seat { seats: self.clone(), worker: worker.get_id() }
+    /// A slot for a Chrome that is open already, whatever the cap.
+    pub fn keep(&self, worker: &ActorRef<Message>) -> ChromeSlot {
+        self.room().slot(worker);
+        ChromeSlot { cap: self.clone(), worker: worker.get_id() }
     }
 
     fn room(&self) -> MutexGuard<'_, Room> {
@@ -70,11 +70,11 @@ impl Room {
             return false;
         }
         self.line.remove(ahead);
-        self.seat(worker);
+        self.slot(worker);
         true
     }
 
-    fn seat(&mut self, worker: &ActorRef<Message>) {
+    fn slot(&mut self, worker: &ActorRef<Message>) {
         let holder = Holder { worker: worker.clone(), idle: None, is_leaving: false };
         self.holders.insert(worker.get_id(), holder);
     }
@@ -88,24 +88,24 @@ impl Room {
         }
         let idle = self.holders.values_mut().filter(|holder| !holder.is_leaving);
         let idle: Vec<_> = idle.filter_map(|holder| Some((holder.idle?, holder))).collect();
-        // The owner may be signing in there, so such windows may keep up to half of the seats.
+        // The owner may be signing in there, so such windows may keep up to half of the cap.
         let are_spared = idle.iter().filter(|(idle, _)| idle.needs_owner).count() <= max_open / 2;
         let candidates = idle.into_iter().filter(|(idle, _)| !(idle.needs_owner && are_spared));
         if let Some((_, holder)) = candidates.min_by_key(|(idle, _)| *idle) {
             holder.is_leaving = true;
-            drop(holder.worker.cast(Message::GiveUpSeat));
+            drop(holder.worker.cast(Message::GiveUpChrome));
         }
     }
 }
 
-pub(crate) struct Seat {
-    seats: Seats,
+pub(crate) struct ChromeSlot {
+    cap: ChromeCap,
     worker: ActorId,
 }
 
-impl Seat {
+impl ChromeSlot {
     pub fn set_idle(&self, idle: Option<Idle>) {
-        let mut room = self.seats.room();
+        let mut room = self.cap.room();
         if let Some(holder) = room.holders.get_mut(&self.worker) {
             holder.idle = idle;
         }
@@ -114,9 +114,9 @@ impl Seat {
     }
 }
 
-impl Drop for Seat {
+impl Drop for ChromeSlot {
     fn drop(&mut self) {
-        let mut room = self.seats.room();
+        let mut room = self.cap.room();
         room.holders.remove(&self.worker);
         room.line.retain(|id| *id != self.worker);
     }

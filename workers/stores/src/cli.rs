@@ -1,15 +1,26 @@
 //! `stores`: the UCP stores of this home, and recordings of what they answer.
 
+use std::process::ExitCode;
+
 use clap::Subcommand;
-use domain::{Code, Failure, Result};
+use domain::{Failure, Result};
 use platform::Home;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use terminal::{call, output};
 
-use crate::{call, output};
+use crate::tools::commands::{ADD_COMMAND, RECORD_COMMAND, REMOVE_COMMAND};
+use crate::tools::stores::LIST_TOOL;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// List, add or remove stores, or record their replies
+    #[command(subcommand)]
+    Stores(Action),
+}
+
+#[derive(Subcommand)]
+pub enum Action {
     /// Show every store that an agent can search
     List,
     /// Check that a store speaks UCP, as Shopify's do, and add it
@@ -50,39 +61,37 @@ struct Listed {
     status: String,
 }
 
-pub async fn run(home: &Home, command: Command) -> Result<()> {
-    match command {
-        Command::List => {
-            let reply = call::until_done(home, stores::LIST_TOOL, json!({}), drop).await?;
+impl tool::Commands for Command {
+    async fn run(self, home: Home) -> Result<ExitCode> {
+        let Self::Stores(action) = self;
+        run(&home, action).await.map(|()| ExitCode::SUCCESS)
+    }
+}
+
+async fn run(home: &Home, action: Action) -> Result<()> {
+    match action {
+        Action::List => {
+            let reply = call::until_done(home, LIST_TOOL, json!({}), drop).await?;
             let listed = Vec::<Listed>::deserialize(&reply["stores"]).map_err(Failure::internal)?;
             let lines = listed.iter().map(|Listed { id, name, currency, mode, status }| {
                 format!("{id:<28} {currency} {mode:<10} {status:<11} {name}")
             });
             output::result(&lines.collect::<Vec<_>>().join("\n"), &reply)
         }
-        Command::Add { domain, name, country, currency, category } => {
+        Action::Add { domain, name, country, currency, category } => {
             let arguments = json!({
                 "domain": domain, "name": name, "country": country, "currency": currency, "category": category,
             });
-            let store: Value = call::command(home, stores::ADD_COMMAND, arguments).await?;
+            let store: Value = call::command(home, ADD_COMMAND, arguments).await?;
             output::result(&format!("Added {}.", store["id"].as_str().unwrap_or_default()), &store)
         }
-        Command::Remove { store } => {
-            let id: String =
-                call::command(home, stores::REMOVE_COMMAND, json!({ "store": store })).await?;
+        Action::Remove { store } => {
+            let id: String = call::command(home, REMOVE_COMMAND, json!({ "store": store })).await?;
             output::result(&format!("Removed {id}."), &json!({ "removed": id }))
         }
-        Command::Record { query, stores } => {
+        Action::Record { query, stores } => {
             let arguments = json!({ "query": query, "stores": stores });
-            let reply: Value = call::command(home, stores::RECORD_COMMAND, arguments).await?;
-            if reply["recorded"] == json!({}) {
-                let problem = format!(
-                    "No store answered, so nothing was recorded: {}",
-                    reply["stores_failed"]
-                );
-                return Err(Code::new("not_recorded").because(problem));
-            }
-            output::json(&reply)
+            output::json(&call::command::<Value>(home, RECORD_COMMAND, arguments).await?)
         }
     }
 }

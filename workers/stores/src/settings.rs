@@ -4,42 +4,51 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use config::Seconds;
 use domain::Currency;
 use serde::{Deserialize, Serialize};
-
-use crate::Seconds;
 
 const AGENT_PROFILE: &str =
     "https://shopify.dev/ucp/agent-profiles/{version}/valid-with-capabilities.json";
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Settings {
+pub struct StoreSettings {
     pub country: Option<Country>,
     pub currency: Option<Currency>,
     pub store_seconds: Seconds,
-    pub ozon_seconds: Seconds,
+    /// For any store that is read through a browser.
+    #[serde(rename = "ozon_seconds")]
+    pub marketplace_seconds: Seconds,
     requests_per_minute: u32,
     /// `{version}` stands for the protocol's version.
     pub agent_profile: String,
     pub loopback_only: bool,
+    pub simulated: bool,
+    pub snapshots: bool,
 }
 
-impl Default for Settings {
+impl Default for StoreSettings {
     fn default() -> Self {
         Self {
             country: None,
             currency: None,
             store_seconds: Seconds::new(12),
-            ozon_seconds: Seconds::new(20),
+            marketplace_seconds: Seconds::new(20),
             requests_per_minute: 120,
             agent_profile: AGENT_PROFILE.to_owned(),
             loopback_only: false,
+            simulated: false,
+            snapshots: false,
         }
     }
 }
 
-impl Settings {
+impl StoreSettings {
+    pub fn of(context: &tool::Context) -> &Self {
+        context.settings.of()
+    }
+
     /// The least time between two requests to one store.
     pub fn request_gap(&self) -> Duration {
         Duration::from_mins(1).checked_div(self.requests_per_minute).unwrap_or_default()
@@ -48,7 +57,7 @@ impl Settings {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Tesco {
+pub struct TescoSettings {
     pub enabled_despite_terms: bool,
 }
 
@@ -59,7 +68,6 @@ pub struct Country([u8; 2]);
 
 impl Country {
     pub const GB: Self = Self(*b"GB");
-    pub const RU: Self = Self(*b"RU");
     pub const US: Self = Self(*b"US");
 }
 

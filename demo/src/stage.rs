@@ -11,10 +11,9 @@ use rmcp::transport::TokioChildProcess;
 use rmcp::{RoleClient, ServiceExt};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use terminal::output;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
-
-use crate::output;
 
 pub struct Stage {
     home: Home,
@@ -73,7 +72,7 @@ impl Stage {
                 return Err(serde_json::from_str(text).map_err(Failure::internal)?);
             };
             let Ok(running) = Running::deserialize(&result) else { return Ok(result) };
-            (tool, arguments) = (daemon::JOB_TOOL, json!({ "jobId": running.job_id }));
+            (tool, arguments) = (ipc::JOB_TOOL, json!({ "jobId": running.job_id }));
         }
     }
 
@@ -138,7 +137,7 @@ impl Stage {
         let reading = async {
             self.http.get(format!("{}/orders", self.control)).send().await?.json::<Value>().await
         };
-        Ok(super::list(&reading.await.map_err(Failure::internal)?["orders"]).len())
+        Ok(list(&reading.await.map_err(Failure::internal)?["orders"]).len())
     }
 }
 
@@ -150,4 +149,8 @@ fn ourselves(home: &Home, subcommand: &str) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe().map_err(Failure::internal)?);
     home.pass_to(command.arg(subcommand).kill_on_drop(true).as_std_mut());
     Ok(command)
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -2,16 +2,14 @@
 //!
 //! Every step is checked, so the demo fails if the product does not do what it says.
 
-mod stage;
-
 use domain::{Failure, Result};
 use platform::Home;
 use platform::process::Running;
 use serde_json::{Value, json};
+use terminal::output;
 
-use self::stage::{Stage, expect};
-use crate::practice::Practice;
-use crate::{control, output};
+use crate::sandbox_home::SandboxHome;
+use crate::stage::{Stage, expect, list};
 
 pub async fn run() -> Result<()> {
     let folder = tempfile::Builder::new()
@@ -23,7 +21,7 @@ pub async fn run() -> Result<()> {
         outcome = tell_story(&home) => outcome,
         () = platform::process::asked_to_end() => Err(domain::Code::CANCELLED.because("The demo was interrupted.")),
     };
-    control::stop(&home, true).await?;
+    daemon::stop(&home, true).await?;
     output::result("\nTwo approvals, a crash and an unknown button: two orders.", &outcome?)
 }
 
@@ -31,8 +29,8 @@ async fn tell_story(home: &Home) -> Result<Value> {
     output::tell(
         "Opening a practice Ozon and two Pinduoduo shops on loopback. No real site is contacted.",
     );
-    let practice = Practice::start(home, 2).await?;
-    let mut stage = Stage::open(home, &practice.summary.control).await?;
+    let sandbox = SandboxHome::start(home, 2).await?;
+    let mut stage = Stage::open(home, &sandbox.summary.control).await?;
     stage.as_owner(&["init"]).await?;
 
     let [url, second_url] = choose_products(&mut stage).await?;
@@ -40,7 +38,7 @@ async fn tell_story(home: &Home) -> Result<Value> {
     crash_mid_checkout(&mut stage, &confirmation).await?;
     recover(&mut stage, &url, &confirmation).await?;
     let orders = finish_by_hand(&mut stage, &second_url).await?;
-    read_two_shops(&mut stage, &practice).await?;
+    read_two_shops(&mut stage, &sandbox).await?;
     Ok(json!({ "ordersAtShop": orders, "story": stage.close().await }))
 }
 
@@ -173,11 +171,11 @@ async fn settle(stage: &mut Stage, confirmation: &Value, approvals: usize) -> Re
     expect(orders == approvals, "the shop has one order for each approval").map(|()| orders)
 }
 
-async fn read_two_shops(stage: &mut Stage, practice: &Practice) -> Result<()> {
+async fn read_two_shops(stage: &mut Stage, sandbox: &SandboxHome) -> Result<()> {
     stage.heading(
         "The agent lists the orders of two Pinduoduo shops at once, each in its own Chrome",
     );
-    let profiles = practice.summary.pdd_profiles.iter();
+    let profiles = sandbox.summary.pdd_profiles.iter();
     let calls = profiles
         .map(|profile| stage.call("pdd_orders_list", json!({ "profileId": profile, "limit": 3 })));
     for shop in futures::future::try_join_all(calls).await? {
@@ -194,8 +192,4 @@ async fn read_two_shops(stage: &mut Stage, practice: &Practice) -> Result<()> {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or("(not shown)")
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -1,4 +1,5 @@
-//! `export`: asks the daemon for the shops' spreadsheet, and writes it.
+//! The commands for shops: `export`, which writes the spreadsheet that the daemon makes, and
+//! `profile rebind`.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -7,13 +8,51 @@ use clap::ValueEnum;
 use domain::{Code, Failure, ProfileId, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use ipc::{Call, Client, JOB_TOOL};
-use pdd::export::{COMMAND, Format, Kind, Outcome, Progress, Request, ShopCount, Summary};
 use platform::Home;
 use serde::Serialize;
 use serde_json::json;
+use terminal::new_file::NewFile;
+use terminal::{call, output};
+use tool::Commands;
 
-use crate::new_file::NewFile;
-use crate::output;
+use crate::export::{COMMAND, Format, Kind, Outcome, Progress, Request, ShopCount, Summary};
+use crate::settings::SECTION;
+use crate::shops::Shop;
+use crate::toolset::REBIND_COMMAND;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write Pinduoduo orders or after-sales to a spreadsheet
+    Export(Arguments),
+}
+
+impl Commands for Command {
+    async fn run(self, home: Home) -> Result<ExitCode> {
+        let Self::Export(arguments) = self;
+        export(&home, arguments).await
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum ProfileCommand {
+    /// Bind a Pinduoduo profile to the shop that it is now signed in to
+    Rebind { id: ProfileId },
+}
+
+impl Commands for ProfileCommand {
+    const UNDER: Option<&'static str> = Some("profile");
+
+    async fn run(self, home: Home) -> Result<ExitCode> {
+        let Self::Rebind { id } = self;
+        let shop: Shop = call::command(&home, REBIND_COMMAND, json!({ "profileId": id })).await?;
+        let words = format!("Profile {id} is bound to {} ({}).", shop.name, shop.id);
+        output::result(
+            &words,
+            &json!({ "profileId": id, "shopId": shop.id, "shopName": shop.name }),
+        )?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,14 +82,14 @@ struct Report {
     summary: Summary,
 }
 
-pub async fn run(home: &Home, arguments: Arguments) -> Result<ExitCode> {
+async fn export(home: &Home, arguments: Arguments) -> Result<ExitCode> {
     let Arguments { kind, from, to, profiles, out, format: asked } = arguments;
     let (format, caller_pid) = (format(out.as_deref(), asked)?, Some(std::process::id()));
     let request = Request { kind, format, from, to, profiles, caller_pid };
     let days = request.days(["--from", "--to"])?;
     let target = NewFile::at(&out.unwrap_or_else(|| request.file_name(days).into()))?;
     // The daemon would refuse broken settings in the tools' codes.
-    daemon::toolsets().settings(home)?;
+    config::Settings::load_with(home, &[SECTION])?;
     let (file, summary, failure) = match ask(home, &request).await? {
         Outcome::Read { file, summary, failure } => (file, summary, failure),
         Outcome::Failed { failure } => return Err(failure),

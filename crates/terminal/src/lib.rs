@@ -1,0 +1,8 @@
+//! What every command of the command line needs, a worker's own included.
+//!
+//! [`call`] runs a tool or a command in the daemon and waits for its job. [`output`] prints words for a
+//! person and JSON for a program. A [`new_file::NewFile`] is written whole, and never over another.
+
+pub mod call;
+pub mod new_file;
+pub mod output;

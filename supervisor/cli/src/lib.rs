@@ -1,0 +1,139 @@
+//! The command line. It knows a worker only as the [`Toolset`] that [`main`] is given.
+//!
+//! `args` has the commands that all share, each with a module of its name, and the toolsets add their
+//! own. Most ask the daemon through `terminal::call`; `serve` is the MCP server.
+
+mod args;
+mod calibrate;
+mod call;
+mod control;
+mod doctor;
+mod inspect;
+mod install;
+mod logging;
+mod login_window;
+mod owner;
+mod panel;
+mod probe;
+mod profile;
+mod serve;
+mod settings;
+mod workers;
+
+use std::process::ExitCode;
+use std::sync::OnceLock;
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use domain::{Code, Failure, Result};
+use platform::Home;
+use terminal::output;
+use tool::{Subcommands, Toolset, Toolsets};
+
+use crate::args::{Args, Command};
+pub use crate::workers::workers;
+
+static TOOLSETS: OnceLock<Toolsets> = OnceLock::new();
+
+/// They are global here because the parsers of arguments need them, and clap passes those nothing.
+fn toolsets() -> Toolsets {
+    *TOOLSETS.get().expect("main registers the workers first")
+}
+
+enum Chosen<'a> {
+    Shared(Command),
+    OfWorker(&'a Subcommands, &'a ArgMatches),
+}
+
+/// Runs the program with these workers.
+pub fn main(workers: Vec<Toolset>) -> ExitCode {
+    platform::process::set_up();
+    let toolsets = TOOLSETS.get_or_init(|| daemon::toolsets(workers));
+    let others = workers::other_subcommands();
+    let added = || toolsets.all().flat_map(|toolset| &toolset.subcommands).chain([&others]);
+    let program = || added().fold(Args::command(), |program, added| added.add_to(program));
+    let given = program().try_get_matches();
+    let chosen = match &given {
+        Ok(given) => {
+            match added().find_map(|it| Some(Chosen::OfWorker(it, it.chosen_in(given)?))) {
+                Some(chosen) => chosen,
+                None => match Args::from_arg_matches(given) {
+                    Ok(args) => Chosen::Shared(args.command),
+                    Err(usage) => return refuse(&usage),
+                },
+            }
+        }
+        Err(usage) => return refuse(usage),
+    };
+    let (needs_threads, is_protocol) = match &chosen {
+        Chosen::Shared(Command::Serve { transport, .. }) => (false, !transport.http),
+        Chosen::Shared(command) => (matches!(command, Command::Daemon), false),
+        Chosen::OfWorker(subcommands, _) => (subcommands.need_threads, false),
+    };
+    // On stdio, the standard output of `serve` belongs to the protocol.
+    let fail = if is_protocol { output::fail_on_stderr } else { output::fail };
+    let mut runtime = if needs_threads {
+        tokio::runtime::Builder::new_multi_thread()
+    } else {
+        tokio::runtime::Builder::new_current_thread()
+    };
+    let outcome = runtime.enable_all().build().map_err(Failure::internal).and_then(|runtime| {
+        let outcome = runtime.block_on(run(chosen, program));
+        // A pending read of standard input would hold an orderly shutdown for ever.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|failure| fail(&failure))
+}
+
+fn refuse(usage: &clap::Error) -> ExitCode {
+    if !usage.use_stderr() || output::is_for_a_person() {
+        drop(usage.print());
+        return ExitCode::from(u8::from(usage.use_stderr()));
+    }
+    output::fail(&Code::INVALID_REQUEST.because(usage.to_string().trim()))
+}
+
+async fn run(chosen: Chosen<'_>, program: impl Fn() -> clap::Command) -> Result<ExitCode> {
+    browser::keeper::set_program(std::env::current_exe().map_err(Failure::internal)?);
+    let home = Home::from_env(toolsets().all().filter_map(|toolset| toolset.older_home))?;
+    let command = match chosen {
+        Chosen::Shared(command) => command,
+        Chosen::OfWorker(subcommands, given) => return subcommands.run(given, home).await,
+    };
+    let done = match command {
+        Command::Serve { transport, toolsets, stand_ins, panel, .. } => {
+            serve::run(home, &toolsets, stand_ins, transport, panel).await
+        }
+        Command::Call { tool, arguments } => call::run(&home, &tool, arguments.as_deref()).await,
+        Command::Status => control::status(home).await,
+        Command::Stop { browsers } => output::json(&daemon::stop(&home, browsers).await?),
+        Command::Restart { profile } => control::restart(home, profile).await,
+        Command::Inspect { kind, file } => inspect::run(&home, &kind, &file).await,
+        Command::Calibrate(arguments) => return calibrate::run(&home, arguments).await,
+        Command::Profile(command) => profile::run(&home, command).await,
+        Command::Clients { snippet } => install::list(&home, snippet.as_deref()),
+        Command::Install { targets, toolsets } => {
+            return install::install(&home, &targets, toolsets).await;
+        }
+        Command::Uninstall(targets) => return install::uninstall(&targets),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut program(), "shopsteward", &mut script);
+            output::line(String::from_utf8_lossy(&script).trim_end());
+            Ok(())
+        }
+        Command::Doctor => return doctor::run(&home).await,
+        Command::Probe { vision } => probe::run(&home, vision).await,
+        Command::Panel { no_open } => panel::run(home, no_open).await,
+        Command::Owner(arguments) => owner::run(home, arguments).await,
+        Command::Config(command) => settings::run(&home, command),
+        Command::Keeper { keeps } => browser::keeper::run(&keeps).await,
+        Command::Daemon => {
+            logging::to_file(&home)?;
+            daemon::run(home, toolsets())
+                .await
+                .inspect_err(|failure| tracing::error!(%failure, "cannot start"))
+        }
+    };
+    done.map(|()| ExitCode::SUCCESS)
+}
