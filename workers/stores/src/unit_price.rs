@@ -3,17 +3,12 @@
 use std::sync::LazyLock;
 
 use domain::Money;
-use regex::Regex;
+use regex::{Regex, regex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const MILLION: u128 = 1_000_000;
 
-/// A number and the word after it. The signs before it rule out `1/2 lb`, `2-3 kg` and `A4 g`.
-static SIZE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:^|[\s(])([0-9]{1,6})(?:[.,]([0-9]{1,3}))? ?(fl oz|\p{L}+)")
-        .expect("a valid pattern")
-});
 /// With one of these, the size may be that of one of several.
 static MULTIPACK: LazyLock<Regex> = LazyLock::new(|| {
     let words = "packs?|pk|count|ct|pcs|pieces|case|set|bundle|bags|cans|bottles|boxes|шт|штук[аи]?|уп|упаков[а-я]*|набор";
@@ -22,11 +17,6 @@ static MULTIPACK: LazyLock<Regex> = LazyLock::new(|| {
         r"[0-9] ?[x×х*]( |[0-9]|$)|[x×х*] ?[0-9]|[0-9] [0-9]|(^|\P{{L}})({words}|each|по [0-9]+)(\P{{L}}|$)|[0-9] ?({counted})"
     ))
     .expect("a valid pattern")
-});
-/// A phone's network and a year, which read like grams.
-static LOOK_ALIKE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(^|[\s(])([2-6]g|(19[0-9][1-9]|20(0[1-9]|[1-4][0-9])) ?г)(\P{L}|$)")
-        .expect("a valid pattern")
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,12 +57,18 @@ impl UnitPrice {
     /// Only when the name holds one size and nothing suggests several packs.
     pub fn from_name(price: Money, name: &str) -> Option<Self> {
         let name = name.to_lowercase();
+        // A phone's network and a year, which read like grams.
+        let look_alike =
+            regex!(r"(^|[\s(])([2-6]g|(19[0-9][1-9]|20(0[1-9]|[1-4][0-9])) ?г)(\P{L}|$)");
         Self::per_size(price, &name, Basis::Name)
-            .filter(|_| !MULTIPACK.is_match(&name) && !LOOK_ALIKE.is_match(&name))
+            .filter(|_| !MULTIPACK.is_match(&name) && !look_alike.is_match(&name))
     }
 
     fn per_size(price: Money, text: &str, basis: Basis) -> Option<Self> {
-        let mut sizes = SIZE.captures_iter(text).filter_map(|found| {
+        // A number and the word after it. The signs before it rule out `1/2 lb`, `2-3 kg` and
+        // `A4 g`.
+        let size = regex!(r"(?:^|[\s(])([0-9]{1,6})(?:[.,]([0-9]{1,3}))? ?(fl oz|\p{L}+)");
+        let mut sizes = size.captures_iter(text).filter_map(|found| {
             let (unit, millionths) = unit_named(&found[3])?;
             let fraction = found.get(2).map_or("", |digits| digits.as_str());
             // `1,000 g` could be a thousand or one.

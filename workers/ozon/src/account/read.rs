@@ -3,24 +3,21 @@
 
 pub mod sums;
 
-use std::sync::LazyLock;
-
 use browser::{Node, Reversible, Selector};
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 use url::Url;
 
 use crate::link::{self, ProductLink, Sku};
 use crate::pack::Pack;
 use crate::page::Document;
+pub use crate::page::read::phrase::Phrase;
+use crate::page::read::phrase::common_block;
 use crate::page::read::state::addresses_in;
 
 /// Attributes that hold a seller's words, a picture or a state, and never where an element leads.
 const LEAD_NOWHERE: [&str; 8] =
     ["alt", "aria-label", "class", "src", "srcset", "style", "title", "value"];
-static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:^|['"])((?:https?:|[/?])[^\s'"]+)"#).expect("the pattern is valid")
-});
 
 pub struct PageView<'a> {
     pub pack: &'a Pack,
@@ -46,13 +43,12 @@ pub type FollowedLink = (PhraseId, Url);
 impl<'a> PageView<'a> {
     pub fn new(document: &Document<'a>, followed: &[FollowedLink]) -> Self {
         let (pack, root) = (document.pack, document.snapshot.root());
-        let stated = root.descendants().filter_map(|node| node.attr(&pack.page.state_attribute));
         let mut view = Self {
             pack,
             root,
             phrases: Vec::new(),
             addresses: Vec::new(),
-            states: stated.filter_map(|json| serde_json::from_str(json).ok()).collect(),
+            states: document.all_states(),
             aside: root.select(&pack.account.aside).map(|block| (block, block)).collect(),
         };
         let mut phrases = phrases_under(root, &pack.account.control);
@@ -60,15 +56,15 @@ impl<'a> PageView<'a> {
         phrases.retain(|phrase| view.holds(phrase.holder));
         view.phrases = phrases;
 
+        let address = regex!(r#"(?:^|['"])((?:https?:|[/?])[^\s'"]+)"#);
         let written = root.descendants().flat_map(|node| {
             let attributes = node.attrs().filter(|(name, _)| {
                 !LEAD_NOWHERE.contains(name) && *name != pack.page.state_attribute
             });
-            attributes.filter_map(move |(_, it)| Some((node, ADDRESS.captures(it)?[1].to_owned())))
+            attributes.filter_map(move |(_, it)| Some((node, address.captures(it)?[1].to_owned())))
         });
-        let learnt = followed
-            .iter()
-            .filter_map(|(spot, url)| Some((view.at(spot)?.holder, url.to_string())));
+        let learnt =
+            followed.iter().filter_map(|(id, url)| Some((view.at(id)?.holder, url.to_string())));
         let mut addresses: Vec<_> =
             written.filter(|(node, _)| view.holds(*node)).chain(learnt).collect();
         addresses.sort_by_key(|(node, _)| node.position());
@@ -118,13 +114,11 @@ impl<'a> PageView<'a> {
     /// The longest of a row's phrases that is drawn as a title or, failing that, as a control.
     pub fn title_among<'p>(&self, phrases: &[&'p Phrase<'a>]) -> Option<&'p Phrase<'a>> {
         let account = &self.pack.account;
+        let possible =
+            phrases.iter().filter(|it| it.has_words() && !account.not_title.is_match(&it.text));
         let longest = |style| {
-            let styled =
-                phrases.iter().filter(|it| it.has_words() && it.holder.closest(style).is_some());
-            styled
-                .filter(|it| !account.not_title.is_match(&it.text))
-                .max_by_key(|it| it.text.len())
-                .copied()
+            let styled = possible.clone().filter(|it| it.holder.closest(style).is_some());
+            styled.max_by_key(|it| it.text.len()).copied()
         };
         longest(&account.title).or_else(|| longest(&account.control))
     }
@@ -171,18 +165,6 @@ fn shelf_under<'a>(title: &Phrase<'a>, pack: &Pack) -> Option<(Node<'a>, Node<'a
     Some((title.holder, title.holder.ancestors().find(has_goods)?))
 }
 
-/// The node, then its ancestors.
-pub fn outwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::once(node).chain(node.ancestors())
-}
-
-#[derive(Clone, Debug)]
-pub struct Phrase<'a> {
-    /// The smallest element that holds all of it.
-    pub holder: Node<'a>,
-    pub text: String,
-}
-
 impl Phrase<'_> {
     /// The phrase's stretches between bullets, each of which may have been a text of its own.
     pub fn parts(&self) -> impl Iterator<Item = &str> {
@@ -227,8 +209,7 @@ fn phrases_under<'a>(block: Node<'a>, control: &Selector) -> Vec<Phrase<'a>> {
             match phrases.last_mut().filter(goes_on) {
                 Some(phrase) => {
                     phrase.text.extend([gap, &run]);
-                    let common = outwards(phrase.holder).find(|it| it.contains(holder));
-                    phrase.holder = common.unwrap_or(block);
+                    phrase.holder = common_block(phrase.holder, holder);
                 }
                 None => phrases.push(Phrase { holder, text: run }),
             }

@@ -13,7 +13,7 @@ mod script;
 
 use std::time::Duration;
 
-use browser::{Node, Page, Pattern, Snapshot};
+use browser::{Node, Page, Pattern, Snapshot, Waited};
 use domain::{AccountId, Money, Result};
 use gate::driver::Sign;
 use gate::{Action, Facts, Item, Mark, OwnerStep, Picture, Term};
@@ -101,6 +101,11 @@ impl Act {
         if self.action() == Action::Cancel { &pack.cancel.step_caption } else { &pack.form.caption }
     }
 
+    /// The one form of a step that the page shows over the backdrop.
+    fn step_form<'a>(&self, document: &Document<'a>, backdrop: &Backdrop) -> Option<Form<'a>> {
+        only(Form::all(document, backdrop, self.step_caption(document.pack)))
+    }
+
     /// Each kind has its own tab, so a form that is left to the owner outlives other calls.
     fn tab(&self) -> &'static str {
         match self {
@@ -177,10 +182,7 @@ impl Task {
             Self::Steps(route) => match &route.start {
                 Start::Cancel(parcels) => entry::cancel_button(document, parcels),
                 Start::Button => entry::form_button(document, act, &route.subject),
-                Start::Step => {
-                    only(Form::all(document, &route.backdrop, act.step_caption(document.pack)))
-                        .map(|form| form.button)
-                }
+                Start::Step => act.step_form(document, &route.backdrop).map(|form| form.button),
             },
             Self::Owners => None,
         };
@@ -254,6 +256,18 @@ impl Offer {
             ..Facts::new(crate::SITE, account, action, self.items.clone())
         }
     }
+}
+
+/// The page once `is_there` holds of it, or after a short while.
+async fn glance(
+    visit: &Visit,
+    page: &Page,
+    is_there: impl Fn(&Document<'_>) -> bool,
+) -> Result<Snapshot> {
+    let look = |document: &Document<'_>| is_there(document).then_some(());
+    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
+        visit.wait(page, visit.pack.page.quiet_time(), look).await?;
+    Ok(snapshot)
 }
 
 /// Tells, look by look, whether a page's text has stayed as it is for `quiet_time` and is not `old`.

@@ -15,9 +15,9 @@ use url::Url;
 use crate::link::{ProductLink, Sku};
 use crate::orders::read::detail::goods_beside;
 use crate::page::Document;
-use crate::page::read::state::links_in;
+use crate::page::read::state::{children, links_in};
 use crate::page::read::words::{self, only};
-use crate::page::read::{list_at, skus_under, text_at};
+use crate::page::read::{list_at, outwards, skus_under, text_at};
 
 /// A timer or the like can change so many texts under a pop-up.
 const MOST_CHANGED: usize = 3;
@@ -92,7 +92,7 @@ pub fn phrases(block: Node<'_>) -> Vec<(Node<'_>, String)> {
     };
     let mut phrases: Vec<(Node<'_>, String)> = Vec::new();
     for (holder, run) in block.text_runs() {
-        match std::iter::once(holder).chain(holder.ancestors()).take_while(is_plain).last() {
+        match outwards(holder).take_while(is_plain).last() {
             Some(whole) if phrases.last().is_some_and(|(last, _)| *last == whole) => {}
             Some(whole) => phrases.push((whole, whole.text())),
             None => phrases.push((holder, run)),
@@ -115,13 +115,8 @@ impl<'a> Discount<'a> {
     /// `None` unless the page is this product's and has the widget.
     pub fn read(document: &Document<'a>, sku: &Sku) -> Option<Self> {
         let pack = &document.pack.after_purchase;
-        let shown: Vec<_> = document
-            .readings(&document.pack.product.sku)
-            .filter_map(|it| Sku::parse(&it))
-            .collect();
-        if shown.is_empty() || shown.iter().any(|shown| shown != sku) {
-            return None;
-        }
+        let shown = document.readings(&document.pack.product.sku).filter_map(|it| Sku::parse(&it));
+        words::agreed(shown).filter(|shown| shown == sku)?;
         let widget = document.widgets(&pack.discount.widget).find(|it| !it.text().is_empty())?;
         let text = widget.text();
         if let Some(status) = pack.discount.status.find(&text) {
@@ -169,22 +164,17 @@ pub fn opener_address(
         return control.attr("href").filter(|href| !href.starts_with('#')).map(str::to_owned);
     }
     only(buttons(document, caption))?;
-    let (pack, root) = (document.pack, document.snapshot.root());
-    let states = root.descendants().filter_map(|node| node.attr(&pack.page.state_attribute));
-    let states: Vec<Value> = states.filter_map(|json| serde_json::from_str(json).ok()).collect();
+    let (pack, states) = (&document.pack.after_purchase, document.all_states());
     let state = only(states.iter().flat_map(|state| titled(state, &control.caption())))?;
-    let action = state.pointer(&pack.after_purchase.state_action)?;
-    (text_at(action, "/behavior")? == pack.after_purchase.redirect)
-        .then(|| text_at(action, "/link"))?
+    let action = state.pointer(&pack.state_action)?;
+    (text_at(action, "/behavior")? == pack.redirect).then(|| text_at(action, "/link"))?
 }
 
 fn titled<'v>(value: &'v Value, title: &str) -> Vec<&'v Value> {
-    match value {
-        Value::Object(_) if value["title"] == title => vec![value],
-        Value::Object(fields) => fields.values().flat_map(|it| titled(it, title)).collect(),
-        Value::Array(items) => items.iter().flat_map(|it| titled(it, title)).collect(),
-        _ => Vec::new(),
+    if value["title"] == title {
+        return vec![value];
     }
+    children(value).flat_map(|it| titled(it, title)).collect()
 }
 
 /// One return or review.
@@ -225,8 +215,7 @@ pub fn own_returns(document: &Document<'_>) -> Option<Vec<Record>> {
                 links.iter().filter(|(_, other)| other != id).map(|(node, _)| *node).collect();
             // A lone row could otherwise take in a shelf of other goods.
             let row = words::row_of(*link, list, &others);
-            let mut blocks = std::iter::once(*link).chain(link.ancestors());
-            let goods = blocks.find(|it| *it == row || !skus_under(*it).is_empty());
+            let goods = outwards(*link).find(|it| *it == row || !skus_under(*it).is_empty());
             add(id.clone(), goods.map(skus_under).unwrap_or_default());
         }
     }
@@ -256,12 +245,7 @@ fn lists<'a>(document: &Document<'a>, widget: &str) -> Vec<Node<'a>> {
 }
 
 /// An undrawn list is not an empty one, and a question about empty lists says nothing of this one.
-fn unless_undrawn(
-    records: Vec<Record>,
-    lists: &[Node<'_>],
-    empty: &Pattern,
-) -> Option<Vec<Record>> {
+fn unless_undrawn(rows: Vec<Record>, lists: &[Node<'_>], empty: &Pattern) -> Option<Vec<Record>> {
     let says_empty = |(_, text): (Node<'_>, String)| empty.is_match(&text) && !text.contains('?');
-    (!records.is_empty() || lists.iter().flat_map(|list| phrases(*list)).any(says_empty))
-        .then_some(records)
+    (!rows.is_empty() || lists.iter().flat_map(|it| phrases(*it)).any(says_empty)).then_some(rows)
 }

@@ -5,14 +5,15 @@ mod lines;
 
 use browser::Node;
 use domain::Money;
+use itertools::Itertools;
 use url::Url;
 
 pub use self::lines::CartLine;
 use crate::account::read::sums::{self, Amount, Summary};
-use crate::account::read::{FollowedLink, PageView, Phrase, PhraseId, outwards};
+use crate::account::read::{FollowedLink, PageView, Phrase, PhraseId};
 use crate::link::Sku;
 use crate::page::read::state::{addresses_in, list_of, records, text_of, texts_in};
-use crate::page::read::{price, words};
+use crate::page::read::{outwards, price, words};
 use crate::page::{Document, Gaps};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,8 +86,7 @@ impl Count {
         let tabs = view.states.iter().flat_map(|state| records(state, &is_tab));
         let number = |text: &str| words::first_group(&pack.count, text)?.parse().ok();
         let after_heading = view.phrases.iter().enumerate().filter_map(|(index, phrase)| {
-            let heading = pack.heading.find(&phrase.text).filter(|it| it.start() == 0)?;
-            match &phrase.text[heading.end()..] {
+            match &phrase.text[words::opening(&pack.heading, &phrase.text)?.len()..] {
                 "" => number(&view.phrases.get(index + 1)?.text),
                 rest => number(rest),
             }
@@ -117,13 +117,9 @@ impl Part {
             None
         } else {
             let labels = [&pack.sum_label, &pack.total_label];
-            let summary = document.widget(&pack.total_widget);
-            Summary::outside(&view, &blocks).within(summary).total(
-                document,
-                (stated, of_lines),
-                &labels,
-                &mut gaps,
-            )
+            let summary =
+                Summary::outside(&view, &blocks).within(document.widget(&pack.total_widget));
+            summary.total(document, (stated, of_lines), &labels, &mut gaps)
         };
         let says_empty = document.widget(&pack.empty_widget).is_some()
             || view.phrases.iter().any(|phrase| pack.empty.is_match(&phrase.text));
@@ -188,18 +184,17 @@ impl OldLines {
         let linked = view.addresses.iter().find(|(_, address)| leads_there(&address.as_str()));
         let worded =
             view.phrases.iter().filter(|it| pack.old_title.is_match(&it.text)).map(|it| it.holder);
-        let drawn =
-            linked.map(|(node, _)| *node).into_iter().chain(worded).find(is_outside).map(|entry| {
-                let block = outwards(entry)
-                    .take_while(is_outside)
-                    .find(|it| view.pictures(*it).next().is_some());
-                let count = |block| {
-                    let texts: Vec<_> = view.phrases_in(block).map(|it| it.text.clone()).collect();
-                    counts(view.pictures(block).count(), &texts)
-                };
-                let link = linked.map_or(&pack.old_route, |(_, address)| address).clone();
-                Self { link, counts: block.map(count).unwrap_or_default() }
-            });
+        let entry = linked.map(|(node, _)| *node).into_iter().chain(worded).find(is_outside);
+        let drawn = entry.map(|entry| {
+            let mut blocks = outwards(entry).take_while(is_outside);
+            let block = blocks.find(|it| view.pictures(*it).next().is_some());
+            let count = |block| {
+                let texts: Vec<_> = view.phrases_in(block).map(|it| it.text.clone()).collect();
+                counts(view.pictures(block).count(), &texts)
+            };
+            let link = linked.map_or(&pack.old_route, |(_, address)| address).clone();
+            Self { link, counts: block.map(count).unwrap_or_default() }
+        });
         match (stated, drawn) {
             (Some(stated), Some(drawn)) if stated.counts.is_empty() => {
                 Some(Self { link: stated.link, ..drawn })
@@ -314,11 +309,9 @@ fn all_rows<'a>(
         lines.iter().filter_map(|line| line.title.as_ref()).any(|title| it.shows(title))
     });
     let sold_out = holders(&|it| it.parts().any(|part| pack.sold_out.matches_whole(part)));
+    let labels = [&pack.select_all, &pack.sum_label, &pack.old_title];
     let of_cart = holders(&|it| {
-        [&pack.select_all, &pack.sum_label, &pack.old_title]
-            .iter()
-            .any(|words| words.is_match(&it.text))
-            && !titles.contains(&it.holder)
+        labels.iter().any(|label| label.is_match(&it.text)) && !titles.contains(&it.holder)
     });
     let prices = holders(&|it| Amount::all_in(&it.text).iter().any(Amount::is_bare));
     let worded = holders(&|it| it.has_words() && !sold_out.contains(&it.holder));
@@ -337,10 +330,8 @@ fn all_rows<'a>(
             continue;
         }
         let is_own = |block: &Node<'a>| {
-            let mut skus =
-                products.iter().filter(|(link, _)| block.contains(*link)).map(|(_, sku)| sku);
-            let first = skus.next();
-            skus.all(|sku| Some(sku) == first)
+            let linked = products.iter().filter(|(link, _)| block.contains(*link));
+            linked.map(|(_, sku)| sku).all_equal()
                 && [&fields, &boxes, &titles].iter().all(|nodes| within(*block, nodes) < 2)
                 && within(*block, &of_cart) + within(*block, &rows) + within(*block, &groups) == 0
         };

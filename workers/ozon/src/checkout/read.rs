@@ -10,6 +10,7 @@ mod total;
 
 use browser::{Node, Pattern, Snapshot};
 use domain::Money;
+use itertools::Itertools;
 
 pub use self::address::{Address, SavedAddress};
 pub use self::parcel::{Contents, ParcelCard, ParcelLine};
@@ -17,7 +18,7 @@ use self::payment::Payment;
 pub use self::payment::PaymentOption;
 use self::total::Total;
 use crate::page::read::phrase::{self, Phrase};
-use crate::page::read::{date, words};
+use crate::page::read::{date, outwards, words};
 use crate::page::{Document, Gaps};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -104,8 +105,7 @@ pub fn final_button<'a>(
     let pack = &document.pack.checkout;
     let sums: Vec<Money> = total.amount.into_iter().chain(total.due_now()).collect();
     let is_final = |node: &Node<'a>| {
-        let caption =
-            Phrase::all_in(*node).into_iter().map(|it| it.text).collect::<Vec<_>>().join(" ");
+        let caption = Phrase::all_in(*node).into_iter().map(|it| it.text).join(" ");
         let mut starts = caption.match_indices(' ').map(|(at, _)| at).chain([caption.len()]);
         starts.any(|at| {
             pack.final_caption.matches_whole(&caption[..at]) && adds_nothing(&caption[at..], &sums)
@@ -118,8 +118,7 @@ pub fn final_button<'a>(
         let holders = Phrase::all_in(summary).into_iter().map(|phrase| phrase.holder);
         let is_plain = |holder: &Node<'a>| {
             let is_prose = |it: Node<'a>| ["p", "h1", "h2", "h3", "h4"].contains(&it.tag());
-            holder.closest(&pack.final_button).is_none()
-                && !std::iter::once(*holder).chain(holder.ancestors()).any(is_prose)
+            holder.closest(&pack.final_button).is_none() && !outwards(*holder).any(is_prose)
         };
         buttons = holders.filter(is_plain).filter(is_final).collect();
     }
@@ -131,8 +130,8 @@ pub fn final_button<'a>(
 /// Whether the words after a known caption leave its meaning as it was: they may count the goods,
 /// give one of `sums` or urge the buyer on, but name nothing else to take or to pay.
 ///
-/// Whether the rest of a button's caption adds nothing to the order. The words are in the code, not the
-/// pack, since the buttons before the gate are judged by them too.
+/// The words are in the code, not the pack, since the buttons before the gate are judged by them
+/// too.
 pub fn adds_nothing(tail: &str, sums: &[Money]) -> bool {
     const MAX_WORDS: usize = 4;
     const JOINING: [&str; 9] = ["и", "с", "со", "плюс", "вместе", "без", "через", "до", "сбп"];
@@ -217,36 +216,31 @@ impl<'a> Layout<'a> {
         let summary = first(find(&total.widget, &labels));
         let payment = first(find(&pack.payment.widget, &[&pack.payment.heading]));
         let points = first(find(&pack.payment.points_widget, &[&pack.payment.points_option]));
-        let has_heading =
-            payment.is_some() || find(&pack.address.widget, &[&pack.address.heading]).is_some();
-        let addresses = find(&pack.address.widget, &[&pack.address.heading])
+        let addresses = find(&pack.address.widget, &[&pack.address.heading]);
+        let has_heading = payment.is_some() || addresses.is_some();
+        let addresses = addresses
             .unwrap_or_else(|| saying(&|it| address::street_in(&it.text, document.pack).is_some()));
         // The summary counts the goods too, but has no day of its own nearer than its sums.
         let is_dated = |count: Node<'a>| {
-            let mut blocks = std::iter::once(count).chain(count.ancestors());
-            let dated = blocks.find(|block| date::is_mentioned(&block.text()));
+            let dated = outwards(count).find(|block| date::is_mentioned(&block.text()));
             dated.is_some_and(|block| summary.is_none_or(|summary| !block.contains(summary.node)))
         };
         let mut parcels = find(&pack.parcel.widget, &[]).unwrap_or_default();
-        let counted = saying(&|it| pack.parcel.count.is_match(&it.text) && is_dated(it.holder));
+        let mut counted = saying(&|it| pack.parcel.count.is_match(&it.text) && is_dated(it.holder));
 
         let singles = [summary, payment, points].into_iter().flatten();
         let mut all: Vec<_> =
             singles.chain(addresses.clone()).chain(parcels.clone()).map(|it| it.node).collect();
         all.extend(root.descendants().filter(|node| node.tag() == "h1" && node.is_visible()));
         let among = |Anchor { node, is_named }: Anchor<'a>, all: &[Node<'a>]| {
-            let others: Vec<_> = all.iter().copied().filter(|other| *other != node).collect();
-            if is_named { node } else { words::row_of(node, root, &others) }
+            if is_named { node } else { words::row_among(node, root, all) }
         };
         // The final button can count the goods too, so no count takes ground from the summary.
         let summary = summary.map(|anchor| among(anchor, &all));
         let known: Vec<_> = parcels.iter().map(|it| it.node).chain(summary).collect();
-        for count in
-            counted.into_iter().filter(|it| !known.iter().any(|part| part.contains(it.node)))
-        {
-            all.push(count.node);
-            parcels.push(count);
-        }
+        counted.retain(|it| !known.iter().any(|part| part.contains(it.node)));
+        all.extend(counted.iter().map(|count| count.node));
+        parcels.extend(counted);
         let part = |anchor| among(anchor, &all);
         Self {
             summary,
@@ -272,13 +266,17 @@ impl<'a> Layout<'a> {
         let Some(Phrase { holder, .. }) = self.phrases_in(summary).filter(has_it).last() else {
             return Some(summary);
         };
-        let mut blocks = std::iter::once(*holder).chain(holder.ancestors());
-        blocks.find(|block| block.text().starts_with(char::is_alphabetic)).or(Some(summary))
+        outwards(*holder).find(|it| it.text().starts_with(char::is_alphabetic)).or(Some(summary))
     }
 
     pub fn phrases_in(&self, block: Node<'a>) -> impl Iterator<Item = &Phrase<'a>> {
         self.phrases.iter().filter(move |phrase| block.contains(phrase.holder))
     }
+}
+
+/// The text up to the first of these words.
+fn before_any<'t>(text: &'t str, ends: &[&Pattern]) -> &'t str {
+    &text[..ends.iter().filter_map(|end| Some(end.find(text)?.start())).min().unwrap_or(text.len())]
 }
 
 /// The pop-up that a click on `before` has opened: the named one, or the block round all new text.

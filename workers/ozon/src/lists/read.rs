@@ -9,7 +9,7 @@ use super::pack::{ListIndex, ListTab};
 use crate::account::read::PageView;
 use crate::link::Sku;
 use crate::page::read::{linked_sku, words};
-use crate::page::{Document, Gaps, Picture};
+use crate::page::{Document, Picture};
 
 /// How far above its count a card's block may be, and how much it may say.
 const MAX_CARD_DEPTH: usize = 5;
@@ -80,7 +80,7 @@ pub fn favorites_count(document: &Document<'_>) -> Option<usize> {
         let found = pack.count.captures(&text)?;
         found.get(1).or(found.get(2))?.as_str().parse().ok()
     });
-    let counted = Gaps::default().agreed("count", counts.filter(|count| *count > 0));
+    let counted = words::agreed(counts.filter(|count| *count > 0));
     counted.or_else(|| view.phrases.iter().any(|it| pack.empty.is_match(&it.text)).then_some(0))
 }
 
@@ -206,9 +206,7 @@ impl<'a> Form<'a> {
         let (pack, root) = (&document.pack.lists.form, document.snapshot.root());
         let fields: Vec<_> = pack.field.find_all(root).collect();
         let labelled = |label: &Pattern| {
-            words::only(
-                fields.iter().copied().filter(|field| has_label(field.node(), label, &fields)),
-            )
+            words::only(fields.iter().copied().filter(|it| has_label(it.node(), label, &fields)))
         };
         Some(Self {
             name: labelled(&pack.name_label)?,
@@ -232,16 +230,18 @@ impl<'a> Form<'a> {
 }
 
 fn has_label(field: Node<'_>, label: &Pattern, fields: &[Reversible<'_>]) -> bool {
-    let is_own =
-        |block: &Node<'_>| fields.iter().filter(|it| block.contains(it.node())).count() == 1;
-    let block = field.ancestors().take(MAX_LABEL_DEPTH).take_while(is_own).last();
+    let block = own_block(field, fields, MAX_LABEL_DEPTH);
     // A text area's own text is what was typed into it.
     let beside = block.into_iter().flat_map(words::runs).filter(|(holder, _)| *holder != field);
     let named = ["aria-label", "placeholder"].into_iter().filter_map(|name| field.attr(name));
-    beside
-        .map(|(_, run)| run)
-        .chain(named.map(domain::text::clean))
-        .any(|it| label.matches_whole(&it))
+    let mut texts = beside.map(|(_, run)| run).chain(named.map(domain::text::clean));
+    texts.any(|it| label.matches_whole(&it))
+}
+
+/// The largest block, at most `depth` above the control, that holds no other of `all`.
+fn own_block<'a>(control: Node<'a>, all: &[Reversible<'_>], depth: usize) -> Option<Node<'a>> {
+    let is_own = |block: &Node<'a>| all.iter().filter(|it| block.contains(it.node())).count() == 1;
+    control.ancestors().take(depth).take_while(is_own).last()
 }
 
 /// A row to tick. It has no link, so only its text says what it stands for.
@@ -257,10 +257,7 @@ impl<'a> Choice<'a> {
         let ticks: Vec<_> = pack.tick.find_all(document.snapshot.root()).collect();
         let choice = |tick: &Reversible<'a>| {
             let node = tick.node();
-            let is_own =
-                |block: &Node<'a>| ticks.iter().filter(|it| block.contains(it.node())).count() == 1;
-            let row =
-                node.ancestors().take(MAX_ROW_DEPTH).take_while(is_own).last().unwrap_or(node);
+            let row = own_block(node, &ticks, MAX_ROW_DEPTH).unwrap_or(node);
             // The input stays unchecked while the drawn tick changes.
             let is_drawn = words::only(node.select(&pack.tick_icon))
                 .is_some_and(|icon| icon.is_visible() && !icon.is_transparent());

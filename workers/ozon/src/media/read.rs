@@ -40,11 +40,8 @@ impl Gallery {
         let (pack, items) = (&document.pack.product.gallery, &document.pack.feeds.gallery);
         let state = document.state(&pack.state).filter(|it| it.pointer(&pack.images).is_some());
         if let Some(state) = state {
-            return Self::embedded(
-                list_at(&state, &pack.images),
-                list_at(&state, &pack.videos),
-                items,
-            );
+            let (images, videos) = (list_at(&state, &pack.images), list_at(&state, &pack.videos));
+            return Self::embedded(images, videos, items);
         }
         let widget = document.widget(&pack.state);
         Self::drawn(widget.iter().flat_map(|it| it.select(&items.thumbnail)), &items.video_mark)
@@ -58,12 +55,11 @@ impl Gallery {
     }
 
     pub fn embedded(images: &[Value], videos: &[Value], pack: &GalleryItems) -> Self {
-        let images_read =
-            images.iter().filter_map(|it| GalleryItem::embedded(Kind::Image, it, pack));
-        let videos_read =
-            videos.iter().filter_map(|it| GalleryItem::embedded(Kind::Video, it, pack));
+        let read = |kind| move |item| GalleryItem::embedded(kind, item, pack);
+        let items =
+            images.iter().map(read(Kind::Image)).chain(videos.iter().map(read(Kind::Video)));
         Self {
-            items: images_read.chain(videos_read).collect(),
+            items: items.flatten().collect(),
             shown_count: images.len() + videos.len(),
             is_embedded: true,
         }

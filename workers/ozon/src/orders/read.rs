@@ -5,13 +5,14 @@ pub mod number;
 pub mod status;
 
 use browser::Node;
+use itertools::Itertools;
 use serde_json::Value;
 
 use self::number::OrderNumber;
-use crate::account::read::{FollowedLink, PageView, Phrase, PhraseId, outwards};
+use crate::account::read::{FollowedLink, PageView, Phrase, PhraseId};
 use crate::pack::Pack;
 use crate::page::read::state::{addresses_in, entries, field, list_of, text_of, texts_in};
-use crate::page::read::words;
+use crate::page::read::{add_new, outwards, words};
 use crate::page::{Document, Picture};
 
 /// An order as the list shows it. The rows of its parcels are joined.
@@ -48,18 +49,11 @@ impl ListedOrder {
 
     /// Adds a row to the orders so far.
     pub fn join_into(self, orders: &mut Vec<Self>) {
-        fn add<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
-            for item in more {
-                if !known.contains(&item) {
-                    known.push(item);
-                }
-            }
-        }
         match orders.iter_mut().find(|order| order.number == self.number) {
             Some(order) => {
-                add(&mut order.parcels, self.parcels);
-                add(&mut order.texts, self.texts);
-                add(&mut order.pictures, self.pictures);
+                add_new(&mut order.parcels, self.parcels);
+                add_new(&mut order.texts, self.texts);
+                add_new(&mut order.pictures, self.pictures);
             }
             None => orders.push(self),
         }
@@ -167,10 +161,7 @@ impl ListPage {
 fn stated_rows<'s>(view: &'s PageView<'_>, mut rows: Vec<&'s Value>) -> Vec<Row> {
     let pack = &view.pack.orders.list;
     let numbers = |row: &Value| {
-        let mut numbers: Vec<_> =
-            addresses_in(row).flat_map(|link| OrderNumber::all_in(link, view.pack)).collect();
-        numbers.dedup();
-        numbers
+        addresses_in(row).flat_map(|it| OrderNumber::all_in(it, view.pack)).dedup().collect_vec()
     };
     let known =
         |row: &Value| words::only(texts_in(row).into_iter().filter(|it| pack.status.is_match(it)));
@@ -180,14 +171,13 @@ fn stated_rows<'s>(view: &'s PageView<'_>, mut rows: Vec<&'s Value>) -> Vec<Row>
     }
     let row = |row: &Value| {
         let products = list_of(row, &pack.state_products).unwrap_or_default().iter();
+        let pictures = products.filter_map(|it| Picture::at(&text_of(it, &pack.state_image)?));
         let placed = field(row, &pack.state_status).and_then(|it| texts_in(it).into_iter().next());
         Row {
             numbers: numbers(row),
             status: placed.or_else(|| known(row)),
             texts: texts_in(field(row, &pack.state_text).unwrap_or(row)),
-            pictures: products
-                .filter_map(|it| Picture::at(&text_of(it, &pack.state_image)?))
-                .collect(),
+            pictures: pictures.collect(),
         }
     };
     rows.into_iter().map(row).filter(|row| !row.numbers.is_empty()).collect()

@@ -12,8 +12,7 @@ pub mod words;
 
 use std::collections::BTreeSet;
 
-use browser::{Node, Pattern, Selector, Snapshot};
-use domain::text;
+use browser::{Node, Selector, Snapshot};
 use serde_json::Value;
 use url::Url;
 
@@ -39,9 +38,8 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(snapshot: &'a Snapshot, pack: &'a Pack) -> Self {
-        let (mut widgets, mut states) = (Vec::new(), Vec::new());
+        let (mut widgets, mut states, mut metas) = (Vec::new(), Vec::new(), Vec::new());
         let (mut linked_product, mut canonical) = (None, None);
-        let mut metas = Vec::new();
         for node in snapshot.root().descendants() {
             if let Some(name) = node.attr(&pack.page.widget_attribute) {
                 widgets.push((name, node));
@@ -59,16 +57,8 @@ impl<'a> Document<'a> {
             }
         }
         let canonical = canonical.filter(|url| url.scheme() == "https");
-        Self {
-            snapshot,
-            pack,
-            widgets,
-            states,
-            linked_product,
-            canonical,
-            metas,
-            pointing: Pointing::default(),
-        }
+        let pointing = Pointing::default();
+        Self { snapshot, pack, widgets, states, linked_product, canonical, metas, pointing }
     }
 
     pub fn has_widgets(&self) -> bool {
@@ -106,6 +96,13 @@ impl<'a> Document<'a> {
 
     pub fn state(&self, name: &str) -> Option<Value> {
         self.states(name).next()
+    }
+
+    /// Every state on the page, also one whose widget has no name.
+    pub fn all_states(&self) -> Vec<Value> {
+        let nodes = self.snapshot.root().descendants();
+        let stated = nodes.filter_map(|node| node.attr(&self.pack.page.state_attribute));
+        stated.filter_map(|json| serde_json::from_str(json).ok()).collect()
     }
 
     /// The states, of any name, whose JSON has this text in it.
@@ -162,22 +159,23 @@ impl<'a> Document<'a> {
                 && serde_json::from_str(json)
                     .is_ok_and(|state| keys.iter().all(|key| field(&state, key).is_some()))
         };
-        let mut found = self.states.iter().filter(|(_, json)| has_keys(json)).map(|(it, _)| *it);
-        found.next().filter(|first| found.all(|other| other == *first))
+        words::agreed(self.states.iter().filter(|(_, json)| has_keys(json)).map(|(it, _)| *it))
     }
 
     fn reading(&self, source: &Source) -> Option<String> {
-        match source {
+        let (text, pattern) = match source {
             Source::Shown { widget, part, pattern } => {
                 let widget = self.widget(widget)?;
                 let node = part.as_ref().map_or(Some(widget), |it| widget.visible(it).next())?;
-                pick(node.text(), pattern.as_ref())
+                (node.text(), pattern)
             }
-            Source::State { state, at, pattern } => {
-                pick(text_at(&self.state(state)?, at)?, pattern.as_ref())
+            Source::State { state, at, pattern } => (text_at(&self.state(state)?, at)?, pattern),
+            Source::LinkedData { json_ld } => {
+                (text_at(self.linked_product.as_ref()?, json_ld)?, &None)
             }
-            Source::LinkedData { json_ld } => text_at(self.linked_product.as_ref()?, json_ld),
-        }
+        };
+        let Some(pattern) = pattern else { return Some(text) };
+        words::first_group(pattern, &text).map(str::to_owned)
     }
 }
 
@@ -230,27 +228,29 @@ fn unwrapped(value: &Value) -> &Value {
 /// The string, number or flag at a JSON pointer, as the page would show it.
 pub fn text_at(value: &Value, pointer: &str) -> Option<String> {
     match value_at(value, pointer)? {
-        Value::String(text) => Some(text::clean(&words::unescape(text))),
+        Value::String(text) => Some(state::shown(text)),
         scalar @ (Value::Number(_) | Value::Bool(_)) => Some(scalar.to_string()),
         // A text with its style.
-        styled @ Value::Object(_) => ["/text", "/content"]
-            .into_iter()
-            .find_map(|at| text_at(styled, at))
-            .filter(|text| !text.is_empty()),
+        styled @ Value::Object(_) => text_at(styled, "/text")
+            .or_else(|| text_at(styled, "/content"))
+            .filter(|it| !it.is_empty()),
         Value::Null | Value::Array(_) => None,
     }
+}
+
+/// The count at a JSON pointer.
+pub fn count_at(value: &Value, pointer: &str) -> Option<u32> {
+    words::count(&text_at(value, pointer)?)
+}
+
+/// Whether the flag at exactly this JSON pointer is set.
+pub fn is_set_at(value: &Value, pointer: &str) -> bool {
+    value.pointer(pointer).is_some_and(|flag| *flag == true)
 }
 
 /// The list at a JSON pointer, or an empty one.
 pub fn list_at<'v>(value: &'v Value, pointer: &str) -> &'v [Value] {
     value_at(value, pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
-}
-
-fn pick(text: String, pattern: Option<&Pattern>) -> Option<String> {
-    match pattern {
-        Some(pattern) => words::first_group(pattern, &text).map(str::to_owned),
-        None => Some(text),
-    }
 }
 
 /// What a read did not find or found in conflict, by the names of the reply's fields.
@@ -295,12 +295,12 @@ impl Gaps {
     }
 
     pub fn miss(&mut self, field: &'static str) {
-        add(&mut self.missing, field);
+        add_new(&mut self.missing, [field]);
     }
 
     pub fn conflict(&mut self, field: &'static str) {
         self.miss(field);
-        add(&mut self.conflicts, field);
+        add_new(&mut self.conflicts, [field]);
     }
 
     pub fn is_conflict(&self, field: &str) -> bool {
@@ -313,10 +313,23 @@ impl Gaps {
     }
 }
 
-fn add(fields: &mut Vec<&'static str>, field: &'static str) {
-    if !fields.contains(&field) {
-        fields.push(field);
+/// Adds those of `more` that are not yet among `known`.
+pub fn add_new<T: PartialEq>(known: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !known.contains(&item) {
+            known.push(item);
+        }
     }
+}
+
+/// The node, then its ancestors.
+pub fn outwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(node), |node| node.parent())
+}
+
+/// The node, then its descendants.
+pub fn inwards(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    [node].into_iter().chain(node.descendants())
 }
 
 /// A web address, so never an inline placeholder.

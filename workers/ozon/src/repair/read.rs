@@ -17,6 +17,7 @@ pub use self::claims::{ProductClaims, ResultClaims};
 use self::outline::Outline;
 use crate::pack::Pack;
 use crate::page::Document;
+use crate::page::read::words;
 
 /// How many runs on each side of a claim are shown: the first of these with which the outline fits.
 const REACHES: [usize; 7] = [usize::MAX, 24, 12, 6, 3, 1, 0];
@@ -120,12 +121,8 @@ impl Survey<'_> {
     /// Asks for the `wanted` fields, in an outline of at most `max_chars`.
     pub fn question(&self, wanted: &BTreeSet<Field>, max_chars: usize) -> Question {
         let claims = self.claims.iter().filter(|(field, _)| wanted.contains(field));
-        let choices = claims.map(|&(field, run)| Choice {
-            field,
-            run,
-            row: 0,
-            place: self.outline.place(run),
-        });
+        let place = |run| self.outline.place(run);
+        let choices = claims.map(|&(field, run)| Choice { field, run, row: 0, place: place(run) });
         Question::new(&self.outline, choices.collect(), max_chars, |run| self.outline.quote(run))
     }
 }
@@ -306,10 +303,9 @@ impl<'a> Document<'a> {
         let holders: Vec<_> = claims.iter().map(|(node, _)| *node).collect();
         let places = places_of(field, &holders, self.pack);
         let remembered = self.pointing.places.get(&field).map_or(&[][..], Vec::as_slice);
-        let mut found = (claims.into_iter().zip(&places))
-            .filter(|(_, place)| remembered.iter().any(|known| serves(field, known, place)))
-            .map(|((_, value), _)| value);
-        let value = found.next().filter(|first| found.all(|other| other == *first));
+        let is_remembered = |place: &str| remembered.iter().any(|it| serves(field, it, place));
+        let found = claims.into_iter().zip(&places).filter(|(_, place)| is_remembered(place));
+        let value = words::agreed(found.map(|((_, value), _)| value));
 
         let mut notes = self.pointing.notes();
         if value.is_some() {

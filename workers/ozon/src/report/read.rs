@@ -13,6 +13,7 @@ use domain::Digest;
 use self::scrubber::{Scrubber, Strictness};
 use crate::pack::Pack;
 use crate::page::Document;
+use crate::page::read::outwards;
 
 /// A longer line is prose, not an address or a contact.
 const MAX_LINE_BYTES: usize = 400;
@@ -35,9 +36,8 @@ pub fn scrubbed(
     let document = Document::new(snapshot, pack);
     let mut page = Page { document, is_public, secret_holders: HashSet::new() };
     let mut scrubber = Scrubber::new(pack, is_public, salt);
-    let runs: Vec<_> = snapshot.root().text_runs().collect();
-    let (goods, others): (Vec<_>, Vec<_>) =
-        runs.into_iter().partition(|(it, _)| page.is_goods(*it));
+    let runs = snapshot.root().text_runs();
+    let (goods, others): (Vec<_>, Vec<_>) = runs.partition(|(it, _)| page.is_goods(*it));
     scrubber.goods = goods.into_iter().map(|(_, text)| text).collect();
     page.secret_holders = page.secret_holders(&others, &scrubber);
     if let Some(user) = user_id {
@@ -148,9 +148,7 @@ impl Page<'_> {
             }
         };
         let labelled = runs.windows(2).filter(|pair| is_label(&pair[0].1)).map(|pair| pair[1].0);
-        let line_of = |holder| {
-            std::iter::once(holder).chain(Node::ancestors(holder)).find(|it| it.is_block())
-        };
+        let line_of = |holder| outwards(holder).find(|it| it.is_block());
         let lines = runs.chunk_by(|(one, _), (next, _)| line_of(*one) == line_of(*next));
         let split = lines.filter(|parts| parts.len() > 1).filter(|parts| {
             let texts: Vec<_> = parts.iter().map(|(_, text)| text.as_str()).collect();

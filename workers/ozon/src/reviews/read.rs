@@ -4,24 +4,19 @@
 mod review;
 mod view;
 
-use std::sync::LazyLock;
-
 use browser::{Node, Reversible};
 use domain::text;
+use itertools::Itertools;
 use jiff::civil::Date;
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 
 pub use self::review::{Review, Stars};
 pub use self::view::{Choice, Refusal, Scope, Sort, View};
 use super::pack::{FeedPlace, Posts};
 use crate::pack::Pack;
-use crate::page::read::{date, list_at, text_at, words};
-use crate::page::{Document, Gaps};
-
-static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?i)(<br ?/?>|</p>)|</?[a-z][^<>]*>").expect("the pattern is valid")
-});
+use crate::page::Document;
+use crate::page::read::{date, list_at, outwards, text_at, words};
 
 /// A review or a question.
 pub trait Entry: Send + Sync + Sized {
@@ -48,6 +43,20 @@ pub struct Listing<T> {
     pub total: Option<usize>,
     /// For reviews: their scope and order.
     pub view: Option<View>,
+}
+
+impl<T> Listing<T> {
+    /// `None` unless the page has the feed's state, entries, or word that there are none.
+    fn new(
+        items: Vec<T>,
+        states: &[Value],
+        total: Option<usize>,
+        view: Option<View>,
+    ) -> Option<Self> {
+        let is_embedded = !states.is_empty();
+        let is_known = is_embedded || !items.is_empty() || total == Some(0);
+        is_known.then_some(Self { items, is_embedded, total, view })
+    }
 }
 
 /// A drawn entry, with the block that also holds its replies.
@@ -88,7 +97,7 @@ fn keyed<'a>(scope: Node<'a>, attributes: &[String]) -> impl Iterator<Item = (&'
 /// The count of the whole feed, on which the page's sources agree.
 fn total(document: &Document<'_>, place: &FeedPlace, more: Option<String>) -> Option<usize> {
     let counts = document.readings(&place.total).chain(more).filter_map(|it| words::count(&it));
-    Gaps::default().agreed_if_any("totalCount", counts).map(|count| count as usize)
+    words::agreed(counts).map(|count| count as usize)
 }
 
 /// Whether the feed says that it is empty. Ask only of a page without entries, so that no buyer's words
@@ -140,7 +149,7 @@ impl Post {
             }
             let mut words = words.into_iter();
             let author = if date_at == Some(0) { None } else { words.next() };
-            let text = Some(words.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty());
+            let text = Some(words.join("\n")).filter(|text| !text.is_empty());
             let (key, is_marked_seller) = (key.to_owned(), mark.is_some());
             Self { key, author, date_label, text, is_marked_seller, is_best: false }
         };
@@ -176,8 +185,7 @@ fn is_in_control(holder: Node<'_>, post: Node<'_>, pack: &Posts) -> bool {
 
 /// A bare number beside an icon counts votes, whatever element draws it.
 fn is_vote(holder: Node<'_>, run: &str) -> bool {
-    let mut blocks =
-        std::iter::once(holder).chain(holder.ancestors()).take_while(|it| it.text() == run);
+    let mut blocks = outwards(holder).take_while(|it| it.text() == run);
     words::count(run).is_some() && blocks.any(|it| it.descendants().any(|it| it.tag() == "svg"))
 }
 
@@ -239,13 +247,7 @@ impl Entry for Question {
         }
         let is_none = items.is_empty() && says_empty(document, place);
         let total = if is_none { Some(0) } else { total(document, place, tab_count(document)) };
-        let is_embedded = !states.is_empty();
-        (is_embedded || !items.is_empty() || total == Some(0)).then_some(Listing {
-            items,
-            is_embedded,
-            total,
-            view: None,
-        })
+        Listing::new(items, &states, total, None)
     }
 
     fn fold<'a>(&self, document: &Document<'a>) -> Option<Reversible<'a>> {
@@ -282,15 +284,10 @@ fn embedded(state: &Value, pack: &Pack) -> Vec<Question> {
         let joined = ids.into_iter().flatten().filter_map(|id| entry(&at.answers, id));
         let answers = joined.chain(list_at(question, &at.answers));
         let is_offered = |more: &Value| !more.is_null() && *more != "";
-        Some(Question {
-            answers: answers.filter_map(|answer| stated_post(answer, pack)).collect(),
-            has_more_answers: at
-                .more_answers
-                .iter()
-                .any(|more| question.pointer(more).is_some_and(is_offered)),
-            post,
-            raw_text: None,
-        })
+        let has_more_answers =
+            at.more_answers.iter().filter_map(|at| question.pointer(at)).any(is_offered);
+        let answers = answers.filter_map(|answer| stated_post(answer, pack)).collect();
+        Some(Question { post, answers, has_more_answers, raw_text: None })
     };
     joined.chain(list_at(state, &at.questions)).filter_map(read).collect()
 }
@@ -313,7 +310,8 @@ fn stated_post(value: &Value, pack: &Pack) -> Option<Post> {
 }
 
 fn without_tags(html: &str) -> String {
-    let text = TAG.replace_all(html, |tag: &regex::Captures<'_>| tag.get(1).map_or("", |_| "\n"));
+    let tags = regex!("(?i)(<br ?/?>|</p>)|</?[a-z][^<>]*>");
+    let text = tags.replace_all(html, |tag: &regex::Captures<'_>| tag.get(1).map_or("", |_| "\n"));
     prose(&words::unescape(&text))
 }
 

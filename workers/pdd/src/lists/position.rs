@@ -140,10 +140,7 @@ impl Position {
         if self.time.is_none() || identities.iter().any(|m| m.time.is_none()) || !is_newest_first {
             return Place::Lost;
         }
-        let next = identities
-            .iter()
-            .position(|identity| identity.time <= self.time)
-            .unwrap_or(identities.len());
+        let next = identities.iter().take_while(|identity| identity.time > self.time).count();
         let may_be_later = identities.last().is_some_and(|identity| identity.time >= self.time);
         if next == 0 && outline.number > 1 && is_new(outline.number - 1) {
             Place::Page(outline.number - 1)

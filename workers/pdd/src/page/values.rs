@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 use browser::{Node, Pattern};
 use domain::{Currency, Major, Money};
 use jiff::civil::DateTime;
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
-pub static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}(?::[0-9]{2})?").unwrap()
-});
+pub static TIME: LazyLock<&Regex> =
+    LazyLock::new(|| regex!("[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}(?::[0-9]{2})?"));
 
 pub fn time_in(text: &str) -> Option<&str> {
     TIME.find(text).map(|time| time.as_str())
@@ -50,15 +49,13 @@ pub fn countdown(text: &str) -> Option<u32> {
 
 /// Hides the mobile and landline numbers that couriers put into tracking events.
 pub fn mask_phones(text: &str) -> String {
-    static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("1[0-9]{2} [0-9]{4} [0-9]{4}|[A-Za-z]*[0-9][0-9-]*[0-9]").unwrap()
-    });
     static PHONE: LazyLock<Regex> = LazyLock::new(|| {
         let mobile = "(?:86-?)?1[0-9]{2}[ -]?[0-9]{4}[ -]?[0-9]{4}";
         Regex::new(&format!("^(?i:tel)?(?:{mobile}|0[0-9]{{2,3}}-?[0-9]{{7,8}})(?:-[0-9-]+)?$"))
             .unwrap()
     });
-    let masked = DIGITS.replace_all(text, |digits: &Captures<'_>| {
+    let numbers = regex!("1[0-9]{2} [0-9]{4} [0-9]{4}|[A-Za-z]*[0-9][0-9-]*[0-9]");
+    let masked = numbers.replace_all(text, |digits: &Captures<'_>| {
         if PHONE.is_match(&digits[0]) { "***********".to_owned() } else { digits[0].to_owned() }
     });
     masked.into_owned()

@@ -6,8 +6,8 @@ use browser::{Node, Pattern};
 use domain::Money;
 use regex::Regex;
 
-use super::{PageView, Phrase, outwards};
-use crate::page::read::{price, words};
+use super::{PageView, Phrase};
+use crate::page::read::{outwards, price, words};
 use crate::page::{Document, Gaps};
 use crate::repair::read::Field;
 
@@ -65,8 +65,7 @@ impl Amount {
     }
 
     pub fn whole(&self) -> Option<Money> {
-        let minor = self.money.minor.checked_mul(self.times.unwrap_or(1).into())?;
-        Some(Money::new(minor, self.money.currency))
+        times(self.money, self.times.or(Some(1)))
     }
 }
 
@@ -78,13 +77,10 @@ pub struct Cell<'a> {
 }
 
 /// An amount that is struck out is left out, as is one that the next cell calls an instalment.
-pub fn cells<'a, 'p>(
+pub fn cells<'a: 'p, 'p>(
     view: &PageView<'a>,
     phrases: impl IntoIterator<Item = &'p Phrase<'a>>,
-) -> Vec<Cell<'a>>
-where
-    'a: 'p,
-{
+) -> Vec<Cell<'a>> {
     let mut cells: Vec<Cell<'a>> = Vec::new();
     let shown =
         phrases.into_iter().filter(|it| it.holder.closest(&view.pack.account.struck).is_none());
@@ -102,6 +98,10 @@ where
         cells.extend(amounts.into_iter().map(cell));
     }
     cells
+}
+
+pub fn times(price: Money, quantity: Option<u32>) -> Option<Money> {
+    Some(Money::new(price.minor.checked_mul(quantity?.into())?, price.currency))
 }
 
 pub fn sum(amounts: impl IntoIterator<Item = Option<Money>>) -> Option<Money> {
@@ -142,14 +142,13 @@ impl<'a, 's> Summary<'a, 's> {
             [stated, self.worked_out(), of_lines].into_iter().flatten().collect();
         let mut readings = Vec::new();
         for label in labels {
-            let (mut plain, mut unsure) = (Vec::new(), Vec::new());
+            let mut unsure = Vec::new();
             for (is_exact, amounts) in self.labelled(label) {
                 match &amounts[..] {
-                    [amount] if is_exact => plain.push(amount.money),
+                    [amount] if is_exact => readings.push(amount.money),
                     _ => unsure.extend(amounts.iter().map(|amount| amount.money)),
                 }
             }
-            readings = plain;
             if readings.is_empty() {
                 readings.extend(proofs.iter().find(|proof| unsure.contains(proof)));
             }
@@ -157,13 +156,11 @@ impl<'a, 's> Summary<'a, 's> {
                 break;
             }
         }
-        let mut readings: Vec<Money> = stated.into_iter().chain(readings).collect();
-        if readings.is_empty() {
-            readings.extend(
-                self.unlabelled().or_else(|| document.pointed(Field::Total, self.claims())),
-            );
+        if stated.is_none() && readings.is_empty() {
+            let pointed = || document.pointed(Field::Total, self.claims());
+            readings.extend(self.unlabelled().or_else(pointed));
         }
-        gaps.agreed("total", readings)
+        gaps.agreed("total", stated.into_iter().chain(readings))
     }
 
     /// The amount of the row «Товары».
@@ -201,14 +198,10 @@ impl<'a, 's> Summary<'a, 's> {
     /// For each cell that starts with the label: whether that is all of it, and its row's amounts.
     fn labelled(&self, label: &Pattern) -> Vec<(bool, Vec<&Amount>)> {
         let account = &self.view.pack.account;
-        let starts =
-            |label: &Pattern, words: &str| label.find(words).is_some_and(|it| it.start() == 0);
+        let labels = [label, &account.goods_row, &account.adjustment_row];
+        let is_another_row =
+            |next: &Cell<'a>| labels.iter().any(|it| words::opens(it, &next.words));
         let row = |(index, cell): (usize, &Cell<'a>)| {
-            let is_another_row = |next: &Cell<'a>| {
-                [label, &account.goods_row, &account.adjustment_row]
-                    .iter()
-                    .any(|label| starts(label, &next.words))
-            };
             let rest = self.cells[index + 1..].iter().take(REACH);
             let rest: Vec<_> = rest.take_while(|next| !is_another_row(next)).collect();
             let is_unnamed = |next: &&&Cell<'a>| next.amount.is_some() && next.words.is_empty();
@@ -217,10 +210,8 @@ impl<'a, 's> Summary<'a, 's> {
                 let block = outwards(cell.holder).find(|it| it.contains(first.holder));
                 // A block that reaches back to the row before is the whole summary, or more.
                 let is_row = |block: &Node<'a>| {
-                    rest[0].amount.is_some()
-                        || !self.cells[..index]
-                            .iter()
-                            .any(|it| it.amount.is_some() && block.contains(it.holder))
+                    let mut earlier = self.cells[..index].iter().filter(|it| it.amount.is_some());
+                    rest[0].amount.is_some() || !earlier.any(|it| block.contains(it.holder))
                 };
                 let own = rest.iter().filter(is_unnamed).filter(|next| {
                     block.filter(is_row).is_some_and(|block| block.contains(next.holder))
@@ -231,12 +222,8 @@ impl<'a, 's> Summary<'a, 's> {
             amounts.dedup_by_key(|amount| amount.money);
             (label.matches_whole(&cell.words), amounts)
         };
-        self.cells
-            .iter()
-            .enumerate()
-            .filter(|(_, cell)| starts(label, &cell.words))
-            .map(row)
-            .collect()
+        let cells = self.cells.iter().enumerate();
+        cells.filter(|(_, cell)| words::opens(label, &cell.words)).map(row).collect()
     }
 }
 

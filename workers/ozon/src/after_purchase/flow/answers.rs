@@ -43,16 +43,6 @@ pub struct Step {
     pub field: usize,
 }
 
-impl Step {
-    fn apply(&self, content: &mut FormContent) {
-        match (&self.entry, content.fields.get_mut(self.field).map(|field| &mut field.input)) {
-            (Entry::Type(text), Some(Input::Text { value, .. })) => text.clone_into(value),
-            (Entry::Choose(option), Some(Input::Choice { chosen, .. })) => *chosen = Some(*option),
-            _ => {}
-        }
-    }
-}
-
 /// The steps that fill the form in, and every field as it will then be sent.
 pub fn fit(
     blank: &FormContent,
@@ -65,26 +55,26 @@ pub fn fit(
         return Err(Incomplete::new("form", reason));
     }
     for answer in answers {
-        let mut places = blank.fields.iter().enumerate().filter(|(_, it)| answer.goes_in(it, pack));
-        if matches!(answer, Answer::Quantity { is_implied: true, .. })
-            && places.clone().next().is_none()
-        {
+        let places = blank.fields.iter().enumerate().filter(|(_, it)| answer.goes_in(it, pack));
+        let is_implied = matches!(answer, Answer::Quantity { is_implied: true, .. });
+        if is_implied && places.clone().next().is_none() {
             continue;
         }
-        let place = only(&mut places).filter(|(index, _)| !taken.contains(index));
-        let (index, field) = place.ok_or_else(|| {
+        let Some((index, field)) = only(places).filter(|(index, _)| !taken.contains(index)) else {
             let name = answer.argument();
-            Incomplete::new(
-                name,
-                format!("The form has no one field that is clearly for `{name}`."),
-            )
-        })?;
+            let reason = format!("The form has no one field that is clearly for `{name}`.");
+            return Err(Incomplete::new(name, reason));
+        };
         taken.push(index);
         steps.extend(answer.entry(field, pack)?.map(|entry| Step { entry, field: index }));
     }
     steps.sort();
-    for step in &steps {
-        step.apply(&mut filled);
+    for Step { entry, field } in &steps {
+        match (entry, &mut filled.fields[*field].input) {
+            (Entry::Type(text), Input::Text { value, .. }) => text.clone_into(value),
+            (Entry::Choose(option), Input::Choice { chosen, .. }) => *chosen = Some(*option),
+            _ => {}
+        }
     }
     let mut terms = Vec::new();
     for (index, field) in filled.fields.iter().enumerate() {
@@ -111,10 +101,9 @@ fn value_of(field: &Field, is_answered: bool) -> Option<String> {
 
 pub fn choices(field: &Field) -> Vec<Choice> {
     let Input::Choice { options, chosen } = &field.input else { return Vec::new() };
-    let numbered = options.iter().enumerate();
-    numbered
-        .map(|(index, label)| Choice { label: label.clone(), selected: Some(index) == *chosen })
-        .collect()
+    let choice =
+        |(at, label): (_, &String)| Choice { label: label.clone(), selected: Some(at) == *chosen };
+    options.iter().enumerate().map(choice).collect()
 }
 
 pub fn offers(field: &Field, reason: &str) -> bool {
@@ -123,7 +112,7 @@ pub fn offers(field: &Field, reason: &str) -> bool {
 
 /// What is left of a text when case, spacing and the dots of «ё» do not count.
 pub fn letters(text: &str) -> String {
-    text.to_lowercase().replace('ё', "е").replace(|c: char| !c.is_alphanumeric(), "")
+    words::letters(&text.to_lowercase().replace('ё', "е"))
 }
 
 impl Answer<'_> {
@@ -156,13 +145,10 @@ impl Answer<'_> {
     }
 
     pub fn goes_in(self, field: &Field, ActForm { labels, star, .. }: &ActForm) -> bool {
+        let are_stars = |all: &[String]| all.len() == 5 && all.iter().all(|it| star.is_match(it));
         let label = match (self, &field.input) {
             (Self::Reason(wanted), _) if offers(field, wanted) => return true,
-            (Self::Stars(_), Input::Choice { options, .. })
-                if options.len() == 5 && options.iter().all(|it| star.is_match(it)) =>
-            {
-                return true;
-            }
+            (Self::Stars(_), Input::Choice { options, .. }) if are_stars(options) => return true,
             (Self::Files(..), Input::Files { .. }) => return true,
             (Self::Reason(_), Input::Choice { .. }) => &labels.reason,
             (Self::Stars(_), Input::Choice { .. }) => &labels.stars,

@@ -5,7 +5,7 @@
 //! - A return's or review's form behind a plain link is read and left blank; one behind a button is
 //!   planned from the caller's answers.
 
-use browser::{Node, Page, Pattern, Snapshot, Waited};
+use browser::{Node, Page, Pattern, Snapshot};
 use domain::{Money, Result, text};
 use gate::{Action, Item, OwnerStep};
 use media::Upload;
@@ -14,7 +14,7 @@ use url::Url;
 use super::answers::{self, Answer};
 use super::order::{self, Opened};
 use super::script::{OrderFacts, Stage, Verdict};
-use super::{Act, Goods, Offer, Ready, Route, Start, Task, confirm, read_back, term};
+use super::{Act, Goods, Offer, Ready, Route, Start, Task, confirm, glance, read_back, term};
 use crate::after_purchase::read::form::{Form, inputs_under};
 use crate::after_purchase::read::{self, Backdrop, Discount, Record};
 use crate::link::{ProductLink, Sku};
@@ -86,11 +86,7 @@ pub(super) async fn open_with_discount_widget(
     page: &Page,
     sku: &Sku,
 ) -> Result<Snapshot> {
-    let quiet_time = visit.pack.page.quiet_time();
-    let is_shown = |document: &Document<'_>| Discount::read(document, sku).map(drop);
-    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-        visit.wait(page, quiet_time, is_shown).await?;
-    Ok(snapshot)
+    glance(visit, page, |document| Discount::read(document, sku).is_some()).await
 }
 
 pub(super) fn discount_button<'a>(document: &Document<'a>, sku: &Sku) -> Option<Node<'a>> {
@@ -130,11 +126,10 @@ pub(super) async fn enter_cancel(
     offer.terms.extend(uncounted.map(|it| term("quantity", format!("not shown for {}", it.sku))));
 
     let known = has_goods.then(|| order::cancelled_skus(&parcels, pack));
-    let by_hand = [OwnerStep::OpenForm, OwnerStep::CheckGoods, OwnerStep::FillForm];
     let task = if !has_goods {
-        offer.leave(&by_hand, "The order's goods could not be read.")
+        offer.leave(&BY_HAND, "The order's goods could not be read.")
     } else if cancel_button(&Document::new(&snapshot, pack), &parcels).is_none() {
-        offer.leave(&by_hand, "The page has no one known button that cancels the whole order.")
+        offer.leave(&BY_HAND, "The page has no one known button that cancels the whole order.")
     } else {
         offer.warnings.push(
             "The first click may cancel the order at once. If it opens steps, they are taken for \
@@ -171,13 +166,11 @@ pub(super) fn cancel_button<'a>(document: &Document<'a>, expected: &[Parcel]) ->
 pub(super) async fn enter_form(visit: &Visit, act: &Act, goods: &Goods) -> Result<Ready, Stop> {
     let (action, pack) = (act.action(), &*visit.pack);
     let files = confirm::uploads(visit, &goods.media_ids).await?;
+    let names = files.iter().filter_map(|it| it.file.file_name()?.to_str());
     let subject_of = |parcels: &[Parcel], line: Line| OrderFacts {
         goods: order::goods(parcels),
         wanted: vec![line],
-        file_names: files
-            .iter()
-            .filter_map(|it| Some(it.file.file_name()?.to_str()?.into()))
-            .collect(),
+        file_names: names.clone().map(str::to_owned).collect(),
         ..OrderFacts::default()
     };
     let has_opener = |document: &Document<'_>, parcels: &[Parcel]| {
@@ -195,13 +188,8 @@ pub(super) async fn enter_form(visit: &Visit, act: &Act, goods: &Goods) -> Resul
 
     let mut task = if let Some(line) = line {
         let (subject, backdrop) = (subject_of(&parcels, line), Backdrop::of(&snapshot));
-        let mut route = Route {
-            start: Start::Button,
-            subject,
-            backdrop,
-            files: files.clone(),
-            doubts: Vec::new(),
-        };
+        let (start, files) = (Start::Button, files.clone());
+        let mut route = Route { start, subject, backdrop, files, doubts: Vec::new() };
         match way_in(visit, act, &snapshot, &route.subject) {
             None if is_on_its_way(&parcels, &route.subject, pack) => {
                 return Err(Stop::incomplete("form", "This product has not been received yet."));
@@ -271,12 +259,8 @@ fn note_earlier(offer: &mut Offer, action: Action, records: &[Record]) -> Result
 }
 
 fn caption<'p>(act: &Act, pack: &'p Pack) -> &'p Pattern {
-    let landmarks = &pack.after_purchase;
-    if act.action() == Action::Return {
-        &landmarks.returns.link
-    } else {
-        &landmarks.own_reviews.link
-    }
+    let pack = &pack.after_purchase;
+    if act.action() == Action::Return { &pack.returns.link } else { &pack.own_reviews.link }
 }
 
 /// A return's button is the whole order's, and its first step asks for the goods.
@@ -286,12 +270,8 @@ pub(super) fn form_button<'a>(
     subject: &OrderFacts,
 ) -> Option<Node<'a>> {
     let takes_any = act.action() == Action::Return || subject.goods.len() == 1;
-    read::find_opener(
-        document,
-        caption(act, document.pack),
-        &subject.wanted.first()?.sku,
-        takes_any,
-    )
+    let sku = &subject.wanted.first()?.sku;
+    read::find_opener(document, caption(act, document.pack), sku, takes_any)
 }
 
 /// The opener's address if that only leads to a form, and `Some(None)` if it has to be pressed.
@@ -324,9 +304,6 @@ fn is_on_its_way(parcels: &[Parcel], subject: &OrderFacts, pack: &Pack) -> bool 
 /// The page once it has a known form, or once it has shown other fields for a while.
 async fn open_form(visit: &Visit, act: &Act, url: &Url, backdrop: &Backdrop) -> Result<Snapshot> {
     let pack = &visit.pack;
-    let has_form = |document: &Document<'_>| {
-        only(Form::all(document, backdrop, act.step_caption(pack))).map(drop)
-    };
     let is_drawn = |document: &Document<'_>| {
         let search_bar = document.widget(&pack.search.query_widget);
         let mut inputs = inputs_under(document.snapshot.root());
@@ -334,9 +311,7 @@ async fn open_form(visit: &Visit, act: &Act, url: &Url, backdrop: &Backdrop) -> 
         (has_fields || document.widget(&pack.page.error_widget).is_some()).then_some(())
     };
     let (page, _) = visit.open(act.tab(), url, is_drawn).await?;
-    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-        visit.wait(&page, pack.page.quiet_time(), has_form).await?;
-    Ok(snapshot)
+    glance(visit, &page, |document| act.step_form(document, backdrop).is_some()).await
 }
 
 /// Puts all that a linked form shows into the plan, if it is the one that takes the answers.
@@ -348,8 +323,8 @@ fn read_form(
     offer: &mut Offer,
 ) -> Result<Task, Stop> {
     let (pack, by_hand) = (&*visit.pack, &BY_HAND[1..]);
-    let forms = Form::all(&Document::new(snapshot, pack), &route.backdrop, act.step_caption(pack));
-    let Some(Form { content, .. }) = only(forms) else {
+    let form = act.step_form(&Document::new(snapshot, pack), &route.backdrop);
+    let Some(Form { content, .. }) = form else {
         return Ok(offer.leave(by_hand, "The form is not recognised."));
     };
     route.subject.approved = Some(content.clone());

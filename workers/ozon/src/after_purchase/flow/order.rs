@@ -1,6 +1,6 @@
 //! Opening the order that an act is about, and finding a product in it.
 
-use browser::{Page, Snapshot, Waited};
+use browser::{Page, Snapshot};
 use gate::Item;
 
 use crate::account::screen::{SaveFlag, Screen};
@@ -34,11 +34,9 @@ pub(super) async fn open(
     let page = screen.page;
     let is_whole = |document: &Document<'_>| {
         let parcels = read(document, number).filter(|parcels| has_goods(parcels));
-        parcels.is_none_or(|parcels| has_controls(document, &parcels)).then_some(())
+        parcels.is_none_or(|parcels| has_controls(document, &parcels))
     };
-    let quiet_time = visit.pack.page.quiet_time();
-    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-        visit.wait(&page, quiet_time, is_whole).await?;
+    let snapshot = super::glance(visit, &page, is_whole).await?;
     visit.account_on(&snapshot).await?;
     let parcels = read(&Document::new(&snapshot, &visit.pack), number).ok_or_else(|| {
         let reason = format!("The page does not show order {number}.");
@@ -60,9 +58,8 @@ fn read(document: &Document<'_>, number: &str) -> Option<Vec<Parcel>> {
         parcel.lines.retain(|_| is_whole);
         parcel
     };
-    page.number
-        .is_none_or(|own| own.as_str() == number)
-        .then(|| page.parcels.into_iter().map(parcel).collect())
+    let is_ours = page.number.is_none_or(|own| own.as_str() == number);
+    is_ours.then(|| page.parcels.into_iter().map(parcel).collect())
 }
 
 pub(super) fn has_goods(parcels: &[Parcel]) -> bool {
@@ -90,13 +87,8 @@ pub(super) fn goods<'a>(parcels: impl IntoIterator<Item = &'a Parcel>) -> Vec<Li
 
 pub(super) fn item(line: &Line, quantity: u32) -> Item {
     let price = line.price.filter(|_| quantity == line.quantity.unwrap_or(1));
-    Item {
-        sku: line.sku.to_string(),
-        title: line.name().to_owned(),
-        quantity: Some(quantity),
-        variant: None,
-        price,
-    }
+    let (sku, title) = (line.sku.to_string(), line.name().to_owned());
+    Item { sku, title, quantity: Some(quantity), variant: None, price }
 }
 
 /// A SKU for each line of each cancelled parcel.
@@ -117,11 +109,9 @@ pub(super) fn find(parcels: &[Parcel], wanted: &str, pack: &Pack) -> Result<Line
     ];
     let first_that_picks = tests.into_iter().find(|is_wanted| goods.iter().any(is_wanted));
     let found = first_that_picks.and_then(|test| only(goods.iter().filter(|line| test(line))));
+    let labels = goods.iter().map(|it| format!("{} (SKU {})", it.name(), it.sku));
     found.filter(|_| !words.is_empty()).cloned().ok_or_else(|| Incomplete {
-        choices: goods
-            .iter()
-            .map(|it| Choice { label: format!("{} (SKU {})", it.name(), it.sku), selected: false })
-            .collect(),
+        choices: labels.map(|label| Choice { label, selected: false }).collect(),
         ..Incomplete::new(
             "productTitle",
             "`productTitle` does not pick out one product of the order that was not cancelled. \

@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 
 use browser::{Node, Pattern, Selector};
 use domain::text;
+use itertools::Itertools;
 
 use super::{Backdrop, phrases};
 use crate::after_purchase::pack::ActForm;
 use crate::link::Sku;
 use crate::page::Document;
-use crate::page::read::words::{only, row_of};
-use crate::page::read::{linked_sku, skus_under};
+use crate::page::read::words::{only, row_among, row_of};
+use crate::page::read::{inwards, linked_sku, skus_under};
 
 /// Whatever takes a person's input. These are HTML's names, not Ozon's, so no pack holds them.
 static INPUTS: LazyLock<Selector> = LazyLock::new(|| {
@@ -113,10 +114,7 @@ impl<'a> Form<'a> {
         let content = FormContent {
             fields,
             button: button.caption(),
-            notes: runs
-                .map(|(_, run)| run)
-                .filter(|run| !pack.counter.matches_whole(run))
-                .collect(),
+            notes: runs.map(|(_, run)| run).filter(|it| !pack.counter.matches_whole(it)).collect(),
             skus: skus_under(root),
             pictures: root.descendants().filter(is_picture).count(),
         };
@@ -148,17 +146,12 @@ impl<'a> Reader<'a, '_> {
         let inputs: Vec<_> = inputs_under(self.root).collect();
         let mut fields = Vec::new();
         for node in &inputs {
-            if kind(*node) == "radio" {
-                let group: Vec<_> = inputs
-                    .iter()
-                    .copied()
-                    .filter(|other| are_alternatives(*node, *other))
-                    .collect();
-                if group.first() == Some(node) {
-                    fields.push(self.choice(*node, &group));
-                }
-            } else {
+            let group: Vec<_> =
+                inputs.iter().copied().filter(|it| are_alternatives(*node, *it)).collect();
+            if kind(*node) != "radio" {
                 fields.push(self.single(*node, &inputs));
+            } else if group.first() == Some(node) {
+                fields.push(self.choice(*node, &group));
             }
         }
         if !inputs.iter().any(|node| kind(*node) == "radio") {
@@ -199,8 +192,7 @@ impl<'a> Reader<'a, '_> {
         for radio in offered() {
             let mut option = (self.label(radio), self.label_node(radio).unwrap_or(radio));
             if option.0.is_empty() {
-                let others: Vec<_> = radios.iter().copied().filter(|it| *it != radio).collect();
-                let row = row_of(radio, self.root, &others);
+                let row = row_among(radio, self.root, radios);
                 option = (self.title(Some(row), radio), row);
             }
             options.push(option.0);
@@ -226,8 +218,7 @@ impl<'a> Reader<'a, '_> {
         };
         let (label, rows) = only(self.root.descendants().filter_map(options_in))?;
         let look = |row: &Node<'a>| -> Vec<_> {
-            let parts = std::iter::once(*row).chain(row.descendants());
-            let marks = parts.map(|part| (part.attr("class"), part.icon_colour()));
+            let marks = inwards(*row).map(|part| (part.attr("class"), part.icon_colour()));
             marks.filter(|mark| *mark != (None, None)).collect()
         };
         let looks: Vec<_> = rows.iter().map(look).collect();
@@ -268,12 +259,10 @@ impl<'a> Reader<'a, '_> {
             let is_count = kind(owner) != "radio" && self.pack.counter.matches_whole(run);
             holder.tag() != "textarea" && !is_count
         });
-        let drawn = runs.map(|(_, run)| run).collect::<Vec<_>>().join(" ");
-        let named = ["aria-label", "title", "placeholder"].into_iter();
-        std::iter::once(drawn)
-            .chain(named.filter_map(|name| owner.attr(name)).map(text::clean))
-            .find(|title| !title.is_empty())
-            .unwrap_or_default()
+        let drawn = runs.map(|(_, run)| run).join(" ");
+        let named = ["aria-label", "title", "placeholder"].map(|name| owner.attr(name));
+        let mut titles = std::iter::once(drawn).chain(named.into_iter().flatten().map(text::clean));
+        titles.find(|title| !title.is_empty()).unwrap_or_default()
     }
 }
 

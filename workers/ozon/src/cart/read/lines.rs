@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::account::read::sums::{self, Cell};
-use crate::account::read::{PageView, PhraseId};
+use crate::account::read::{PageView, Phrase, PhraseId};
 use crate::link::{ProductLink, Sku};
 use crate::orders::read::status;
 use crate::page::read::price::{self, CardPrice};
@@ -58,29 +58,17 @@ impl<Id> CartLine<Id> {
     }
 
     pub(super) fn of<New>(self, sku: New) -> CartLine<New> {
-        let Self {
-            title,
-            variant,
-            quantity,
-            max_quantity,
-            is_selected,
-            price,
-            card_price,
-            delivery_label,
-            page,
-            ..
-        } = self;
         CartLine {
             sku,
-            title,
-            variant,
-            quantity,
-            max_quantity,
-            is_selected,
-            price,
-            card_price,
-            delivery_label,
-            page,
+            title: self.title,
+            variant: self.variant,
+            quantity: self.quantity,
+            max_quantity: self.max_quantity,
+            is_selected: self.is_selected,
+            price: self.price,
+            card_price: self.card_price,
+            delivery_label: self.delivery_label,
+            page: self.page,
         }
     }
 }
@@ -131,7 +119,7 @@ fn stated(document: &Document<'_>, view: &PageView<'_>) -> (Vec<CartLine>, bool)
         };
         let holders = records(item, &|object| !ids(object).is_empty());
         let linked = addresses_in(item).filter_map(ProductLink::sku_in);
-        Gaps::default().agreed("sku", holders.into_iter().flat_map(ids).chain(linked))
+        words::agreed(holders.into_iter().flat_map(ids).chain(linked))
     };
     let is_item = |item: &Value| !texts_in(item).is_empty() && named(item).is_some();
     let items = view.states.iter().flat_map(|state| entries(state, &is_item));
@@ -183,34 +171,24 @@ impl<'a> Read<'a> {
         let (line, pack) = (&mut self.line, document.pack);
         let phrases: Vec<_> = view.phrases_in(row).collect();
         let links = view.products();
-        let is_linked = |holder: Node<'a>| {
-            links
-                .iter()
-                .any(|(link, _)| link.contains(holder) && view.pictures(*link).next().is_none())
+        let is_worded = |link: Node<'a>| view.pictures(link).next().is_none();
+        let is_linked = |it: &&Phrase<'a>| {
+            links.iter().any(|(link, _)| link.contains(it.holder) && is_worded(*link))
         };
-        let linked = phrases
-            .iter()
-            .copied()
-            .filter(|it| is_linked(it.holder))
-            .max_by_key(|it| it.text.len());
+        let linked = phrases.iter().copied().filter(is_linked).max_by_key(|it| it.text.len());
         let heading = linked.or_else(|| view.title_among(&phrases));
         self.spot = heading.map(|phrase| view.spot(phrase));
         if line.title.is_none() {
             let (title, _) = title_and_variant(phrases.iter().map(|it| it.text.as_str()), document);
             // A bullet may have joined the variant to it.
-            let title = heading
-                .map(|it| it.text.clone())
-                .or(title)
-                .filter(|it| linked.is_some() || !it.contains('•'));
+            let title = heading.map(|it| it.text.clone()).or(title);
+            let title = title.filter(|it| linked.is_some() || !it.contains('•'));
             let claims =
                 phrases.iter().filter(|it| it.has_words()).map(|it| (it.holder, it.text.clone()));
             line.title = title.or_else(|| document.pointed(Field::LineTitle, claims));
         }
-        let is_own = |text: &str| {
-            ![&line.title, &line.variant]
-                .iter()
-                .any(|it| it.as_deref().is_some_and(|it| it.contains(text)))
-        };
+        let is_own =
+            |text: &str| !line.title.iter().chain(&line.variant).any(|it| it.contains(text));
         let mut parts = phrases.iter().flat_map(|it| it.parts());
         line.delivery_label =
             parts.find(|part| is_own(part) && status::is_arrival(part, pack)).map(str::to_owned);
@@ -258,12 +236,9 @@ impl<'a> Read<'a> {
         let labelled = cells.iter().enumerate().find_map(|(index, cell)| {
             let amount = cell.amount.as_ref().filter(|it| it.before.is_empty())?;
             let next = cells.get(index + 1).map(|next| &next.words);
-            let words =
+            let after =
                 [Some(&amount.after), next].into_iter().flatten().find(|it| !it.is_empty())?;
-            CardPrice::new(
-                amount.money,
-                Some(label.find(words).filter(|it| it.start() == 0)?.as_str().to_owned()),
-            )
+            CardPrice::new(amount.money, Some(words::opening(label, after)?.to_owned()))
         });
         let is_price = |it: &&sums::Amount| {
             it.is_bare() || labelled.as_ref().is_some_and(|card| card.amount == it.money)
@@ -275,9 +250,7 @@ impl<'a> Read<'a> {
             |amount: Money| prices.is_empty() || prices.iter().any(|(_, it)| *it == amount);
 
         let cards = [&line.card_price, &labelled].into_iter().flatten().map(|card| card.amount);
-        let card = gaps
-            .agreed_if_any("priceOzonCard", cards.collect::<Vec<_>>())
-            .filter(|it| is_drawn(*it));
+        let card = gaps.agreed_if_any("priceOzonCard", cards).filter(|it| is_drawn(*it));
         line.card_price = labelled.clone().or(line.card_price.take()).filter(|_| card.is_some());
         self.first_price = line.price.or(prices.first().map(|(_, amount)| *amount));
         line.price = match line.price {

@@ -2,6 +2,7 @@
 //! or edits one.
 
 use browser::Snapshot;
+use itertools::Itertools;
 
 use super::Destination;
 use super::journal::{Choices, Journal, Place};
@@ -49,11 +50,11 @@ impl Chosen {
 impl WantedAddress<'_> {
     fn as_chosen(self) -> Chosen {
         let (argument, method, street) = match self {
-            Self::Named(wanted) if wanted.method == DeliveryChoice::Pickup => {
-                (wanted.argument(), DeliveryMethod::Pickup, wanted.name.clone())
-            }
             Self::Named(wanted) => {
-                (wanted.argument(), DeliveryMethod::Courier, wanted.name.clone())
+                let is_pickup = wanted.method == DeliveryChoice::Pickup;
+                let method =
+                    if is_pickup { DeliveryMethod::Pickup } else { DeliveryMethod::Courier };
+                (wanted.argument(), method, wanted.name.clone())
             }
             Self::Shown(place) => ("delivery", place.method, Some(place.name.clone())),
         };
@@ -93,12 +94,8 @@ impl CheckoutTab<'_> {
         if !is_there(self) {
             self.choose_destination(WantedAddress::Shown(place), journal).await?;
         }
-        is_there(self).then_some(()).ok_or_else(|| {
-            Stop::incomplete(
-                "delivery",
-                format!("The delivery to «{}» could not be chosen.", place.name),
-            )
-        })
+        let reason = format!("The delivery to «{}» could not be chosen.", place.name);
+        if is_there(self) { Ok(()) } else { Err(Stop::incomplete("delivery", reason)) }
     }
 
     /// Chooses the address. With a journal, the change is written down first, and not made if it is
@@ -120,11 +117,8 @@ impl CheckoutTab<'_> {
         let before = self.checkout().clone();
         let (page, block) =
             (self.snapshot.clone(), Layout::of(&self.document()).addresses.first().copied());
-        let open = if as_named.method == DeliveryMethod::Pickup {
-            &pack.open_pickup
-        } else {
-            &pack.open_courier
-        };
+        let is_pickup = as_named.method == DeliveryMethod::Pickup;
+        let open = if is_pickup { &pack.open_pickup } else { &pack.open_courier };
         let opener =
             [open, &pack.open_any].into_iter().find_map(|it| self.find(argument, it, block).ok());
         if let Some(opener) = opener {
@@ -209,7 +203,7 @@ fn saved_addresses<'a>(
 /// The one entry that was meant, among labels and whether each can be delivered to.
 fn pick(name: Option<&str>, saved: &[(&str, bool)]) -> Result<usize, &'static str> {
     let matching = |is_meant: &dyn Fn(&str, bool) -> bool| -> Vec<usize> {
-        (0..saved.len()).filter(|index| is_meant(saved[*index].0, saved[*index].1)).collect()
+        saved.iter().positions(|(label, is_available)| is_meant(label, *is_available)).collect()
     };
     let meant = match name {
         None => matching(&|_, is_available| is_available),
@@ -238,9 +232,8 @@ pub(super) fn words(address: &str) -> Vec<String> {
     let plain = address.to_lowercase().replace('ё', "е");
     let all = plain.split(|c: char| !c.is_alphanumeric() && c != '/' && c != '-');
     let is_filler = |word: &str| ["ул", "улица", "д", "дом", "город"].contains(&word);
-    all.filter(|word| word.contains(char::is_alphanumeric) && !is_filler(word))
-        .map(str::to_owned)
-        .collect()
+    let telling = all.filter(|word| word.contains(char::is_alphanumeric) && !is_filler(word));
+    telling.map(str::to_owned).collect()
 }
 
 #[cfg(test)]

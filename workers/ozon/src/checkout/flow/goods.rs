@@ -4,6 +4,7 @@ use domain::{Currency, Money};
 use gate::OwnerStep;
 use url::Url;
 
+use super::parcels::times;
 use super::steps::CheckoutTab;
 use super::{CHECKOUT_TAB, LeftToOwner, Stage};
 use crate::link::{ProductLink, Sku};
@@ -56,22 +57,16 @@ pub(super) async fn inspect<'a>(
         }
     }
     if product.title.is_none() || product.sku.is_none() {
-        left.doubt(
-            OwnerStep::CheckGoods,
-            format!("The page does not clearly show SKU {sku} and its title."),
-        );
+        let reason = format!("The page does not clearly show SKU {sku} and its title.");
+        left.doubt(OwnerStep::CheckGoods, reason);
     }
     if product.gaps.missing.contains(&"variant") {
-        left.doubt(
-            OwnerStep::CheckGoods,
-            format!("The size or colour of SKU {sku} could not be read."),
-        );
+        let reason = format!("The size or colour of SKU {sku} could not be read.");
+        left.doubt(OwnerStep::CheckGoods, reason);
     }
     if product.price_area.is_none() {
-        left.doubt(
-            OwnerStep::ApplyCoupon,
-            format!("The price of SKU {sku} was not found, so a coupon could be missed."),
-        );
+        let reason = format!("The price of SKU {sku} was not found, so a coupon could be missed.");
+        left.doubt(OwnerStep::ApplyCoupon, reason);
     }
     let card_price = product.prices.card.as_ref().map(|card| card.amount);
     let is_ours = !left.has(OwnerStep::ApplyCoupon) && !matches!(stage, Stage::Look);
@@ -138,16 +133,12 @@ impl AppliedCoupon {
     ) -> Result<Self, Stop> {
         let Coupon { label, promotion_url, is_applied, .. } = coupon;
         let reason = |problem: &str| format!("SKU {sku} has a coupon, «{label}», but {problem}.");
+        let unclear = |problem| Err(Stop::unrecognised("coupon", reason(problem)));
         match (is_applied, card_price) {
             (Some(true), Some(price)) => Ok(Self { label, price, promotion_url }),
-            (Some(true), None) => {
-                Err(Stop::unrecognised("coupon", reason("its Ozon Card price is not shown")))
-            }
+            (Some(true), None) => unclear("its Ozon Card price is not shown"),
             (Some(false), _) => Err(Stop::incomplete("coupon", reason("it is not applied"))),
-            (None, _) => Err(Stop::unrecognised(
-                "coupon",
-                reason("the page does not say whether it is applied"),
-            )),
+            (None, _) => unclear("the page does not say whether it is applied"),
         }
     }
 }
@@ -158,8 +149,7 @@ pub(super) fn check_coupon_total(
     lines: impl IntoIterator<Item = (Option<Money>, Option<u32>)>,
 ) -> Result<(), Stop> {
     let most = lines.into_iter().try_fold(0_u64, |sum, (price, quantity)| {
-        let price = price.filter(|price| price.currency == Currency::RUB)?;
-        sum.checked_add(price.minor.checked_mul(quantity?.into())?)
+        sum.checked_add(times(price.filter(|it| it.currency == Currency::RUB)?, quantity)?.minor)
     });
     let reason = match most.map(|minor| Money::new(minor, Currency::RUB)) {
         Some(most) if total.minor <= most.minor => return Ok(()),
@@ -190,8 +180,8 @@ impl CheckoutTab<'_> {
             self.click("coupon", &pack.open, block).await?;
         }
         let is_applied_here = |document: &Document<'_>| {
-            let area = Product::read(document, date::today()).ok().and_then(|it| it.price_area);
-            area.and_then(|area| area.coupon).is_some_and(|it| it.is_applied == Some(true))
+            let product = Product::read(document, date::today()).ok();
+            product.as_ref().and_then(coupon_of).is_some_and(|it| it.is_applied == Some(true))
         };
         let says = |document: &Document<'_>, is_it: &dyn Fn(&str) -> bool| {
             Phrase::all_in(document.snapshot.root()).iter().any(|phrase| is_it(&phrase.text))

@@ -108,9 +108,8 @@ impl EntryPress {
         let Some((before, now)) = self.orders_before.as_ref().zip(now) else { return Ok(()) };
         let is_its = |order: &OrderDetails| {
             let mut lines = order.items.iter().map(|(sku, shown)| {
-                let pressed = self.goods.iter().find(|(pressed, _)| pressed == sku.as_str());
-                pressed
-                    .map(|(_, asked)| asked.zip(*shown).is_none_or(|(asked, shown)| asked == shown))
+                let (_, asked) = self.goods.iter().find(|(pressed, _)| pressed == sku.as_str())?;
+                Some(asked.zip(*shown).is_none_or(|(asked, shown)| asked == shown))
             });
             if is_exact {
                 lines.all(|line| line == Some(true))

@@ -76,10 +76,8 @@ impl<'a> Journal<'a> {
             let records = visit.context.gate.records::<Changes>().await?.into_iter();
             let since =
                 records.filter(|(_, it)| it.account == changes.account && it.at >= plan.created_at);
-            known = [found.clone(), chosen.clone()]
-                .into_iter()
-                .chain(since.map(|(_, it)| it.set))
-                .collect();
+            known.extend([found.clone(), chosen.clone()]);
+            known.extend(since.map(|(_, it)| it.set));
         }
         Ok(Self { visit, changes, found: Choices::default(), known })
     }

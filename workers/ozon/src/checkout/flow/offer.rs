@@ -2,6 +2,7 @@
 
 use domain::{AccountId, Money};
 use gate::{Action, Facts, Item, OwnerStep, Term};
+use itertools::Itertools;
 
 use super::goods::Article;
 use super::parcels::ParcelItem;
@@ -110,27 +111,20 @@ impl Offer {
         for term in checkout.payment_terms.iter().filter(|_| self.total.is_some()) {
             add("payment terms", term.clone());
         }
-        add(
-            "delivery",
-            match (&checkout.address, &request.destination) {
-                (Some(it), _) if it.method == DeliveryMethod::Courier => {
-                    format!("by courier to {}", it.place)
-                }
-                (Some(it), _) => it.place.clone(),
-                (None, Some(asked)) => {
-                    let way = if asked.method == DeliveryChoice::Courier {
-                        "a courier"
-                    } else {
-                        "a pickup point"
-                    };
-                    format!(
-                        "choose {way}{}",
-                        asked.name.as_ref().map(|it| format!(": {it}")).unwrap_or_default()
-                    )
-                }
-                (None, None) => NOT_READ.to_owned(),
-            },
-        );
+        let delivery = match (&checkout.address, &request.destination) {
+            (Some(it), _) if it.method == DeliveryMethod::Courier => {
+                format!("by courier to {}", it.place)
+            }
+            (Some(it), _) => it.place.clone(),
+            (None, Some(asked)) => {
+                let is_courier = asked.method == DeliveryChoice::Courier;
+                let way = if is_courier { "a courier" } else { "a pickup point" };
+                let name = asked.name.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+                format!("choose {way}{name}")
+            }
+            (None, None) => NOT_READ.to_owned(),
+        };
+        add("delivery", delivery);
         for parcel in &self.parcels {
             add("arrives", parcel.describe(self.parcels.len() > 1));
         }
@@ -156,8 +150,7 @@ impl Parcel {
         if !with_items || self.items.is_empty() {
             return when;
         }
-        let items: Vec<_> =
-            self.items.iter().map(|item| format!("{} x «{}»", item.quantity, item.title)).collect();
-        format!("{when}: {}", items.join(", "))
+        let items = self.items.iter().map(|item| format!("{} x «{}»", item.quantity, item.title));
+        format!("{when}: {}", items.format(", "))
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::LeftToOwner;
 use super::offer::{Line, Offer, Parcel};
+pub(super) use crate::account::read::sums::times;
 use crate::checkout::read::{Checkout, Contents, ParcelCard, ParcelLine};
 use crate::page::read::words::Name;
 use crate::plan::flow::Stop;
@@ -51,11 +52,8 @@ pub(super) fn unpack(
         Verdict::Unsure(why) => left.doubt(OwnerStep::CheckGoods, why),
         Verdict::Wrong => {
             let describe = |line: &&ParcelLine| {
-                format!(
-                    "{} x «{}»",
-                    line.quantity.unwrap_or(1),
-                    offer.lines[line.title].article.title
-                )
+                let title = &offer.lines[line.title].article.title;
+                format!("{} x «{title}»", line.quantity.unwrap_or(1))
             };
             let mut seen: Vec<_> = held.iter().map(describe).collect();
             seen.extend(others.iter().map(|other| format!("«{other}»")));
@@ -69,10 +67,8 @@ pub(super) fn unpack(
         held.iter().map(|it| it.price?.minor.checked_mul(it.quantity.unwrap_or(1).into()));
     let dearest = dearest.sum::<Option<u64>>().filter(|_| !held.is_empty() && others.is_empty());
     if prices.is_none() && goods.zip(dearest).is_some_and(|(goods, lines)| goods.minor > lines) {
-        left.doubt(
-            OwnerStep::CheckTotal,
-            "The total is more than its lines and charges add up to.",
-        );
+        let reason = "The total is more than its lines and charges add up to.";
+        left.doubt(OwnerStep::CheckTotal, reason);
     }
     for (line, price) in offer.lines.iter_mut().zip(prices.into_iter().flatten()) {
         line.price = Some(price);
@@ -86,14 +82,9 @@ pub(super) fn unpack(
             quantity: line.quantity.unwrap_or(1),
         }
     };
-    let parcel = |(index, card): (usize, &ParcelCard)| Parcel {
-        arrival: card.arrival.clone(),
-        items: contents
-            .and_then(|it| it.get(index))
-            .into_iter()
-            .flat_map(|it| &it.lines)
-            .map(packed)
-            .collect(),
+    let parcel = |(index, card): (usize, &ParcelCard)| {
+        let lines = contents.and_then(|it| it.get(index)).into_iter().flat_map(|it| &it.lines);
+        Parcel { arrival: card.arrival.clone(), items: lines.map(packed).collect() }
     };
     offer.parcels = checkout.parcels.iter().enumerate().map(parcel).collect();
     Ok(())
@@ -117,14 +108,11 @@ fn judge(lines: &[Line], held: &[&ParcelLine], others: &[&String], count: Option
         // Whether the real summary counts pieces or lines is not known.
         count == asked || (is_counted && others.is_empty() && count == held.len() as u64)
     });
+    let titles = || lines.iter().map(|line| &line.article.title);
     let shares_a_word = |other: &&String| {
         let mut words =
             other.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().count() > 3);
-        words.any(|word| {
-            lines
-                .iter()
-                .any(|line| line.article.title.is_empty() || line.article.title.contains(word))
-        })
+        words.any(|word| titles().any(|title| title.is_empty() || title.contains(word)))
     };
     let pieces = |index| {
         let own = held.iter().filter(|line| alike(lines, index).any(|it| it == line.title));
@@ -204,18 +192,12 @@ fn on_pages(lines: &[Line]) -> Vec<Vec<Money>> {
     let costs = |price: fn(&Line) -> Option<Money>| {
         lines.iter().map(|line| times(price(line)?, line.quantity)).collect::<Option<_>>()
     };
-    [costs(|line| line.article.price), costs(|line| line.article.regular_price)]
-        .into_iter()
-        .flatten()
-        .collect()
+    let best = costs(|line| line.article.price);
+    best.into_iter().chain(costs(|line| line.article.regular_price)).collect()
 }
 
 fn is_as_priced(lines: &[Line], prices: Option<&[Money]>) -> bool {
     on_pages(lines).iter().any(|costs| Some(costs.as_slice()) == prices)
-}
-
-pub(super) fn times(price: Money, quantity: Option<u32>) -> Option<Money> {
-    Some(Money::new(price.minor.checked_mul(quantity?.into())?, price.currency))
 }
 
 #[cfg(test)]

@@ -3,12 +3,13 @@
 //! An address is known by its shape, so a line that the site adds beside it is never a part of it.
 
 use browser::Node;
+use itertools::Itertools;
 
 use super::Layout;
 use crate::pack::Pack;
 use crate::page::read::phrase::{self, Phrase};
 use crate::page::read::state::texts_in;
-use crate::page::read::words::{self, Name};
+use crate::page::read::words::{self, Name, letters};
 use crate::page::{Document, Gaps};
 use crate::product::read::DeliveryMethod;
 use crate::repair::read::Field;
@@ -62,10 +63,6 @@ impl Address {
     }
 }
 
-fn letters(text: &str) -> String {
-    text.replace(|c: char| !c.is_alphanumeric(), "")
-}
-
 /// An entry of the address book.
 pub struct SavedAddress<'a> {
     pub address: Address,
@@ -86,11 +83,7 @@ impl<'a> SavedAddress<'a> {
         if entries.is_empty() {
             let streets: Vec<_> =
                 found_in(&Phrase::all_in(book), pack).iter().map(|it| it.holder).collect();
-            let entry = |street: &Node<'a>| {
-                let others: Vec<_> = streets.iter().copied().filter(|it| it != street).collect();
-                words::row_of(*street, book, &others)
-            };
-            entries = streets.iter().map(entry).collect();
+            entries = streets.iter().map(|it| words::row_among(*it, book, &streets)).collect();
         }
         let all: Option<Vec<_>> =
             entries.into_iter().map(|entry| Self::read(entry, pack)).collect();
@@ -108,12 +101,9 @@ impl<'a> SavedAddress<'a> {
             address.method = DeliveryMethod::Courier;
         }
         let inputs = || entry.descendants().filter(|node| node.tag() == "input");
+        let label = std::iter::once(address.place.as_str()).chain(number).join(", ");
         Some(Self {
-            label: [address.place.as_str()]
-                .into_iter()
-                .chain(number)
-                .collect::<Vec<_>>()
-                .join(", "),
+            label,
             address,
             street,
             street_node: holder,
@@ -161,17 +151,10 @@ fn found_in<'a>(phrases: &[Phrase<'a>], whole: &Pack) -> Vec<Found<'a>> {
         } else {
             DeliveryMethod::Unknown
         };
-        let place = title
-            .into_iter()
-            .chain([street.as_str()])
-            .chain(details)
-            .collect::<Vec<_>>()
-            .join(", ");
-        let kept = phrases
-            .iter()
-            .map(|it| it.text.as_str())
-            .filter(|text| !pack.not_address.is_match(text));
-        let address = Address { method, place, source_text: kept.collect::<Vec<_>>().join(" ") };
+        let place = title.into_iter().chain([street.as_str()]).chain(details).join(", ");
+        let texts = phrases.iter().map(|it| &it.text);
+        let source_text = texts.filter(|text| !pack.not_address.is_match(text)).join(" ");
+        let address = Address { method, place, source_text };
         Found { holder: phrases[*at].holder, street: street.clone(), address }
     };
     streets.iter().enumerate().map(found).collect()
@@ -187,15 +170,14 @@ pub(super) fn street_in(line: &str, pack: &Pack) -> Option<String> {
     let start = address.lead.find_iter(line).last().map_or(0, |lead| lead.end());
     let street = line[start..].trim_start_matches(|c: char| !c.is_alphanumeric());
     (address.street.is_match(street) && phrase::amounts(street).next().is_none())
-        .then(|| street.split(SEPARATORS).map(str::trim).collect::<Vec<_>>().join(", "))
+        .then(|| street.split(SEPARATORS).map(str::trim).join(", "))
 }
 
 /// Up to the last number before a storage term, a point's number or the recipient's telephone.
 fn own_part<'t>(line: &'t str, pack: &Pack) -> &'t str {
     let (address, book) = (&pack.checkout.address, &pack.checkout.address_book);
     let ends = [&address.storage, &address.not_address, &book.point_number];
-    let line = &line
-        [..ends.iter().filter_map(|end| Some(end.find(line)?.start())).min().unwrap_or(line.len())];
+    let line = super::before_any(line, &ends);
     let ends_street = |(at, mark): &(usize, &str)| {
         address.street.is_match(line[..*at].trim_end())
             && !address.detail.is_match(line[at + mark.len()..].trim_start())

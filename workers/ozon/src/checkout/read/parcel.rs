@@ -6,7 +6,7 @@ use domain::Money;
 use crate::pack::Pack;
 use crate::page::Document;
 use crate::page::read::phrase::{self, Phrase};
-use crate::page::read::{date, words};
+use crate::page::read::{date, outwards, words};
 use crate::repair::read::Field;
 
 /// A parcel as the checkout itself shows it.
@@ -21,10 +21,9 @@ impl ParcelCard {
     pub(super) fn read<'a>(document: &Document<'a>, block: Node<'a>) -> Self {
         let (pack, phrases) = (&document.pack.checkout, Phrase::all_in(block));
         let day_in = |phrase: &Phrase<'a>| {
-            let ends = [&pack.address.storage, &pack.parcel.count];
-            let end = ends.iter().filter_map(|end| Some(end.find(&phrase.text)?.start())).min();
-            let text = phrase.text[..end.unwrap_or(phrase.text.len())]
-                .trim_end_matches([' ', ',', '.', '•', '·', '|']);
+            let text =
+                super::before_any(&phrase.text, &[&pack.address.storage, &pack.parcel.count]);
+            let text = text.trim_end_matches([' ', ',', '.', '•', '·', '|']);
             date::is_mentioned(text).then(|| (phrase.holder, text.to_owned()))
         };
         let days: Vec<_> = phrases.iter().filter_map(day_in).collect();
@@ -64,42 +63,32 @@ impl Contents {
         let mut phrases = Phrase::all_in(pop_up);
         let mut found = Vec::new();
         for (at, phrase) in phrases.iter_mut().enumerate() {
-            let fitting = titles
-                .iter()
-                .enumerate()
-                .filter_map(|(index, title)| Some((index, after(title, &phrase.text)?)));
+            let fitting =
+                (0..titles.len()).filter_map(|it| Some((it, after(titles[it], &phrase.text)?)));
             if let Some((title, rest)) = fitting.min_by_key(|(_, rest)| rest.len()) {
                 found.push((at, title, !rest.is_empty()));
                 phrase.text = rest.to_owned();
             }
         }
-        let quantity_in = |phrase: &Phrase<'_>| {
-            words::first_group(&pack.checkout.parcel.quantity, &phrase.text).and_then(words::count)
-        };
+        let quantity_in =
+            |it: &Phrase<'_>| words::count_in(&pack.checkout.parcel.quantity, &it.text);
         let mut anchors: Vec<_> = found.iter().map(|(at, ..)| phrases[*at].holder).collect();
-        let row_of = |anchor, anchors: &[_]| {
-            let others: Vec<_> = anchors.iter().copied().filter(|other| *other != anchor).collect();
-            words::row_of(anchor, pop_up, &others)
-        };
         // A quantity belongs to the nearest title, and each title has one at most.
-        let mut owners = Vec::new();
-        let mut strays = Vec::new();
-        for phrase in phrases.iter().filter(|phrase| quantity_in(phrase).is_some()) {
-            let mut blocks = std::iter::once(phrase.holder).chain(phrase.holder.ancestors());
-            let block = blocks.find(|block| anchors.iter().any(|anchor| block.contains(*anchor)));
-            let near =
-                anchors.iter().filter(|anchor| block.is_some_and(|block| block.contains(**anchor)));
-            let quantities = phrases.iter().filter(|it| {
-                block.is_some_and(|block| block.contains(it.holder)) && quantity_in(it).is_some()
-            });
-            match words::only(near).filter(|_| quantities.count() == 1) {
+        let (mut owners, mut strays) = (Vec::new(), Vec::new());
+        let quantities = || phrases.iter().filter(|phrase| quantity_in(phrase).is_some());
+        for phrase in quantities() {
+            let block =
+                outwards(phrase.holder).find(|block| anchors.iter().any(|it| block.contains(*it)));
+            let is_near = |node| block.is_some_and(|block| block.contains(node));
+            let is_alone = quantities().filter(|it| is_near(it.holder)).count() == 1;
+            match words::only(anchors.iter().filter(|it| is_near(**it))).filter(|_| is_alone) {
                 Some(anchor) => owners.push((*anchor, quantity_in(phrase))),
                 None => strays.push(phrase.holder),
             }
         }
         anchors.extend(&strays);
         let within = |anchor| {
-            let row = row_of(anchor, &anchors);
+            let row = words::row_among(anchor, pop_up, &anchors);
             phrases.iter().filter(move |it| row.contains(it.holder) && !it.text.is_empty())
         };
         let line = |&(at, title, is_title_joined): &(usize, usize, bool)| {

@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::Layout;
 use crate::pack::Pack;
 use crate::page::read::phrase::{self, Phrase};
-use crate::page::read::text_at;
+use crate::page::read::state::leaves;
 use crate::page::read::words::{self, Name};
+use crate::page::read::{inwards, is_set_at, text_at};
 use crate::page::{Document, Gaps};
 use crate::repair::read::Field;
 
@@ -39,10 +40,7 @@ impl Payment {
     ) -> Option<Self> {
         let pack = &document.pack.checkout.payment;
         let (stated, drawn) = (stated(document), drawn(document, layout));
-        let is_in_a_tile = |it: &&Phrase<'a>| {
-            drawn.iter().any(|option| option.tile.is_some_and(|tile| tile.contains(it.holder)))
-        };
-        let lines = || layout.phrases.iter().filter(|phrase| !is_in_a_tile(phrase));
+        let lines = || layout.phrases.iter().filter(|it| !drawn.iter().any(|tile| tile.holds(it)));
         let labelled = lines().filter_map(|it| words::first_group(&pack.chosen_label, &it.text));
         let chosen = stated.iter().chain(&drawn).filter(|option| option.is_chosen);
         let names = chosen.filter_map(|it| it.name.clone()).chain(labelled.map(str::to_owned));
@@ -61,6 +59,10 @@ impl Payment {
 }
 
 impl<'a> PaymentOption<'a> {
+    fn holds(&self, phrase: &Phrase<'a>) -> bool {
+        self.tile.is_some_and(|tile| tile.contains(phrase.holder))
+    }
+
     /// The tiles, named by the state where that lists the same payments in the same order.
     pub fn all(document: &Document<'a>, layout: &Layout<'a>) -> Vec<Self> {
         let (stated, mut drawn) = (stated(document), drawn(document, layout));
@@ -102,7 +104,7 @@ fn stated<'a>(document: &Document<'a>) -> Vec<PaymentOption<'a>> {
             .or(title.filter(|it| !it.is_empty() && !it.contains(|c: char| c.is_ascii_digit())));
         let is_flagged =
             |(key, leaf): &(&str, &Value)| **leaf == true && pack.state_is_chosen_key.is_match(key);
-        let is_chosen = entry.pointer(&pack.state_is_chosen).is_some_and(|flag| flag == true);
+        let is_chosen = is_set_at(entry, &pack.state_is_chosen);
         PaymentOption { name, is_chosen: is_chosen || leaves.iter().any(is_flagged), tile: None }
     };
     let options = |entries: &[Value]| entries.iter().map(option).collect::<Vec<_>>();
@@ -120,17 +122,6 @@ fn stated<'a>(document: &Document<'a>) -> Vec<PaymentOption<'a>> {
     };
     words::only(states.iter().flat_map(lists).map(options).filter(is_of_payments))
         .unwrap_or_default()
-}
-
-/// Each string, number and flag, with the key that it stands under.
-fn leaves<'v>(key: &'v str, value: &'v Value) -> Vec<(&'v str, &'v Value)> {
-    match value {
-        Value::Array(items) => items.iter().flat_map(|item| leaves(key, item)).collect(),
-        Value::Object(fields) => {
-            fields.iter().flat_map(|(key, field)| leaves(key, field)).collect()
-        }
-        _ => vec![(key, value)],
-    }
 }
 
 /// A tile's words can be only an offer, such as «Скидка 5%».
@@ -164,30 +155,26 @@ fn drawn<'a>(document: &Document<'a>, layout: &Layout<'a>) -> Vec<PaymentOption<
             ["img", "svg"].contains(&it.tag())
                 || it.attr("style").is_some_and(|it| it.contains("url("))
         };
-        std::iter::once(tile).chain(tile.descendants()).any(is_logo)
+        inwards(tile).any(is_logo)
     };
     let tiles_of = |group: Node<'a>| -> Vec<_> {
         let tiles = group.children().filter(|tile| tile.is_visible() && tile.tag() != "button");
         let option = |tile: Node<'a>| PaymentOption {
             name: name_on(tile, document.pack),
-            is_chosen: std::iter::once(tile)
-                .chain(tile.descendants())
-                .any(|it| it.matches(&pack.points_chosen)),
+            is_chosen: inwards(tile).any(|it| it.matches(&pack.points_chosen)),
             tile: Some(tile),
         };
         tiles.map(option).filter(|it| it.name.is_some() || it.tile.is_some_and(has_logo)).collect()
     };
-    let groups = std::iter::once(block).chain(block.descendants()).map(tiles_of);
+    let groups = inwards(block).map(tiles_of);
     groups.filter(|tiles| tiles.len() > 1).max_by_key(Vec::len).unwrap_or_default()
 }
 
 fn name_on(tile: Node<'_>, pack: &Pack) -> Option<String> {
     let name = &pack.checkout.payment.name;
-    let at_start =
-        |text: &str| name.find(text).filter(|it| it.start() == 0).map(|it| it.as_str().to_owned());
-    let nodes = || std::iter::once(tile).chain(tile.descendants());
+    let at_start = |text: &str| words::opening(name, text).map(str::to_owned);
     let attributes = |names: &'static [&str]| {
-        nodes().flat_map(move |node| names.iter().filter_map(move |name| node.attr(name)))
+        inwards(tile).flat_map(move |node| names.iter().filter_map(move |name| node.attr(name)))
     };
     (Phrase::all_in(tile).iter().find_map(|phrase| at_start(&phrase.text)))
         .or_else(|| attributes(&["alt", "aria-label", "title"]).find_map(at_start))
@@ -197,13 +184,8 @@ fn name_on(tile: Node<'_>, pack: &Pack) -> Option<String> {
 /// The tile that has every class of the others, which are all alike, and more. No class is named.
 fn odd_one_out<'o, 'a>(options: &'o [PaymentOption<'a>]) -> Option<&'o PaymentOption<'a>> {
     let classes = |option: &PaymentOption<'a>| -> Vec<&'a str> {
-        let frames = option
-            .tile
-            .into_iter()
-            .flat_map(|tile| std::iter::once(tile).chain(tile.children().take(1)));
-        frames
-            .flat_map(|frame| frame.attr("class").unwrap_or_default().split_whitespace())
-            .collect()
+        let frames = option.tile.into_iter().chain(option.tile.and_then(|it| it.children().next()));
+        frames.filter_map(|frame| frame.attr("class")).flat_map(str::split_whitespace).collect()
     };
     let marked = options.iter().max_by_key(|option| classes(option).len())?;
     let mut others = options.iter().filter(|option| option.tile != marked.tile).map(classes);
@@ -216,17 +198,13 @@ fn odd_one_out<'o, 'a>(options: &'o [PaymentOption<'a>]) -> Option<&'o PaymentOp
 /// What the page says of the chosen loan, word for word. The tiles' own offers are left out.
 pub(super) fn credit_terms<'a>(document: &Document<'a>, layout: &Layout<'a>) -> Vec<String> {
     let options = PaymentOption::all(document, layout);
-    let tiles: Vec<_> = options.iter().filter_map(|option| option.tile).collect();
     let phrases = layout.payment.into_iter().flat_map(|block| layout.phrases_in(block));
     let is_chosen_tiles = |it: &Phrase<'a>| {
         let is_saving = phrase::amounts(&it.text).any(|amount| amount.is_negative);
-        !is_saving
-            && options.iter().any(|option| {
-                option.is_chosen && option.tile.is_some_and(|tile| tile.contains(it.holder))
-            })
+        !is_saving && options.iter().any(|option| option.is_chosen && option.holds(it))
     };
     phrases
-        .filter(|it| !tiles.iter().any(|tile| tile.contains(it.holder)) || is_chosen_tiles(it))
+        .filter(|it| !options.iter().any(|option| option.holds(it)) || is_chosen_tiles(it))
         .map(|phrase| phrase.text.clone())
         .filter(|text| document.pack.checkout.payment.terms.is_match(text))
         .collect()

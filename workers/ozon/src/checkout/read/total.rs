@@ -47,12 +47,10 @@ impl Total {
         is_paid_later: bool,
         gaps: &mut Gaps,
     ) -> Self {
-        let pack = &document.pack.checkout.total;
-        let phrases: Vec<_> = match layout.summary {
-            Some(summary) => layout.phrases_in(summary).collect(),
-            None => layout.phrases.iter().collect(),
-        };
-        let phrases: Vec<_> = phrases.into_iter().filter_map(|it| unstruck(document, it)).collect();
+        let (checkout, pack) = (&document.pack.checkout, &document.pack.checkout.total);
+        let is_own = |it: &&Phrase<'a>| layout.summary.is_none_or(|own| own.contains(it.holder));
+        let phrases = layout.phrases.iter().filter(is_own);
+        let phrases: Vec<_> = phrases.filter_map(|it| unstruck(document, it)).collect();
         let rows = rows(document, &phrases);
         let sums = Sums::of(document, &rows);
         let labelled = |label: &browser::Pattern| -> Vec<&Row<'a>> {
@@ -88,21 +86,14 @@ impl Total {
             amount.and_then(|total| sums.explain(total)).unwrap_or_else(|| sums.known.clone());
         let (taken_off, added): (Vec<&Row<'a>>, Vec<_>) =
             counted.into_iter().partition(|row| row.is_negative);
-        let points = taken_off
-            .iter()
-            .find(|row| document.pack.checkout.payment.points_row.is_match(&row.label));
-        let count_in = |pattern| {
-            phrases.iter().find_map(|it| words::count(words::first_group(pattern, &it.text)?))
-        };
+        let points = taken_off.iter().find(|row| checkout.payment.points_row.is_match(&row.label));
+        let count_in = |pattern| phrases.iter().find_map(|it| words::count_in(pattern, &it.text));
+        let count = count_in(&pack.goods_label).or_else(|| count_in(&checkout.parcel.count));
+        let charges = added.iter().filter(|row| row.money.minor > 0);
         Self {
             amount: gaps.expect("totalRub", amount),
-            goods_count: layout.summary.and_then(|_| {
-                count_in(&pack.goods_label)
-                    .or_else(|| count_in(&document.pack.checkout.parcel.count))
-            }),
-            charges: (added.iter().filter(|row| row.money.minor > 0))
-                .map(|row| (row.label.clone(), row.money))
-                .collect(),
+            goods_count: layout.summary.and(count),
+            charges: charges.map(|row| (row.label.clone(), row.money)).collect(),
             due_today,
             points: points.map(|row| format!("{} {}", row.label, row.wording)),
         }
@@ -157,15 +148,12 @@ fn rows<'a>(document: &Document<'a>, phrases: &[Phrase<'a>]) -> Vec<Row<'a>> {
             // A mark belongs to the amount before it, and any other words to the next.
             let rest = &phrase.text[amount.span.end..];
             let marks = [&pack.today_mark, &document.pack.prices.part_label];
-            let mark =
-                marks.iter().find_map(|it| it.find(rest.trim_start()).filter(|it| it.start() == 0));
+            let mark = marks.iter().find_map(|it| words::opening(it, rest.trim_start()));
             let is_last = index + 1 == amounts.len();
             from = amount.span.end
-                + mark.map_or(0, |it| rest.len() - rest.trim_start().len() + it.end());
-            if label.is_empty()
-                && index == 0
-                && (!is_last || trimmed(&phrase.text[from..]).is_empty())
-            {
+                + mark.map_or(0, |it| rest.len() - rest.trim_start().len() + it.len());
+            let stands_alone = index == 0 && (!is_last || trimmed(&phrase.text[from..]).is_empty());
+            if label.is_empty() && stands_alone {
                 // The label is in the smallest block that has one.
                 let mut blocks = phrase.holder.ancestors();
                 let block = blocks.find(|block| labels.iter().any(|it| block.contains(it.holder)));
@@ -251,9 +239,7 @@ impl<'r, 'a> Sums<'r, 'a> {
 fn stated(document: &Document<'_>) -> Option<Money> {
     fn under<'v>(value: &'v Value, key: &browser::Pattern) -> Option<&'v Value> {
         let mut fields = value.as_object()?.iter();
-        fields.find_map(
-            |(name, field)| if key.is_match(name) { Some(field) } else { under(field, key) },
-        )
+        fields.find_map(|(name, it)| if key.is_match(name) { Some(it) } else { under(it, key) })
     }
     let pack = &document.pack.checkout.total;
     let named = document.state(&pack.widget).and_then(|state| text_at(&state, &pack.state_total));

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use browser::{Node, Pattern};
 use domain::Money;
+use itertools::Itertools;
 
 pub use self::goods::Line;
 use self::goods::Row;
@@ -83,8 +84,7 @@ impl OrderPage {
         let rows = goods::drawn(document, &view);
         let summary = Summary::outside(&view, &rows.iter().map(|it| it.block).collect::<Vec<_>>());
         let said = said_of_order(document, &view, &rows);
-        let counts =
-            said.iter().filter_map(|it| words::count(words::first_group(&pack.details.count, it)?));
+        let counts = said.iter().filter_map(|it| words::count_in(&pack.details.count, it));
         let count = gaps.agreed_if_any("products", counts);
         let mut found = find_parcels(document, &view, &rows, count, &mut gaps);
 
@@ -112,7 +112,7 @@ impl OrderPage {
         let mut dates = dates.filter_map(|it| words::first_group(&pack.page.date, it.trim()));
         let is_day = |day: &&str| date::is_mentioned(day) || !day.contains(char::is_alphabetic);
         let page = Self {
-            number: Gaps::default().agreed("orderNumber", numbers),
+            number: words::agreed(numbers),
             date: dates.find(is_day).map(str::to_owned),
             parcels: found.iter().map(|it| Shipment::new(&view, it, &found)).collect(),
             total,
@@ -164,11 +164,8 @@ impl Parcel {
     /// Each shipment that is drawn, with its block.
     pub fn all<'a>(document: &Document<'a>) -> Vec<(Node<'a>, Self)> {
         let (page, blocks) = OrderPage::read(document, &[]);
-        blocks
-            .into_iter()
-            .zip(page.parcels)
-            .filter_map(|(block, it)| Some((block?, it.parcel)))
-            .collect()
+        let parcels = blocks.into_iter().zip(page.parcels);
+        parcels.filter_map(|(block, it)| Some((block?, it.parcel))).collect()
     }
 
     pub fn has_ended(&self, pack: &Pack) -> bool {
@@ -176,9 +173,7 @@ impl Parcel {
     }
 
     pub fn is_cancelled(&self, pack: &Pack) -> bool {
-        self.status
-            .as_ref()
-            .is_some_and(|status| pack.after_purchase.cancel.cancelled.is_match(status))
+        self.status.as_ref().is_some_and(|it| pack.after_purchase.cancel.cancelled.is_match(it))
     }
 }
 
@@ -191,10 +186,9 @@ impl Shipment {
         let is_the_received_one =
             words::only(all.iter().filter(is_received)).is_some_and(|it| it.block == found.block);
         // A control outside the parcels is for the goods beside it, or else for those that came.
-        let is_for_it = |control: Node<'a>| match all
-            .iter()
-            .find(|it| it.block.is_some_and(|it| it.contains(control)))
-        {
+        let holder_of =
+            |control| all.iter().find(|it| it.block.is_some_and(|it| it.contains(control)));
+        let is_for_it = |control: Node<'a>| match holder_of(control) {
             Some(holder) => holder.block == found.block,
             None if is_the_received_one => true,
             None => {
@@ -214,18 +208,15 @@ impl Shipment {
         let drawn = found.block.into_iter().flat_map(|block| view.phrases_in(block));
         let is_title = |it: &&Phrase<'a>| parcel.lines.iter().any(|line| line.name() == it.text);
         let drawn: Vec<_> = drawn.filter(|it| !is_title(it)).map(|it| it.text.as_str()).collect();
+        let arrival = said.find(|it| !is_status(it) && status::is_arrival(it, pack));
+        let pictures =
+            found.block.iter().flat_map(|it| Picture::all_in(*it, &pack.orders.list.image));
         Self {
-            delivery_label: said
-                .find(|it| !is_status(it) && status::is_arrival(it, pack))
-                .map(str::to_owned),
+            delivery_label: arrival.map(str::to_owned),
             can_return: offers(&pack.after_purchase.returns.link),
             can_review: offers(&pack.after_purchase.own_reviews.link),
             text: if drawn.is_empty() { found.head.join(" · ") } else { drawn.join(" · ") },
-            pictures: found
-                .block
-                .into_iter()
-                .flat_map(|it| Picture::all_in(it, &pack.orders.list.image))
-                .collect(),
+            pictures: pictures.collect(),
             parcel,
         }
     }
@@ -274,11 +265,8 @@ fn find_parcels<'a>(
         let shares_goods = |it: &FoundParcel<'a>| {
             it.lines.iter().any(|it| lines.iter().any(|line| line.sku == it.sku))
         };
-        let twin = stated
-            .iter()
-            .position(shares_goods)
-            .or((is_certain && !stated.is_empty()).then_some(0));
-        let twin = twin.map(|index| stated.remove(index));
+        let first = (is_certain && !stated.is_empty()).then_some(0);
+        let twin = stated.iter().position(shares_goods).or(first).map(|at| stated.remove(at));
         let is_sure = is_certain || twin.is_some();
         let (said, told) = twin.map(|it| (it.status, it.lines)).unwrap_or_default();
         let found = FoundParcel {
@@ -310,13 +298,8 @@ fn stated<'a>(view: &PageView<'a>) -> Vec<FoundParcel<'a>> {
     let parcel = |state| {
         let lines = Some(goods::placed(state, view.pack)).filter(|lines| !lines.is_empty())?;
         let head = field(state, &pack.state_head).map(texts_in).unwrap_or_default();
-        Some(FoundParcel {
-            block: None,
-            status: head.first().cloned(),
-            head,
-            lines,
-            rows: Vec::new(),
-        })
+        let status = head.first().cloned();
+        Some(FoundParcel { block: None, status, head, lines, rows: Vec::new() })
     };
     view.states.iter().filter_map(parcel).collect()
 }
@@ -349,10 +332,9 @@ fn blocks<'a>(
     };
     let headed: Vec<_> =
         rows.iter().filter_map(|row| row.block.ancestors().find(has_status)).collect();
-    sure.extend(
-        headed.iter().filter(|block| !headed.iter().any(|it| it != *block && block.contains(*it))),
-    );
-    sure.dedup();
+    let is_innermost =
+        |block: &&Node<'a>| !headed.iter().any(|it| it != *block && block.contains(*it));
+    sure.extend(headed.iter().filter(is_innermost).dedup());
 
     let mut blocks: Vec<_> = sure.iter().map(|block| (*block, true)).collect();
     for row in rows {
@@ -364,14 +346,11 @@ fn blocks<'a>(
             labels.iter().any(|label| label.is_match(&it.text))
                 && !rows.iter().any(|row| row.block.contains(it.holder))
         };
-        let own: Vec<_> = row
-            .block
-            .ancestors()
-            .take_while(|block| {
-                !blocks.iter().any(|(other, _)| block.contains(*other))
-                    && !view.phrases_in(*block).any(is_of_order)
-            })
-            .collect();
+        let is_own = |block: &Node<'a>| {
+            !blocks.iter().any(|(other, _)| block.contains(*other))
+                && !view.phrases_in(*block).any(is_of_order)
+        };
+        let own: Vec<_> = row.block.ancestors().take_while(is_own).collect();
         let has_heading = |block: &&Node<'a>| {
             head_of(view, **block, rows).iter().any(|it| status::is_heading(it, pack))
         };

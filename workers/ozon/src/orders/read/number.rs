@@ -40,10 +40,8 @@ impl OrderNumber {
             let named = Self::spelled(spelled)?;
             let mut query = url.query_pairs();
             let posting = query.find(|(key, _)| pack.orders.parcel_key.matches_whole(key));
-            Some(OrderReference {
-                parcel: named.parcel.or(posting.map(|(_, id)| id.into_owned())),
-                ..named
-            })
+            let parcel = named.parcel.or(posting.map(|(_, id)| id.into_owned()));
+            Some(OrderReference { parcel, ..named })
         };
         Self::spelled(text.trim()).or_else(in_link)
     }

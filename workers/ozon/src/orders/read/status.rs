@@ -1,7 +1,7 @@
 //! A parcel's status and its day of arrival, in the site's own words.
 
-use browser::Node;
 use gate::{Payment, Standing};
+use itertools::Itertools;
 
 use crate::account::read::Phrase;
 use crate::account::read::sums::Amount;
@@ -17,8 +17,7 @@ pub fn standing<'t>(parcels: impl IntoIterator<Item = Option<&'t str>>, pack: &P
     let are_all = |pattern: &browser::Pattern| {
         !parcels.is_empty() && parcels.iter().all(|it| it.is_some_and(|it| pattern.is_match(it)))
     };
-    let mut words: Vec<&str> = parcels.iter().flatten().copied().collect();
-    words.dedup();
+    let words: Vec<&str> = parcels.iter().flatten().copied().dedup().collect();
     let payment = if are_all(&pack.after_purchase.cancel.cancelled) {
         Payment::Cancelled
     } else if words.iter().any(|status| list.unpaid.is_match(status)) {
@@ -81,7 +80,6 @@ pub fn agreed(
     let pack = document.pack;
     let Some(stated) = stated else {
         let claims = head.iter().filter_map(|it| Some((it.holder, possible(it, pack)?.to_owned())));
-        let claims: Vec<(Node<'_>, String)> = claims.collect();
         return drawn(head, is_first, pack).or_else(|| document.pointed(Field::Status, claims));
     };
     let is_drawn = head.iter().any(|phrase| phrase.text.contains(&stated));

@@ -13,7 +13,7 @@ use browser::{Node, Pattern};
 use self::prices::Row;
 use self::tiles::TileShape;
 use super::words::{self, Name, Rating};
-use super::{Document, linked_sku, price};
+use super::{Document, linked_sku, outwards, price};
 use crate::link::Sku;
 use crate::pack::Pack;
 
@@ -43,9 +43,14 @@ impl<'a> Run<'a> {
         words::runs(block).into_iter().map(|(node, text)| Self { node, text }).collect()
     }
 
+    /// The runs as prose.
+    pub fn prose(runs: &[Self]) -> String {
+        words::join(runs.iter().map(|run| run.text.clone()))
+    }
+
     /// The run's holder, then each block around that.
     pub fn blocks(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        std::iter::once(self.node).chain(self.node.ancestors())
+        outwards(self.node)
     }
 
     /// The link to a product that holds it.
@@ -223,7 +228,7 @@ impl<'a> Card<'a> {
         let labelled = || {
             let mut starts = (at.saturating_sub(LABEL_RUNS - 1)..=at).rev();
             starts.find_map(|start| {
-                let text = words::join(self.runs[start..=at].iter().map(|run| run.text.clone()));
+                let text = Run::prose(&self.runs[start..=at]);
                 let sku = stated(&self.pack.product.sku_label, &text)?;
                 (self.is_own(start) && self.runs[at].text.contains(sku.as_str())).then_some(sku)
             })
@@ -246,15 +251,14 @@ impl<'a> Card<'a> {
         }
         let own = words::parts(&runs[at].text);
         let next = runs.get(at + 1).map_or("", |run| run.text.as_str());
-        let count = |pattern, part| words::first_group(pattern, part).and_then(words::count);
         let marks = &pack.repair;
         let mut found = Vec::new();
         for (index, part) in own.iter().enumerate() {
             let has_count = marks.reviews_count.is_match(own.get(index + 1).unwrap_or(&next));
             let rating = words::first_group(&marks.rating, part).filter(|_| has_count);
             found.extend(rating.and_then(Rating::parse).map(Mark::Rating));
-            found.extend(count(&marks.reviews_count, part).map(Mark::ReviewsCount));
-            found.extend(count(&marks.questions_count, part).map(Mark::QuestionsCount));
+            found.extend(words::count_in(&marks.reviews_count, part).map(Mark::ReviewsCount));
+            found.extend(words::count_in(&marks.questions_count, part).map(Mark::QuestionsCount));
         }
         found
     }

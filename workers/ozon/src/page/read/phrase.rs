@@ -1,16 +1,12 @@
 //! A page's text as a person reads it: line by line, however its markup cuts or joins the words.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use browser::Node;
 use domain::{Currency, Money};
-use regex::Regex;
+use regex::regex;
 
-static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:([−–+-]) ?)?\b((?:\d{1,3}(?: \d{3})+|\d+)(?:[,.]\d\d?)?) ?(?:₽|руб\b\.?)")
-        .expect("the pattern is valid")
-});
+use super::outwards;
 
 #[derive(Clone, Debug)]
 pub struct Phrase<'a> {
@@ -71,11 +67,13 @@ fn are_two_words(first: &str, second: &str) -> bool {
 }
 
 pub fn common_block<'a>(one: Node<'a>, other: Node<'a>) -> Node<'a> {
-    std::iter::once(one).chain(one.ancestors()).find(|block| block.contains(other)).unwrap_or(one)
+    outwards(one).find(|block| block.contains(other)).unwrap_or(one)
 }
 
 pub fn amounts(text: &str) -> impl Iterator<Item = Amount> {
-    AMOUNT.captures_iter(text).filter_map(|found| {
+    let amount =
+        regex!(r"(?:([−–+-]) ?)?\b((?:\d{1,3}(?: \d{3})+|\d+)(?:[,.]\d\d?)?) ?(?:₽|руб\b\.?)");
+    amount.captures_iter(text).filter_map(|found| {
         Some(Amount {
             money: Money::parse(&found[2], Currency::RUB)?,
             is_negative: found.get(1).is_some_and(|sign| sign.as_str() != "+"),

@@ -4,8 +4,7 @@ use domain::{Currency, Money};
 
 /// Reads text that is one price and nothing else: `5 679 ₽`, `8 573,50 ₽`, `91,73 BYN`.
 ///
-/// Parses a text that is one price and nothing else, so `23 ₽ / шт`, `+41 ₽` and `от 4 219 ₽` are not
-/// prices.
+/// So `23 ₽ / шт`, `+41 ₽` and `от 4 219 ₽` are not prices.
 pub fn parse(text: &str) -> Option<Money> {
     let text = text.trim();
     let (amount, sign) = text.split_at(text.rfind(|c: char| c.is_ascii_digit())? + 1);

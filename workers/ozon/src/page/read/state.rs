@@ -51,17 +51,23 @@ fn stem(key: &str) -> Vec<String> {
     telling.map(str::to_owned).collect()
 }
 
-/// Every string, with the key that it stands under, however deep it lies.
-pub fn strings_in(value: &Value) -> Vec<(&str, &str)> {
-    fn under<'v>(key: &'v str, value: &'v Value) -> Vec<(&'v str, &'v str)> {
-        match value {
-            Value::String(string) => vec![(key, string)],
-            Value::Array(items) => items.iter().flat_map(|item| under(key, item)).collect(),
-            Value::Object(fields) => fields.iter().flat_map(|(key, it)| under(key, it)).collect(),
-            _ => Vec::new(),
-        }
+/// A list's entries, or an object's fields.
+pub fn children(value: &Value) -> impl Iterator<Item = &Value> {
+    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
+    value.as_array().into_iter().flatten().chain(fields)
+}
+
+/// Each string, number and flag, with the key that it stands under, however deep it lies.
+pub fn leaves<'v>(key: &'v str, value: &'v Value) -> Vec<(&'v str, &'v Value)> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(|item| leaves(key, item)).collect(),
+        Value::Object(fields) => fields.iter().flat_map(|(key, it)| leaves(key, it)).collect(),
+        _ => vec![(key, value)],
     }
-    under("", value)
+}
+
+fn strings_in(value: &Value) -> impl Iterator<Item = (&str, &str)> {
+    leaves("", value).into_iter().filter_map(|(key, leaf)| Some((key, leaf.as_str()?)))
 }
 
 /// What a state shows: the strings under keys named `text`, and any that is not a program's word.
@@ -71,29 +77,25 @@ pub fn texts_in(value: &Value) -> Vec<String> {
             || (!string.starts_with(['{', '[', '/'])
                 && (!string.is_ascii() || string.contains(' ')))
     };
-    let texts = strings_in(value).into_iter().filter(is_shown).map(|(_, string)| shown(string));
+    let texts = strings_in(value).filter(is_shown).map(|(_, string)| shown(string));
     texts.filter(|text| !text.is_empty()).collect()
 }
 
 /// States keep addresses under keys named `link`.
 pub fn links_in(value: &Value) -> Vec<&str> {
-    strings_in(value).into_iter().filter(|(key, _)| *key == "link").map(|(_, it)| it).collect()
+    strings_in(value).filter(|(key, _)| *key == "link").map(|(_, it)| it).collect()
 }
 
 /// The strings that are addresses, under any key.
 pub fn addresses_in(value: &Value) -> impl Iterator<Item = &str> {
-    strings_in(value).into_iter().map(|(_, string)| string).filter(|string| {
+    strings_in(value).map(|(_, string)| string).filter(|string| {
         (string.starts_with(['/', '?']) || string.starts_with("http")) && !string.contains(' ')
     })
 }
 
 /// The innermost objects that pass the test.
 pub fn records<'v>(value: &'v Value, test: &impl Fn(&Value) -> bool) -> Vec<&'v Value> {
-    let inner: Vec<&Value> = match value {
-        Value::Array(items) => items.iter().flat_map(|item| records(item, test)).collect(),
-        Value::Object(fields) => fields.values().flat_map(|field| records(field, test)).collect(),
-        _ => return Vec::new(),
-    };
+    let inner: Vec<_> = children(value).flat_map(|child| records(child, test)).collect();
     if inner.is_empty() && value.is_object() && test(value) { vec![value] } else { inner }
 }
 
@@ -101,24 +103,20 @@ pub fn records<'v>(value: &'v Value, test: &impl Fn(&Value) -> bool) -> Vec<&'v 
 pub fn entries<'v>(value: &'v Value, test: &impl Fn(&Value) -> bool) -> Vec<&'v Value> {
     let own = |item: &'v Value| {
         let inner = entries(item, test);
-        if inner.is_empty() && test(item) { vec![item] } else { inner }
+        if inner.is_empty() && value.is_array() && test(item) { vec![item] } else { inner }
     };
-    match value {
-        Value::Array(items) => items.iter().flat_map(own).collect(),
-        Value::Object(fields) => fields.values().flat_map(|field| entries(field, test)).collect(),
-        _ => Vec::new(),
-    }
+    children(value).flat_map(own).collect()
 }
 
 /// The texts of the innermost objects that hold this mark, such as a style's name, beside a text.
 pub fn marked(value: &Value, mark: &str) -> Vec<String> {
     let is_marked = |object: &Value| {
-        strings_in(object).iter().any(|(_, it)| *it == mark) && !texts_in(object).is_empty()
+        strings_in(object).any(|(_, it)| it == mark) && !texts_in(object).is_empty()
     };
     records(value, &is_marked).into_iter().flat_map(texts_in).collect()
 }
 
-fn shown(string: &str) -> String {
+pub(super) fn shown(string: &str) -> String {
     text::clean(&words::unescape(string))
 }
 

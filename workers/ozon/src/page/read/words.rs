@@ -1,17 +1,11 @@
 //! Counts, ratings and names as Ozon writes them.
 
-use std::sync::LazyLock;
-
 use browser::{Node, Pattern};
 use domain::text;
-use regex::{Captures, Regex};
+use itertools::Itertools;
+use regex::{Captures, regex};
 
 use super::price;
-
-static ENTITY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|(amp|apos|gt|lt|nbsp|quot));")
-        .expect("the pattern is valid")
-});
 
 /// One to five stars, in tenths, which is as fine as a page shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +34,13 @@ pub struct Name(pub String);
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        let letters = |name: &Self| name.0.replace(|c: char| !c.is_alphanumeric(), "");
-        letters(self) == letters(other)
+        letters(&self.0) == letters(&other.0)
     }
+}
+
+/// The text's letters and digits.
+pub fn letters(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// `16 970` or `16970`.
@@ -50,9 +48,19 @@ pub fn count(text: &str) -> Option<u32> {
     text.replace(' ', "").parse().ok()
 }
 
+/// The count in the pattern's first group.
+pub fn count_in(pattern: &Pattern, text: &str) -> Option<u32> {
+    count(first_group(pattern, text)?)
+}
+
+/// These words, if the text begins with them.
+pub fn opening<'t>(words: &Pattern, text: &'t str) -> Option<&'t str> {
+    words.find(text).filter(|found| found.start() == 0).map(|found| found.as_str())
+}
+
 /// Whether the text begins with these words.
 pub fn opens(words: &Pattern, text: &str) -> bool {
-    words.find(text).is_some_and(|found| found.start() == 0)
+    opening(words, text).is_some()
 }
 
 pub fn first_group<'t>(pattern: &Pattern, text: &'t str) -> Option<&'t str> {
@@ -113,14 +121,12 @@ fn uncut(around: Node<'_>) -> Option<String> {
 pub fn parts(run: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     for part in run.split(['•', '·']).map(str::trim).filter(|part| !part.is_empty()) {
-        match part.split_once(' ') {
-            Some((rating, count))
-                if Rating::drawn(rating).is_some()
-                    && count.starts_with(|c: char| c.is_ascii_digit()) =>
-            {
-                parts.extend([rating, count]);
-            }
-            _ => parts.push(part),
+        let is_score = |(rating, count): &(&str, &str)| {
+            Rating::drawn(rating).is_some() && count.starts_with(|c: char| c.is_ascii_digit())
+        };
+        match part.split_once(' ').filter(is_score) {
+            Some((rating, count)) => parts.extend([rating, count]),
+            None => parts.push(part),
         }
     }
     parts
@@ -128,7 +134,7 @@ pub fn parts(run: &str) -> Vec<&str> {
 
 /// All that a block shows, on one line, with its runs kept apart.
 pub fn quote(node: Node<'_>) -> String {
-    runs(node).into_iter().map(|(_, run)| run).collect::<Vec<_>>().join(" · ")
+    runs(node).into_iter().map(|(_, run)| run).join(" · ")
 }
 
 /// The largest block around `node`, inside `scope`, that holds none of `others`: its row in a list.
@@ -138,10 +144,19 @@ pub fn row_of<'a>(node: Node<'a>, scope: Node<'a>, others: &[Node<'a>]) -> Node<
     node.ancestors().take_while(is_own).last().unwrap_or(node)
 }
 
+/// The row of one of `peers`, which holds none of the rest.
+pub fn row_among<'a>(node: Node<'a>, scope: Node<'a>, peers: &[Node<'a>]) -> Node<'a> {
+    row_of(node, scope, &peers.iter().copied().filter(|peer| *peer != node).collect_vec())
+}
+
 /// The item, if there is exactly one.
 pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut items = items.into_iter();
-    items.next().filter(|_| items.next().is_none())
+    items.into_iter().exactly_one().ok()
+}
+
+/// The first item, if all are equal.
+pub fn agreed<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    items.into_iter().all_equal_value().ok()
 }
 
 /// Joins runs of text into prose.
@@ -168,7 +183,8 @@ pub fn unescape(text: &str) -> String {
         }
         .to_string()
     };
-    ENTITY.replace_all(text, character).into_owned()
+    let entity = regex!("&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|(amp|apos|gt|lt|nbsp|quot));");
+    entity.replace_all(text, character).into_owned()
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use browser::{Node, Pattern};
 use domain::text;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use super::variants;
 use crate::link::Sku;
 use crate::page::read::layout::Card;
 use crate::page::read::words::{self, opens};
-use crate::page::read::{list_at, text_at, value_at};
+use crate::page::read::{add_new, list_at, text_at, value_at};
 use crate::page::{Document, Gaps, Picture};
 use crate::product::pack;
 
@@ -85,9 +86,8 @@ impl About {
 
     /// «Цвет: синий; Память: 128 ГБ».
     pub fn variant(&self) -> Option<String> {
-        let choices: Vec<_> =
-            self.choices.iter().map(|(name, it)| format!("{name}: {it}")).collect();
-        Some(choices.join("; ")).filter(|variant| !variant.is_empty())
+        let variant = self.choices.iter().map(|(name, it)| format!("{name}: {it}")).join("; ");
+        (!variant.is_empty()).then_some(variant)
     }
 
     pub(super) fn sku(&self, pack: &pack::Characteristics) -> Option<Sku> {
@@ -156,9 +156,7 @@ fn characteristics(document: &Document<'_>) -> Vec<Characteristic> {
         // Raw text, since rows beyond the first few can be folded away.
         let [name, value] = [name, value].map(|node| text::clean(&node.raw_text()));
         let row = Characteristic { name: name.trim_end_matches([':', ' ']).to_owned(), value };
-        if !rows.contains(&row) {
-            rows.push(row);
-        }
+        add_new(&mut rows, [row]);
     }
     rows
 }
@@ -168,8 +166,8 @@ fn stated_characteristics(document: &Document<'_>) -> Vec<Characteristic> {
     let pack = &document.pack.product.characteristics;
     let row = |row: &Value| {
         let values = list_at(row, &pack.short_values).iter();
-        let values: Vec<_> = values.filter_map(|value| text_at(value, &pack.short_value)).collect();
-        Some(Characteristic { name: text_at(row, &pack.state_name)?, value: values.join(", ") })
+        let value = values.filter_map(|value| text_at(value, &pack.short_value)).join(", ");
+        Some(Characteristic { name: text_at(row, &pack.state_name)?, value })
     };
     let mut lists = document.states(&pack.widget).map(|state| {
         let groups = list_at(&state, &pack.state_groups).iter();

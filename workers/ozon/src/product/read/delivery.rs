@@ -1,6 +1,7 @@
 //! How and when a product would arrive.
 
 use browser::Node;
+use itertools::Itertools;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,10 +46,8 @@ pub enum DeliveryMethod {
 impl Delivery {
     pub(super) fn read(document: &Document<'_>, today: Date, gaps: &mut Gaps) -> Option<Self> {
         let pack = &document.pack.product.delivery;
-        let delivery = document
-            .snapshot
-            .root()
-            .visible(&pack.heading)
+        let headings = document.snapshot.root().visible(&pack.heading);
+        let delivery = headings
             .filter(|heading| words::opens(&pack.title, &heading.text()))
             .flat_map(|heading| heading.ancestors().take(LEVELS_TO_BLOCK))
             .find_map(|block| Self::in_block(block, pack, today))
@@ -93,9 +92,8 @@ impl Delivery {
         pack: &pack::ProductDelivery,
         today: Date,
     ) -> Option<Self> {
-        let mut options = Vec::new();
-        for (index, pair) in runs.windows(2).enumerate() {
-            let (name, label) = (&pair[0], &pair[1]);
+        let (mut options, mut ranks) = (Vec::new(), Vec::new());
+        for (index, (name, label)) in runs.iter().tuple_windows().enumerate() {
             if !date::is_mentioned(label) || date::is_mentioned(name) {
                 continue;
             }
@@ -107,25 +105,13 @@ impl Delivery {
             } else {
                 DeliveryMethod::Unknown
             };
-            let fee = runs.get(index + 2);
-            let option = DeliveryOption {
-                method,
-                label: label.clone(),
-                window: date::parse(label, today),
-                fee: fee.filter(|fee| pack.fee.matches_whole(fee)).cloned(),
-            };
-            options.push((is_express, option));
+            let fee = runs.get(index + 2).filter(|fee| pack.fee.matches_whole(fee)).cloned();
+            let is_paid = fee.as_ref().is_some_and(|it| it.starts_with('+'));
+            ranks.push((is_express, method != DeliveryMethod::Pickup, is_paid));
+            let window = date::parse(label, today);
+            options.push(DeliveryOption { method, label: label.clone(), window, fee });
         }
-        let rank = |(is_express, option): &(bool, DeliveryOption)| {
-            (
-                *is_express,
-                option.method != DeliveryMethod::Pickup,
-                option.fee.as_ref().is_some_and(|it| it.starts_with('+')),
-            )
-        };
-        let main = (0..options.len()).min_by_key(|at| rank(&options[*at]))?;
-        let mut options: Vec<_> = options.into_iter().map(|(_, option)| option).collect();
-        let main = options.remove(main);
+        let main = options.remove(ranks.iter().position_min()?);
         let pickup_point = destination.clone().filter(|place| pack.pickup_point.is_match(place));
         Some(Self { main, others: options, destination, pickup_point, return_terms: None })
     }

@@ -2,6 +2,7 @@
 
 use browser::Node;
 use domain::Money;
+use itertools::Itertools;
 use url::Url;
 
 use super::{Notice, PriceArea};
@@ -41,17 +42,14 @@ impl Prices {
         let known = stated(&pack.card).chain(stated(&pack.regular)).chain(offer(document));
         let shown = Shown::read(document, card, &known.collect::<Vec<_>>());
         let row = &shown.row;
-        let [shown_card, shown_regular, shown_old] =
-            [row.card, row.regular, row.old].map(|price| price.map(|(_, amount)| amount));
+        let [shown_card, shown_regular, shown_old] = row.amounts();
         let has_one_price = shown_regular.is_some() && row.card.is_none() && !row.has_regular_label;
 
         // A lone sum that the state calls the card price has only lost its label.
         let is_bare_card = has_one_price && stated(&pack.card).any(|it| Some(it) == shown_regular);
         let shown_regular = shown_regular.filter(|_| !is_bare_card);
-        let card_price = if has_one_price
-            && shown.is_alone
-            && !is_bare_card
-            && stated(&pack.card).next().is_some()
+        let has_stated_card = stated(&pack.card).next().is_some();
+        let mut card_price = if has_one_price && shown.is_alone && !is_bare_card && has_stated_card
         {
             gaps.conflict("priceOzonCard");
             None
@@ -62,7 +60,6 @@ impl Prices {
         let offer = offer(document).filter(|offer| Some(*offer) != shown_card.or(card_price));
         let regulars = shown_regular.into_iter().chain(stated(&pack.regular)).chain(offer);
         let mut regular = gaps.agreed("regularPrice", regulars);
-        let mut card_price = card_price;
         if card_price.zip(regular).is_some_and(|(card, regular)| card.minor > regular.minor) {
             gaps.conflict("priceOzonCard");
             gaps.conflict("regularPrice");
@@ -147,25 +144,23 @@ impl Shown {
             (own, _) if widget.is_some() => own,
             (_, placed) => placed,
         };
-        let beside = card.zip(placed).map(|(card, row)| {
+        let found = card.zip(placed);
+        let beside = found.map(|(card, row)| {
             let block = layout::reach(&card.runs, row.runs.start, |at| at + 1 == row.runs.end);
             &card.runs[row.runs.start..card.runs.len().min(block.end + 1)]
         });
         let near = if widget.is_some() { &block } else { beside.unwrap_or_default() };
         let per_unit = near.iter().find(|run| pack.per_unit.is_match(&run.text));
 
-        let quote =
-            |runs: &[Run<'_>]| runs.iter().map(|it| &*it.text).collect::<Vec<_>>().join(" · ");
-        let named_area = document.widgets(&pack.area_widget).find(|area| {
-            let price =
-                widget.or_else(|| card.zip(placed).map(|(it, row)| it.runs[row.runs.start].node));
-            price.is_some_and(|price| area.contains(price))
-        });
-        let found_area = || card.zip(placed).map(|(card, row)| card.price_area(row));
+        let quote = |runs: &[Run<'_>]| runs.iter().map(|it| &*it.text).join(" · ");
+        let price = widget.or(found.map(|(card, row)| card.runs[row.runs.start].node));
+        let mut areas = document.widgets(&pack.area_widget);
+        let named_area = areas.find(|area| price.is_some_and(|price| area.contains(price)));
+        let found_area = || found.map(|(card, row)| card.price_area(row));
         let area = named_area.map(words::runs).or_else(found_area).or(widget.map(words::runs));
         let area = area.map(|area| PriceArea {
-            text: area.iter().map(|(_, run)| run.as_str()).collect::<Vec<_>>().join(" · "),
-            price_text: match card.zip(placed).filter(|_| widget.is_none()) {
+            text: area.iter().map(|(_, run)| run.as_str()).join(" · "),
+            price_text: match found.filter(|_| widget.is_none()) {
                 Some((card, row)) => quote(&card.runs[row.runs.clone()]),
                 None => quote(&block),
             },

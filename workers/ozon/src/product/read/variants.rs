@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::link::{ProductLink, Sku};
 use crate::page::read::layout::{Card, Run};
-use crate::page::read::{list_at, price, skus_under, text_at, words};
+use crate::page::read::{add_new, inwards, list_at, price, skus_under, text_at, words};
 use crate::page::{Document, Gaps};
 use crate::product::pack;
 
@@ -44,11 +44,10 @@ impl VariantGroup {
         let stated = list_at(&state, &pack.groups);
         let mut groups: Vec<_> =
             stated.iter().filter_map(|group| Self::stated(group, origin, pack)).collect();
+        let is_unlabelled = |option: &Value| text_at(option, &pack.option_label).is_none();
         let is_cut = |group: &Value| {
             pack.more_link.is_match(&group.to_string())
-                || list_at(group, &pack.options)
-                    .iter()
-                    .any(|it| text_at(it, &pack.option_label).is_none())
+                || list_at(group, &pack.options).iter().any(is_unlabelled)
         };
         if groups.len() < stated.len() || stated.iter().any(is_cut) {
             gaps.miss("groups.options");
@@ -101,9 +100,7 @@ impl VariantGroup {
         for anchor in widget.descendants().filter(|node| node.is_visible()) {
             let link = anchor.attr("href").and_then(|href| ProductLink::in_page(href, origin));
             let Some(link) = link else { continue };
-            let mut captions =
-                std::iter::once(anchor).chain(anchor.descendants()).map(Node::caption);
-            let label = captions.find(|caption| !caption.is_empty());
+            let label = inwards(anchor).map(Node::caption).find(|caption| !caption.is_empty());
             let place = labels.iter().rposition(|(holder, _)| *holder < anchor);
             if let Some((label, place)) = label.zip(place) {
                 groups[place].options.push(Variant {
@@ -188,9 +185,8 @@ fn drawn(document: &Document<'_>, card: &Card<'_>) -> Option<Vec<(String, String
         let choice = (name.to_owned(), value(label, &others, card, document)?);
         if choices.iter().any(|other| other.0 == choice.0 && other.1 != choice.1) {
             return None;
-        } else if !choices.contains(&choice) {
-            choices.push(choice);
         }
+        add_new(&mut choices, [choice]);
     }
     Some(choices)
 }

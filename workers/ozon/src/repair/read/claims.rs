@@ -10,13 +10,13 @@ use url::Url;
 
 use super::outline::Outline;
 use super::{Field, Places, Survey};
-use crate::link::{ProductLink, Sku};
+use crate::link::ProductLink;
 use crate::page::Document;
 use crate::page::read::layout::prices::Row;
 use crate::page::read::layout::tiles::{Groups, TileShape};
 use crate::page::read::layout::{Card, Mark};
 use crate::page::read::price::CardPrice;
-use crate::page::read::words::{self, Rating};
+use crate::page::read::words;
 use crate::product::read::Product;
 use crate::search::read::{Content, Tile};
 
@@ -36,14 +36,11 @@ pub struct ProductClaims<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Fact {
-    Sku(Sku),
+    Mark(Mark),
     Title(String),
     CardPrice(CardPrice),
     RegularPrice(Money),
     OldPrice(Money),
-    Rating(Rating),
-    ReviewsCount(u32),
-    QuestionsCount(u32),
 }
 
 impl<'a> ProductClaims<'a> {
@@ -56,11 +53,10 @@ impl<'a> ProductClaims<'a> {
         }
         let mut outline = Outline::new(document);
         let card = Card::find(document, product.title.as_deref(), Some(sku))?;
-        let head_end = card.head_end;
         let rows: Vec<_> = card.rows.iter().filter(|row| agrees(row, product)).cloned().collect();
         let mut facts = vec![(card.title_run, Fact::Title(card.title.clone()))];
-        facts.extend(card.marks().into_iter().map(|(at, mark)| (at, mark.into())));
-        facts.extend(rows.iter().cloned().flat_map(prices));
+        facts.extend(card.marks().into_iter().map(|(at, mark)| (at, Fact::Mark(mark))));
+        facts.extend(rows.iter().flat_map(prices));
         facts.retain(|(at, it)| lacking.contains(&it.field()) && !outline.is_in_private_block(*at));
         // A place that holds two different values could not be remembered.
         let is_ambiguous = |(at, fact): &(usize, Fact)| {
@@ -70,17 +66,13 @@ impl<'a> ProductClaims<'a> {
                     && outline.place(*other_at) == outline.place(*at)
             })
         };
-        let facts: Vec<_> = facts.iter().filter(|it| !is_ambiguous(it)).cloned().collect();
-
-        let shown = card.window.start..head_end + RUNS_AFTER_PRICE;
-        let facts: Vec<_> = facts.into_iter().filter(|(at, _)| shown.contains(at)).collect();
+        let shown = card.window.start..card.head_end + RUNS_AFTER_PRICE;
+        let kept = facts.iter().filter(|it| !is_ambiguous(it) && shown.contains(&it.0));
+        let facts: Vec<_> = kept.cloned().collect();
         outline.show(shown);
         let claims = facts.iter().map(|(at, fact)| (fact.field(), *at)).collect();
-        Some(Self {
-            survey: Survey { outline, lacking, claims },
-            facts,
-            rows: rows.into_iter().map(|row| row.runs).collect(),
-        })
+        let rows = rows.into_iter().map(|row| row.runs).collect();
+        Some(Self { survey: Survey { outline, lacking, claims }, facts, rows })
     }
 
     /// Fills in what stands at the places, and gives the reply's names for it.
@@ -95,8 +87,7 @@ impl<'a> ProductClaims<'a> {
             let runs: Vec<_> = self.survey.confirmed(field, places).collect();
             let found =
                 self.facts.iter().filter(|(at, fact)| fact.field() == field && runs.contains(at));
-            let mut found = found.map(|(_, fact)| fact);
-            if let Some(fact) = found.next().filter(|first| found.all(|other| other == *first)) {
+            if let Some(fact) = words::agreed(found.map(|(_, fact)| fact)) {
                 filled.push(fact.clone().put(product));
             }
         }
@@ -117,42 +108,31 @@ impl<'a> ProductClaims<'a> {
     }
 }
 
-impl From<Mark> for Fact {
-    fn from(mark: Mark) -> Self {
-        match mark {
-            Mark::Sku(sku) => Self::Sku(sku),
-            Mark::Rating(rating) => Self::Rating(rating),
-            Mark::ReviewsCount(count) => Self::ReviewsCount(count),
-            Mark::QuestionsCount(count) => Self::QuestionsCount(count),
-        }
-    }
-}
-
 impl Fact {
     fn field(&self) -> Field {
         match self {
-            Self::Sku(_) => Field::Sku,
+            Self::Mark(Mark::Sku(_)) => Field::Sku,
             Self::Title(_) => Field::Title,
             Self::CardPrice(_) => Field::CardPrice,
             Self::RegularPrice(_) => Field::RegularPrice,
             Self::OldPrice(_) => Field::OldPrice,
-            Self::Rating(_) => Field::Rating,
-            Self::ReviewsCount(_) => Field::ReviewsCount,
-            Self::QuestionsCount(_) => Field::QuestionsCount,
+            Self::Mark(Mark::Rating(_)) => Field::Rating,
+            Self::Mark(Mark::ReviewsCount(_)) => Field::ReviewsCount,
+            Self::Mark(Mark::QuestionsCount(_)) => Field::QuestionsCount,
         }
     }
 
     fn put(self, product: &mut Product) -> &'static str {
         let field = self.field();
         match self {
-            Self::Sku(sku) => product.sku = Some(sku),
+            Self::Mark(Mark::Sku(sku)) => product.sku = Some(sku),
             Self::Title(title) => product.title = Some(title),
             Self::CardPrice(price) => product.prices.card = Some(price),
             Self::RegularPrice(price) => product.prices.regular = Some(price),
             Self::OldPrice(price) => product.prices.old = Some(price),
-            Self::Rating(rating) => product.rating = Some(rating),
-            Self::ReviewsCount(count) => product.reviews_count = Some(count),
-            Self::QuestionsCount(count) => product.questions_count = Some(count),
+            Self::Mark(Mark::Rating(rating)) => product.rating = Some(rating),
+            Self::Mark(Mark::ReviewsCount(count)) => product.reviews_count = Some(count),
+            Self::Mark(Mark::QuestionsCount(count)) => product.questions_count = Some(count),
         }
         field.name_in_reply()
     }
@@ -185,16 +165,14 @@ fn lacking(product: &Product) -> BTreeSet<Field> {
 /// The row must not differ from what the page's state or JSON-LD says.
 fn agrees(row: &Row, product: &Product) -> bool {
     let known = [product.prices.card.as_ref().map(|card| card.amount), product.prices.regular];
-    let shown = [row.card, row.regular].map(|price| price.map(|(_, amount)| amount));
+    let shown = row.amounts();
     let merged = [known[0].or(shown[0]), known[1].or(shown[1])];
     known.iter().zip(shown).all(|(known, shown)| known.zip(shown).is_none_or(|(a, b)| a == b))
         && merged.iter().flatten().is_sorted_by_key(|amount| amount.minor)
 }
 
-fn prices(row: Row) -> impl Iterator<Item = (usize, Fact)> {
-    let card = row.card.zip(row.card_label).and_then(|((at, amount), label)| {
-        Some((at, Fact::CardPrice(CardPrice::new(amount, Some(label))?)))
-    });
+fn prices(row: &Row) -> impl Iterator<Item = (usize, Fact)> {
+    let card = row.labelled_card().map(|(at, price)| (at, Fact::CardPrice(price)));
     let regular = row.regular.map(|(at, amount)| (at, Fact::RegularPrice(amount)));
     [card, regular, row.old.map(|(at, amount)| (at, Fact::OldPrice(amount)))].into_iter().flatten()
 }
@@ -210,10 +188,8 @@ pub struct ResultClaims<'a> {
 impl<'a> ResultClaims<'a> {
     /// `None` when the reader has results with prices, or knows that there are none.
     pub fn find(document: &Document<'a>, content: &Content) -> Option<Self> {
-        let lacking = match content {
-            Content::Results(tiles) if tiles.iter().all(is_unpriced) => {
-                BTreeSet::from([Field::ResultPrice])
-            }
+        let lacking: BTreeSet<_> = match content {
+            Content::Results(tiles) if tiles.iter().all(is_unpriced) => [Field::ResultPrice].into(),
             Content::OnlyShelves | Content::Unknown => {
                 [Field::ResultTitle, Field::ResultPrice].into()
             }

@@ -9,11 +9,13 @@ use std::fmt::Write;
 
 use browser::{Node, Pattern};
 use domain::text;
+use itertools::Itertools;
 
 use super::{Choice, Field, Question};
 use crate::pack::Pack;
 use crate::page::Document;
 use crate::page::read::layout::{self, Run};
+use crate::page::read::{inwards, outwards};
 use crate::repair::pack::Repair;
 
 const MAX_TEXT_BYTES: usize = 240;
@@ -40,14 +42,9 @@ impl<'a> Outline<'a> {
     /// An outline that shows nothing yet.
     pub(super) fn new(document: &Document<'a>) -> Self {
         let (pack, root, runs) = (document.pack, document.snapshot.root(), Run::all_in(document));
-        let headings: Vec<_> = root.visible(&pack.repair.main_heading).collect();
-        let mut private_blocks: Vec<_> = root.visible(&pack.repair.private_blocks).collect();
-        // An article can have a header of its own.
-        private_blocks.retain(|block| !headings.iter().any(|heading| block.contains(*heading)));
+        let mut private_blocks = layout::private_blocks(document);
         // The delivery block names the owner's address.
-        for at in
-            (0..runs.len()).filter(|at| pack.product.delivery.title.matches_whole(&runs[*at].text))
-        {
+        for at in runs.iter().positions(|it| pack.product.delivery.title.matches_whole(&it.text)) {
             let end = layout::reach(&runs, at, |other| other > at).end.max(at + RUNS_TO_ADDRESS);
             private_blocks.extend(runs.iter().take(end).skip(at).map(|run| run.node));
         }
@@ -72,8 +69,7 @@ impl<'a> Outline<'a> {
     /// Otherwise this product only lacks that part, as one with a single price lacks a second.
     pub fn contradicts(&self, place: &str) -> bool {
         let start = place.split(INSIDE).next().unwrap_or_default();
-        let mut nodes = std::iter::once(self.root).chain(self.root.descendants());
-        !nodes.any(|node| step(node, self.pack) == start)
+        !inwards(self.root).any(|node| step(node, self.pack) == start)
             || self.shown.iter().any(|run| self.place(*run) == place)
     }
 
@@ -86,7 +82,7 @@ impl<'a> Outline<'a> {
         let mut open = Vec::new();
         let line = |&index: &usize| {
             let run = &self.runs[index];
-            let mut groups: Vec<_> = run.blocks().filter(|block| forks.contains(block)).collect();
+            let mut groups: Vec<_> = run.blocks().filter(|it| forks.contains(it)).collect();
             groups.reverse();
             let mut lines = String::new();
             for depth in groups.iter().zip(&open).take_while(|(a, b)| a == b).count()..groups.len()
@@ -136,15 +132,8 @@ pub(super) fn quoted(text: &str) -> String {
 /// Where a node stands, in terms that hold for other products: the tags down to it from the
 /// nearest block that has a name. It has no class, no position and no text.
 pub(super) fn path(node: Node<'_>, pack: &Pack) -> String {
-    let mut steps = Vec::new();
-    for block in std::iter::once(node).chain(node.ancestors()) {
-        steps.push(step(block, pack));
-        if name(block, pack).is_some() {
-            break;
-        }
-    }
-    steps.reverse();
-    steps.join(INSIDE)
+    let blocks = outwards(node).take_while_inclusive(|block| name(*block, pack).is_none());
+    blocks.collect_vec().into_iter().rev().map(|block| step(block, pack)).join(INSIDE)
 }
 
 fn step(node: Node<'_>, pack: &Pack) -> String {
@@ -228,10 +217,10 @@ fn describe(run: &Run<'_>, fields: &BTreeSet<Field>, marks: &Repair) -> String {
     if fields.is_empty() {
         return quoted(&text);
     }
-    let names: Vec<_> = fields.iter().map(|field| field.argument().0).collect();
+    let names = fields.iter().map(|field| field.argument().0).join(" or ");
     // The length is all that tells a withheld title from a withheld variant.
     let length = text.contains(WITHHELD).then(|| format!("{} chars, ", run.text.chars().count()));
-    format!("{} ({}may be {})", quoted(&text), length.unwrap_or_default(), names.join(" or "))
+    format!("{} ({}may be {names})", quoted(&text), length.unwrap_or_default())
 }
 
 /// The matches of `harmless`, with a mark for each stretch of words or digits between them.

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE, URL_SAFE_NO_PAD};
 use browser::Pattern;
 use domain::text;
-use regex::Regex;
+use regex::{Regex, regex};
 use serde_json::Value;
 use url::form_urlencoded;
 
@@ -21,14 +21,9 @@ const MIN_TOKEN_BYTES: usize = 20;
 /// A shorter number could be a price or a count somewhere else on the page.
 const MIN_ID_DIGITS: usize = 6;
 
-static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"\p{Cyrillic}+|\p{L}+|[0-9]+"));
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| regex(r"[A-Za-z0-9+/_-]{8,}={0,2}"));
-static LINK: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"^([a-z]+://[^/?#@\s]*|[/?]|mailto:|tel:)(\S*)$"));
-static LINK_PART: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"([?&#][\w.\[\]-]+=)([^&#]*)|[^/?&#]+"));
-static LATIN_NAME: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"^\s*([A-Z][a-z]+|[A-Z]{2,})(\s([A-Z][a-z]*\.?|[A-Z]{2,})){0,2}\s*$"));
+static WORD: LazyLock<&Regex> = LazyLock::new(|| regex!(r"\p{Cyrillic}+|\p{L}+|[0-9]+"));
+static LATIN_NAME: LazyLock<&Regex> =
+    LazyLock::new(|| regex!(r"^\s*([A-Z][a-z]+|[A-Z]{2,})(\s([A-Z][a-z]*\.?|[A-Z]{2,})){0,2}\s*$"));
 
 /// How much of a string is replaced. Secrets by their shape, such as telephones, always are.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -84,14 +79,14 @@ impl<'a> Scrubber<'a> {
             return self.disguise_all(value);
         }
         self.depth += 1;
+        let link = regex!(r"^([a-z]+://[^/?#@\s]*|[/?]|mailto:|tel:)(\S*)$");
         let is_json = value.trim_start().starts_with(['{', '[']);
         let scrubbed = if is_json && let Ok(mut json) = serde_json::from_str(value) {
-            self.json(
-                &mut json,
-                if care > Strictness::Names { Strictness::PrivateData } else { Strictness::Plain },
-            );
+            let is_private = care > Strictness::Names;
+            let care = if is_private { Strictness::PrivateData } else { Strictness::Plain };
+            self.json(&mut json, care);
             json.to_string()
-        } else if let Some(parts) = LINK.captures(value).filter(|_| decoded(value).is_none()) {
+        } else if let Some(parts) = link.captures(value).filter(|_| decoded(value).is_none()) {
             parts[1].to_owned() + &self.link(&value[parts[1].len()..], &parts[1], care)
         } else if value.contains("%D0") || value.contains("%22") {
             self.link_part(value, care)
@@ -135,30 +130,18 @@ impl<'a> Scrubber<'a> {
 
     /// `rest` is what follows the link's host or first sign, `start`.
     fn link(&mut self, rest: &str, start: &str, care: Strictness) -> String {
-        let care = if care == Strictness::Secret || start.ends_with(':') {
-            Strictness::Secret
-        } else {
-            Strictness::Goods
-        };
+        let is_secret = care == Strictness::Secret || start.ends_with(':');
         let (lead, whole) =
             if start == "?" { (1, format!("?{rest}")) } else { (0, rest.to_owned()) };
-        let scrubbed =
-            LINK_PART.replace_all(&whole, |part: &regex::Captures<'_>| match part.get(1) {
-                Some(key) => {
-                    let is_private =
-                        self.is_private_key(key.as_str().trim_matches(['?', '&', '#', '=']));
-                    let care = if is_private || care == Strictness::Secret {
-                        Strictness::Secret
-                    } else {
-                        Strictness::Plain
-                    };
-                    key.as_str().to_owned() + &self.link_part(&part[2], care)
-                }
-                None => self.link_part(
-                    &part[0],
-                    if care == Strictness::Secret { care } else { Strictness::Plain },
-                ),
-            });
+        let parts = regex!(r"([?&#][\w.\[\]-]+=)([^&#]*)|[^/?&#]+");
+        let scrubbed = parts.replace_all(&whole, |part: &regex::Captures<'_>| {
+            let key = part.get(1).map(|key| key.as_str());
+            let is_private =
+                key.is_some_and(|it| self.is_private_key(it.trim_matches(['?', '&', '#', '='])));
+            let care = if is_secret || is_private { Strictness::Secret } else { Strictness::Plain };
+            let value = if key.is_some() { &part[2] } else { &part[0] };
+            key.unwrap_or_default().to_owned() + &self.link_part(value, care)
+        });
         scrubbed[lead..].to_owned()
     }
 
@@ -181,7 +164,7 @@ impl<'a> Scrubber<'a> {
     /// Text in which base64 and opaque tokens may stand.
     fn with_tokens(&mut self, text: &str, care: Strictness) -> String {
         let (mut scrubbed, mut at) = (String::new(), 0);
-        for token in TOKEN.find_iter(text) {
+        for token in regex!(r"[A-Za-z0-9+/_-]{8,}={0,2}").find_iter(text) {
             let inner = decoded(token.as_str()).and_then(|(inner, engine)| {
                 let care = if care == Strictness::Secret { care } else { Strictness::Plain };
                 let is_wary =
@@ -234,10 +217,6 @@ fn is_random(token: &str) -> bool {
     });
     let is_hex = token.len() >= 32 && token.bytes().all(|c| c.is_ascii_hexdigit());
     is_hex || (token.len() >= MIN_TOKEN_BYTES && changes.count() * 5 > token.len())
-}
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
 }
 
 impl Scrubber<'_> {
@@ -386,7 +365,7 @@ mod tests {
         let (pack, number) = (pack(), "48151623-0042");
         let mut scrubber = Scrubber::new(&pack, false, [1; 16]);
         let new = scrubber.value(number, Strictness::Names);
-        assert!(regex(r"^\d{8}-\d{4}$").is_match(&new) && !new.contains("48151623"), "{new}");
+        assert!(regex!(r"^\d{8}-\d{4}$").is_match(&new) && !new.contains("48151623"), "{new}");
         let forms = |number: &str| {
             let payload = STANDARD.encode(json!({ "orderNumber": number }).to_string());
             [format!("/my/orderdetails/?order={number}"), json!({ "data": payload }).to_string()]

@@ -1,7 +1,8 @@
 //! One review, as the embedded state gives it and as it is drawn. Nothing in a drawn review has a name,
 //! so its parts are known by their order.
 
-use browser::{Node, Pattern, Reversible};
+use browser::{Node, Reversible};
+use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde_json::Value;
@@ -15,7 +16,7 @@ use crate::link::Sku;
 use crate::media::read::Gallery;
 use crate::pack::Pack;
 use crate::page::Document;
-use crate::page::read::{date, linked_sku, list_at, text_at, words};
+use crate::page::read::{count_at, date, is_set_at, linked_sku, list_at, text_at, words};
 use crate::reviews::pack::FeedPlace;
 
 #[derive(Clone, Debug)]
@@ -92,16 +93,10 @@ impl Entry for Review {
         let total = if items.is_empty() && (says_empty(document, place) || view.says_empty()) {
             Some(0)
         } else {
-            let embedded = states.first().and_then(|it| words::count(&text_at(it, &at.total)?));
+            let embedded = states.first().and_then(|it| count_at(it, &at.total));
             embedded.map(|count| count as usize).or_else(|| total(document, place, None))
         };
-        let is_embedded = !states.is_empty();
-        (is_embedded || !items.is_empty() || total == Some(0)).then_some(Listing {
-            items,
-            is_embedded,
-            total,
-            view: Some(view),
-        })
+        Listing::new(items, &states, total, Some(view))
     }
 
     fn fold<'a>(&self, document: &Document<'a>) -> Option<Reversible<'a>> {
@@ -132,7 +127,6 @@ impl Review {
 
     fn embedded(review: &Value, state: &Value, pack: &Pack) -> Option<Self> {
         let at = &pack.feeds.reviews.state;
-        let count = |pointer| words::count(&text_at(review, pointer)?);
         let filled = |text: String| Some(text).filter(|text| !text.is_empty());
         let pairs = |list: &[Value], name: &str, value: &str| -> Vec<String> {
             let pair = |it| Some(format!("{}: {}", text_at(it, name)?, text_at(it, value)?));
@@ -160,10 +154,10 @@ impl Review {
             cons: prose_at(review, &at.cons).unwrap_or_default(),
             gallery: Gallery::embedded(photos, videos, &pack.feeds.gallery),
             replies: Vec::new(),
-            replies_count: count(&at.replies_count).unwrap_or_default(),
-            helpful_count: count(&at.helpful),
-            unhelpful_count: count(&at.unhelpful),
-            has_purchase_badge: review.pointer(&at.purchased).is_some_and(|it| *it == true),
+            replies_count: count_at(review, &at.replies_count).unwrap_or_default(),
+            helpful_count: count_at(review, &at.helpful),
+            unhelpful_count: count_at(review, &at.unhelpful),
+            has_purchase_badge: is_set_at(review, &at.purchased),
             raw_text: None,
         })
     }
@@ -193,9 +187,7 @@ pub(super) fn read_drawn(row: Row<'_>, pack: &Pack) -> Review {
     let (controls, runs): (Vec<_>, Vec<_>) = own_runs(card, place)
         .into_iter()
         .partition(|(it, run)| is_in_control(*it, card, posts) || is_vote(*it, run));
-    let count = |pattern: &Pattern| {
-        controls.iter().find_map(|(_, run)| words::count(words::first_group(pattern, run)?))
-    };
+    let count = |pattern| controls.iter().find_map(|(_, run)| words::count_in(pattern, run));
     let date_at = runs.iter().position(|(_, run)| posts.date.matches_whole(run));
     // Before the name can stand its first letter, as an avatar.
     let author = date_at.and_then(|at| {
@@ -273,11 +265,9 @@ fn aspect_value(holder: Node<'_>, run: &str) -> Option<String> {
 }
 
 /// All five icons are always there. The filled ones come first, and are gold where the rest are grey.
-fn stars(card: Node<'_>) -> Option<u8> {
-    let five = card.descendants().find_map(|node| {
-        let icons: Vec<_> = node.children().filter(|child| child.tag() == "svg").collect();
-        (icons.len() == 5).then_some(icons)
-    })?;
+fn stars<'a>(card: Node<'a>) -> Option<u8> {
+    let icons_in = |node: Node<'a>| node.children().filter(|it| it.tag() == "svg").collect_vec();
+    let five = card.descendants().map(icons_in).find(|icons| icons.len() == 5)?;
     count_filled(&five.into_iter().map(Node::icon_colour).collect::<Option<Vec<_>>>()?)
 }
 

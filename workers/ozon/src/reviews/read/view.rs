@@ -11,7 +11,7 @@ use super::review::Review;
 use crate::link::Sku;
 use crate::pack::Pack;
 use crate::page::Document;
-use crate::page::read::{list_at, text_at, words};
+use crate::page::read::{count_at, is_set_at, list_at, outwards, text_at, words};
 use crate::reviews::pack::ReviewOption;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -111,9 +111,7 @@ impl View {
         let pack = document.pack;
         let (reviews, at) = (&pack.feeds.reviews, &pack.feeds.reviews.state);
         let scopes = drawn(document, &reviews.scope.within, Scope::labelled);
-        let counted = |it: &Offer<Scope>| {
-            words::count(words::first_group(&reviews.scope.current.label, &it.label)?)
-        };
+        let counted = |it: &Offer<Scope>| words::count_in(&reviews.scope.current.label, &it.label);
         let mut view = Self {
             current_count: scopes.iter().find_map(counted).map(|count| count as usize),
             scopes,
@@ -131,11 +129,11 @@ impl View {
         };
         let offer = |sort: &Value| {
             let label = text_at(sort, &at.sort_label)?;
-            let is_chosen = sort.pointer(&at.sort_is_chosen).is_some_and(|it| *it == true);
+            let is_chosen = is_set_at(sort, &at.sort_is_chosen);
             let (meaning, value) = (Sort::labelled(&label, pack), text_at(sort, &at.sort_value));
             Some(Offer { meaning, label, value, is_chosen })
         };
-        let count = |pointer| words::count(&text_at(state, pointer)?);
+        let count = |pointer| count_at(state, pointer);
         let products = state.pointer(&at.products).and_then(Value::as_object);
         view.sku = text_at(state, &at.sku).and_then(|sku| Sku::parse(&sku));
         view.sorts = list_at(state, &at.sorts).iter().filter_map(offer).collect();
@@ -209,8 +207,7 @@ fn rating_counts(document: &Document<'_>) -> Option<BTreeMap<u32, u32>> {
     let at = &document.pack.feeds.reviews.split;
     let state = document.state(&at.state)?;
     let row = |row: &Value| {
-        let stars = words::count(words::first_group(&at.stars, &text_at(row, &at.label)?)?)?;
-        Some((stars, words::count(&text_at(row, &at.count)?)?))
+        Some((words::count_in(&at.stars, &text_at(row, &at.label)?)?, count_at(row, &at.count)?))
     };
     list_at(&state, &at.rows).iter().map(row).collect()
 }
@@ -250,7 +247,7 @@ fn chosen<'a>(labels: &[Node<'a>], mark: &browser::Selector) -> Option<Node<'a>>
     let path = |label: Node<'a>| {
         let is_own =
             move |node: &Node<'a>| labels.iter().filter(|it| node.contains(**it)).count() == 1;
-        std::iter::once(label).chain(label.ancestors()).take_while(is_own)
+        outwards(label).take_while(is_own)
     };
     let classes = |label| -> BTreeSet<_> {
         path(label).filter_map(|node| node.attr("class")).flat_map(str::split_whitespace).collect()

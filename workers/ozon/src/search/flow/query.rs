@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use domain::{Currency, Money, text};
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -15,17 +15,6 @@ const MAX_CHARACTERS: usize = 300;
 const LEAST_BARE_RUB: u64 = 100;
 /// Without a currency, a smaller number is money only where no word follows that could be its unit.
 const LIKELY_MONEY_RUB: u64 = 1000;
-static TERM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[\p{Latin}0-9]+(?:[-&'][\p{Latin}0-9]+)*").expect("the pattern is valid")
-});
-static NO_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?i)^(?:and|for|of|the|with|[0-9]+(?:x[0-9]+)+)$").expect("the pattern is valid")
-});
-
-static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^(найди|найти|подбери|покажи|ищу)(те)?( мне)?[ ,:]+")
-        .expect("the pattern is valid")
-});
 static BUDGET: LazyLock<Regex> = LazyLock::new(|| {
     let amount = |name| {
         let number = r"[0-9]{1,3}(?:[ .][0-9]{3})+|[0-9]+(?:[.,][0-9]{1,2})?";
@@ -47,9 +36,6 @@ static UNIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#"(?i)^ ?(?:[%°$€"×*/]|(?:{short})\b|[вс]$|{stems})"#))
         .expect("the pattern is valid")
 });
-static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^(?:$|[,.;!?)](?: |$)| (?:для|на|без)\b)").expect("the pattern is valid")
-});
 
 #[derive(Debug, PartialEq)]
 pub struct Phrase {
@@ -59,15 +45,14 @@ pub struct Phrase {
 
 impl Phrase {
     pub fn of(query: &str) -> Self {
+        let request = regex!(r"(?i)^(найди|найти|подбери|покажи|ищу)(те)?( мне)?[ ,:]+");
         let query = text::clean(query);
-        let query = REQUEST.replace(&query, "");
+        let query = request.replace(&query, "");
         let stated = BUDGET.captures_iter(&query).find_map(|found| {
             let (before, after) = query.split_at(found.get(0)?.start());
             let after = &after[found[0].len()..];
-            Some((
-                format!("{} {after}", before.trim_end_matches([' ', ','])),
-                budget(&found, after)?,
-            ))
+            let words = format!("{} {after}", before.trim_end_matches([' ', ',']));
+            Some((words, budget(&found, after)?))
         });
         let (words, budget) = stated.unwrap_or_else(|| (query.to_string(), PriceRange::default()));
         let words: String = text::clean(&words).replace(" ,", ",");
@@ -94,11 +79,12 @@ fn budget(found: &Captures<'_>, after: &str) -> Option<PriceRange> {
     let in_thousands = found.name("to_thousands").is_some();
     let max = amount("to", in_thousands).filter(|max| max.minor > 0)?;
     let is_cut_short = after.starts_with(char::is_alphanumeric);
+    let ends_clause = regex!(r"(?i)^(?:$|[,.;!?)](?: |$)| (?:для|на|без)\b)").is_match(after);
     let is_money = found.name("roubles").is_some()
         || !(is_cut_short || starts_with_unit(after))
             && (found.name("money_word").is_some()
                 || max.minor >= LIKELY_MONEY_RUB * 100
-                || max.minor >= LEAST_BARE_RUB * 100 && CLAUSE_END.is_match(after));
+                || max.minor >= LEAST_BARE_RUB * 100 && ends_clause);
     // In «от 20 до 30 тысяч» both are thousands.
     let shared = amount("from", in_thousands).filter(|min| min.minor <= max.minor);
     let own = || amount("from", found.name("from_thousands").is_some());
@@ -119,12 +105,13 @@ impl Names {
     /// A bare number counts only right after a name, as in «iPhone 15».
     pub fn new(words: &str, brands: &[String]) -> Self {
         let (mut terms, mut name_end) = (Vec::new(), None);
-        for found in TERM.find_iter(words) {
+        let no_name = regex!("(?i)^(?:and|for|of|the|with|[0-9]+(?:x[0-9]+)+)$");
+        for found in regex!(r"[\p{Latin}0-9]+(?:[-&'][\p{Latin}0-9]+)*").find_iter(words) {
             let term = found.as_str();
             let is_measure = is_measure(words.split_at(found.start()));
             let has_letter = term.contains(char::is_alphabetic);
             let follows_name = name_end.is_some_and(|end| &words[end..found.start()] == " ");
-            if !is_measure && !NO_NAME.is_match(term) && (has_letter || follows_name) {
+            if !is_measure && !no_name.is_match(term) && (has_letter || follows_name) {
                 terms.push(term.to_owned());
                 name_end = has_letter.then_some(found.end());
             }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::page::Document;
-use crate::page::read::{list_at, text_at, words};
+use crate::page::read::{is_set_at, list_at, text_at, words};
 use crate::search::pack;
 
 /// The sidebar as the page was loaded: only its state has the keys that an address takes.
@@ -132,7 +132,6 @@ impl Group {
         let outer = filter.get(&form)?;
         let body = outer.pointer(&pack.inner_range).unwrap_or(outer);
         let name = text_at(body, &pack.title)?;
-        let is_on = |at: &str| body.pointer(at).is_some_and(|flag| *flag == true);
         let span = |[from, to]: &[String; 2]| {
             let number = |at| text_at(body, at)?.parse().ok().filter(|it: &f64| it.is_finite());
             Span { from: number(from), to: number(to) }
@@ -150,7 +149,7 @@ impl Group {
             () => Kind::Choice,
         };
         if kind == Kind::Boolean {
-            let is_selected = pack.is_selected.iter().any(|at| is_on(at));
+            let is_selected = pack.is_selected.iter().any(|at| is_set_at(body, at));
             options =
                 vec![Choice { key: pack.switch_on.clone(), label: name.clone(), is_selected }];
         }
@@ -163,7 +162,7 @@ impl Group {
             options,
             bounds: span(&pack.bounds),
             chosen_span: span(&pack.chosen_span),
-            takes_one: kind == Kind::Category || is_on(&pack.takes_one),
+            takes_one: kind == Kind::Category || is_set_at(body, &pack.takes_one),
             is_cut: body.pointer(&pack.has_more).is_some(),
         })
     }
@@ -171,11 +170,10 @@ impl Group {
 
 fn choice(item: &Value, pack: &pack::Sidebar) -> Option<Choice> {
     let first = |places: &[String]| places.iter().find_map(|at| text_at(item, at));
-    let is_on = |at: &String| item.pointer(at).is_some_and(|flag| *flag == true);
     Some(Choice {
         key: first(&pack.option_key)?,
         label: first(&pack.option_label)?,
-        is_selected: pack.is_selected.iter().any(is_on),
+        is_selected: pack.is_selected.iter().any(|at| is_set_at(item, at)),
     })
 }
 

@@ -135,8 +135,7 @@ impl Tile {
     /// Takes the prices of the row that a repair chose.
     pub fn take_price(&mut self, row: &Row, runs: &[Run<'_>]) {
         let texts: Vec<_> = runs[row.runs.clone()].iter().map(|it| it.text.as_str()).collect();
-        let card = row.card.zip(row.card_label.clone());
-        self.card = card.and_then(|((_, amount), label)| CardPrice::new(amount, Some(label)));
+        self.card = row.labelled_card().map(|(_, price)| price);
         self.displayed = row.displayed().map(|(_, amount)| amount);
         self.old = row.old.map(|(_, amount)| amount);
         self.price_text = texts.join(" · ");
@@ -176,9 +175,7 @@ impl Text {
                     text.on_picture.push(at);
                 }
                 Some((_, span)) if button.is_some() => {
-                    let caption =
-                        || words::join(runs[span.clone()].iter().map(|it| it.text.clone()));
-                    text.buttons.extend((at == span.start).then(caption));
+                    text.buttons.extend((at == span.start).then(|| Run::prose(&runs[span])));
                 }
                 _ if at < title_runs.start => text.above.push(at),
                 _ => text.below.push(at),
@@ -215,7 +212,7 @@ impl<'r> Label<'r> {
 /// Takes out the rating and the count. A bare number is neither: an option's chip looks the same.
 fn take_score(labels: &mut Vec<Label<'_>>, pack: &pack::Tile) -> (Option<Rating>, Option<u32>) {
     let text = |at: usize| labels.get(at).map_or("", |label| label.text);
-    let count = |at| words::first_group(&pack.reviews_count, text(at)).and_then(words::count);
+    let count = |at| words::count_in(&pack.reviews_count, text(at));
     let is_worded = |at| count(at).is_some() && words::count(text(at)).is_none();
     let is_rating = |&at: &usize| {
         let is_chip = |at| Rating::drawn(text(at)).is_some() || words::count(text(at)).is_some();

@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::{Completeness, FoundParcel};
 use crate::account::read::sums::{self, Amount};
-use crate::account::read::{PageView, Phrase, PhraseId, outwards};
+use crate::account::read::{PageView, Phrase, PhraseId};
 use crate::link::{ProductLink, Sku};
 use crate::orders::read::status;
 use crate::pack::Pack;
 use crate::page::read::state::{addresses_in, entries, field, list_of, records, text_of, texts_in};
-use crate::page::read::words;
+use crate::page::read::{outwards, words};
 use crate::page::{Document, Gaps};
 use crate::repair::read::Field;
 
@@ -55,14 +55,10 @@ pub(super) fn drawn<'a>(document: &Document<'a>, view: &PageView<'a>) -> Vec<Row
     for phrase in
         view.phrases.iter().filter(|it| !links.iter().any(|(link, _)| link.contains(it.holder)))
     {
-        let named =
-            stated.iter().filter(|line| line.title.as_ref().is_some_and(|it| phrase.shows(it)));
+        let shows = |title: &Option<String>| title.as_ref().is_some_and(|it| phrase.shows(it));
         // Namesakes are drawn in the order of the state.
-        let before = anchors
-            .iter()
-            .filter(|(_, _, title)| title.as_ref().is_some_and(|it| phrase.shows(it)));
-        let named: Vec<_> = named.collect();
-        let line = named.get(before.count());
+        let before = anchors.iter().filter(|(_, _, title)| shows(title)).count();
+        let line = stated.iter().filter(|line| shows(&line.title)).nth(before);
         anchors.extend(line.map(|it| (phrase.holder, Some(it.sku.clone()), it.title.clone())));
     }
     let untitled =
@@ -141,15 +137,14 @@ fn measures<'t>(
     amounts: &[Amount],
     pack: &Pack,
 ) -> (Option<u32>, Option<Money>) {
-    let counted =
-        |text: &str| words::count(words::first_group(&pack.orders.details.quantity, text)?);
+    let counted = |text: &str| words::count_in(&pack.orders.details.quantity, text);
     let multiple = amounts.iter().find(|it| it.times.is_some() && it.after.is_empty());
     let is_price =
         |it: &&Amount| it.is_bare() || (it.after.is_empty() && counted(&it.before).is_some());
     let prices = amounts.iter().filter(is_price).map(|it| it.money);
     match multiple {
         Some(multiple) => (multiple.times, multiple.whole()),
-        None => (texts.find_map(counted), Gaps::default().agreed("price", prices)),
+        None => (texts.find_map(counted), words::agreed(prices)),
     }
 }
 
@@ -185,7 +180,7 @@ fn stated(state: &Value, pack: &Pack) -> Vec<Line> {
 fn stated_line(product: &Value, pack: &Pack) -> Option<Line> {
     let orders = &pack.orders;
     let id = text_of(product, &orders.details.state_sku).and_then(|id| Sku::parse(&id));
-    let sku = Gaps::default().agreed("sku", id.into_iter().chain(sku_of(product)))?;
+    let sku = words::agreed(id.into_iter().chain(sku_of(product)))?;
     let title = orders.page.state_title.iter().find_map(|pointer| text_of(product, pointer));
     let mut texts = texts_in(product);
     texts.retain(|text| Some(text) != title.as_ref());
@@ -200,19 +195,15 @@ pub(super) fn to_repeat(view: &PageView<'_>) -> BTreeMap<Sku, u32> {
     let key = &view.pack.orders.details.state_repeat;
     let holders =
         view.states.iter().flat_map(|state| records(state, &|it| field(it, key).is_some()));
-    let lists = holders.filter_map(|it| serde_json::from_str::<Value>(&text_of(it, key)?).ok());
+    let mut lists = holders.filter_map(|it| serde_json::from_str(&text_of(it, key)?).ok());
+    let list: Value = lists.next().unwrap_or_default();
     let item = |item: &Value| {
         Some((Sku::parse(&text_of(item, "/sku")?)?, words::count(&text_of(item, "/quantity")?)?))
     };
     let mut goods = BTreeMap::new();
-    for list in lists.take(1) {
-        for (sku, quantity) in entries(&list, &|it| item(it).is_some()).into_iter().filter_map(item)
-        {
-            goods
-                .entry(sku)
-                .and_modify(|sum: &mut u32| *sum = sum.saturating_add(quantity))
-                .or_insert(quantity);
-        }
+    for (sku, quantity) in entries(&list, &|it| item(it).is_some()).into_iter().filter_map(item) {
+        let sum = goods.entry(sku).or_insert(0_u32);
+        *sum = sum.saturating_add(quantity);
     }
     goods
 }
@@ -253,10 +244,8 @@ impl Checks {
                         |run: &str| words::count(run.trim_matches(|it: char| !it.is_numeric()));
                     let counts =
                         runs.filter(|(_, run)| run.len() < 24 && Amount::all_in(run).is_empty());
-                    document.pointed(
-                        Field::LineQuantity,
-                        counts.filter_map(|(node, run)| Some((node, digits(&run)?))),
-                    )
+                    let claims = counts.filter_map(|(node, run)| Some((node, digits(&run)?)));
+                    document.pointed(Field::LineQuantity, claims)
                 }
                 (quantity, None) => quantity,
                 (_, Some(repeat)) if self.shows_more && repeat > shown => None,

@@ -9,7 +9,8 @@ use domain::Money;
 
 use super::Run;
 use crate::pack::Pack;
-use crate::page::read::{price, words};
+use crate::page::read::price::{self, CardPrice};
+use crate::page::read::words;
 
 /// A block this small is one phrase, so its caption speaks of every sum in it.
 const PHRASE_RUNS: usize = 4;
@@ -62,9 +63,9 @@ impl Row {
             let Some(row) = Self::placed(stretch, &words, runs, pack) else { continue };
             match rows.last_mut() {
                 Some(last) if last.is_continued_by(&row) => {
-                    let (runs, card_label) =
-                        (last.runs.start..row.runs.end, last.card_label.take());
-                    *last = Self { runs, card: last.card, card_label, ..row };
+                    let runs = last.runs.start..row.runs.end;
+                    *last =
+                        Self { runs, card: last.card, card_label: last.card_label.take(), ..row };
                 }
                 _ => rows.push(row),
             }
@@ -87,13 +88,23 @@ impl Row {
             }
         }
         // A bar that follows the reader repeats a part of the price.
-        let amounts = |row: &Self| [row.card, row.regular, row.old].map(|it| it.map(|it| it.1));
-        let best = left.iter().rev().max_by_key(|row| amounts(row).iter().flatten().count())?;
+        let best = left.iter().rev().max_by_key(|row| row.amounts().iter().flatten().count())?;
         let repeats = |row: &&Self| {
             row.displayed().is_some()
-                && amounts(row).iter().all(|it| it.is_none() || amounts(best).contains(it))
+                && row.amounts().iter().all(|it| it.is_none() || best.amounts().contains(it))
         };
         left.iter().all(repeats).then_some(*best)
+    }
+
+    /// The card price, the regular one and the old one.
+    pub fn amounts(&self) -> [Option<Money>; 3] {
+        [self.card, self.regular, self.old].map(|price| price.map(|(_, amount)| amount))
+    }
+
+    /// The card price, if the row has its label, with its run.
+    pub fn labelled_card(&self) -> Option<(usize, CardPrice)> {
+        let (at, amount) = self.card?;
+        Some((at, CardPrice::new(amount, Some(self.card_label.clone()?))?))
     }
 
     /// The price that the row leads with.

@@ -9,7 +9,7 @@ use url::Url;
 use super::Run;
 use crate::link::{ProductLink, Sku};
 use crate::pack::Pack;
-use crate::page::read::{self, Document, linked_sku, price, words};
+use crate::page::read::{self, Document, linked_sku, outwards, price, words};
 
 /// The most text that a tile has beyond the block with its picture, title and price.
 const OUTER_RUNS: usize = 6;
@@ -58,8 +58,7 @@ impl Title {
         });
         let (_, _, link, span) =
             candidates.max_by_key(|(is_words, at, ..)| (*is_words, runs[*at].text.len()))?;
-        let text = words::join(runs[span.clone()].iter().map(|run| run.text.clone()));
-        Some((link, Self { runs: span, text }))
+        Some((link, Self { text: Run::prose(&runs[span.clone()]), runs: span }))
     }
 }
 
@@ -83,9 +82,8 @@ impl<'a> TileShape<'a> {
                 skus_in(*block).all(|other| other == *sku)
                     && !apart.is_some_and(|apart| span.contains(&apart))
             };
-            let blocks = std::iter::once(*link).chain(link.ancestors());
-            let blocks: Vec<_> =
-                blocks.map(|it| (it, super::span(runs, it, at))).take_while(is_own).collect();
+            let blocks = outwards(*link).map(|it| (it, super::span(runs, it, at)));
+            let blocks: Vec<_> = blocks.take_while(is_own).collect();
             let has_price = |(_, span): &&(Node<'a>, Range<usize>)| {
                 runs[span.clone()].iter().any(Run::has_amount)
             };
@@ -130,10 +128,8 @@ fn skus_in(block: Node<'_>) -> impl Iterator<Item = Sku> {
 /// Whether a block of its kind, with one product in it, stands beside it.
 fn has_twin(block: Node<'_>) -> bool {
     let siblings = block.parent().into_iter().flat_map(Node::children);
-    siblings.filter(|other| *other != block && other.tag() == block.tag()).any(|other| {
-        let mut skus = skus_in(other);
-        skus.next().is_some_and(|first| skus.all(|sku| sku == first))
-    })
+    let mut alike = siblings.filter(|other| *other != block && other.tag() == block.tag());
+    alike.any(|other| words::agreed(skus_in(other)).is_some())
 }
 
 pub struct Groups<'a> {
@@ -157,14 +153,9 @@ impl<'a> Groups<'a> {
         let above = 0..shapes.first().map_or(runs.len(), |first| first.runs.start);
         let is_notice = |run: &Run<'_>| run.is_caption() && pack.nothing_found.is_match(&run.text);
         let says_none = runs[above].iter().any(is_notice);
-        Self {
-            lists: if says_none { Vec::new() } else { lists(&groups, &shapes, runs, document) },
-            stretches: groups
-                .iter()
-                .map(|it| it.iter().map(|it| it.runs.clone()).collect())
-                .collect(),
-            says_none,
-        }
+        let lists = if says_none { Vec::new() } else { lists(&groups, &shapes, runs, document) };
+        let stretches = groups.iter().map(|it| it.iter().map(|it| it.runs.clone()).collect());
+        Self { lists, stretches: stretches.collect(), says_none }
     }
 }
 
