@@ -1,9 +1,10 @@
 //! Keeping a tab within a site: a page elsewhere is stopped before its request is sent.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use chromiumoxide::cdp::browser_protocol::target::SessionId;
+use parking_lot::Mutex;
 use url::Url;
 
 /// Where one tab may go.
@@ -33,16 +34,16 @@ impl BoundTabs {
         holds: impl Fn(&Url) -> bool + Send + Sync + 'static,
     ) -> Arc<Bounds> {
         let bounds = Arc::new(Bounds { tab_id, holds: Box::new(holds), stopped: OnceLock::new() });
-        self.tabs().insert(session, Arc::clone(&bounds));
+        self.0.lock().insert(session, Arc::clone(&bounds));
         bounds
     }
 
     pub fn release(&self, session: &SessionId) {
-        self.tabs().remove(session);
+        self.0.lock().remove(session);
     }
 
     pub fn may_load(&self, session: &SessionId, frame_id: &str, url: &str) -> bool {
-        let bounds = self.tabs().get(session).cloned();
+        let bounds = self.0.lock().get(session).cloned();
         let Some(bounds) = bounds.filter(|bounds| bounds.tab_id == frame_id) else {
             return true;
         };
@@ -52,9 +53,5 @@ impl BoundTabs {
             bounds.stopped.get_or_init(|| url);
         }
         is_within
-    }
-
-    fn tabs(&self) -> MutexGuard<'_, HashMap<SessionId, Arc<Bounds>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

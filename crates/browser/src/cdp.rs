@@ -4,7 +4,7 @@
 //! only its typed commands are used.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};
@@ -15,6 +15,7 @@ use chromiumoxide::types::{CallId, Command, MethodCall, MethodId};
 use domain::text::without_lone_surrogates;
 use domain::{Code, Failure};
 use futures::{SinkExt, StreamExt};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -71,12 +72,6 @@ struct Watch {
     writes: broadcast::Sender<(SessionId, Sent)>,
 }
 
-impl Watch {
-    fn dialogs(&self) -> MutexGuard<'_, Dialogs> {
-        self.dialogs.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 /// A dialog is ours to answer only in a tab that the running operation has used.
 #[derive(Default)]
 struct Dialogs {
@@ -113,12 +108,12 @@ impl Cdp {
 
     /// From now on, each tab's dialogs are the owner's until it is driven again.
     pub fn end_operation(&self) {
-        self.watch.dialogs().driven.clear();
+        self.watch.dialogs.lock().driven.clear();
     }
 
     /// Takes the tab's dialogs for the running operation. False if one waits for the owner.
     pub fn drive(&self, session: &SessionId) -> bool {
-        let mut dialogs = self.watch.dialogs();
+        let mut dialogs = self.watch.dialogs.lock();
         let is_free = !dialogs.left_to_owner.contains(session);
         if is_free {
             dialogs.driven.insert(session.clone());
@@ -126,7 +121,7 @@ impl Cdp {
         is_free
     }
 
-    /// Replies are read into our own lenient types: the generated ones reject newer Chromes' enums.
+    /// A reply with an enum needs a lenient type of ours: the generated one rejects newer Chromes'.
     pub async fn call<T: DeserializeOwned>(
         &self,
         session: Option<&SessionId>,
@@ -211,7 +206,7 @@ impl Dispatcher {
         match method.as_str() {
             // A dialog freezes its tab. Only leaving a page is agreed to; a question is declined.
             "Page.javascriptDialogOpening" => {
-                let (session, mut dialogs) = (session_id?, self.watch.dialogs());
+                let (session, mut dialogs) = (session_id?, self.watch.dialogs.lock());
                 if dialogs.driven.contains(&session) {
                     drop(dialogs);
                     let is_leaving = params.kind.as_deref() == Some("beforeunload");
@@ -221,7 +216,7 @@ impl Dispatcher {
                 dialogs.left_to_owner.insert(session);
             }
             "Page.javascriptDialogClosed" => {
-                self.watch.dialogs().left_to_owner.remove(&session_id?);
+                self.watch.dialogs.lock().left_to_owner.remove(&session_id?);
             }
             // A crashed renderer never answers; detaching turns that into an error.
             "Inspector.targetCrashed" => {
@@ -231,23 +226,17 @@ impl Dispatcher {
             "Target.detachedFromTarget" => {
                 self.waiting.retain(|_, (session, _)| *session != params.session_id);
                 let session = params.session_id?;
-                self.watch.dialogs().left_to_owner.remove(&session);
+                self.watch.dialogs.lock().left_to_owner.remove(&session);
                 self.watch.bound_tabs.release(&session);
             }
             "Fetch.requestPaused" => {
                 let (session, request_id) = (session_id?, params.request_id?);
-                return if self.watch.bound_tabs.may_load(
-                    &session,
-                    &params.frame_id?,
-                    &params.request?.url,
-                ) {
-                    self.tell(Some(session), &ContinueRequestParams::new(request_id))
-                } else {
-                    self.tell(
-                        Some(session),
-                        &FailRequestParams::new(request_id, ErrorReason::Aborted),
-                    )
-                };
+                let (frame, url) = (params.frame_id?, params.request?.url);
+                if self.watch.bound_tabs.may_load(&session, &frame, &url) {
+                    return self.tell(Some(session), &ContinueRequestParams::new(request_id));
+                }
+                let abort = FailRequestParams::new(request_id, ErrorReason::Aborted);
+                return self.tell(Some(session), &abort);
             }
             // A ping is a beacon, whose answer no page reads.
             "Network.requestWillBeSent" if params.kind.as_deref() != Some("Ping") => {

@@ -25,7 +25,7 @@ pub struct Launch<'a> {
 #[derive(Clone)]
 pub struct Chrome {
     pub(crate) cdp: Cdp,
-    process: Running,
+    pub(crate) process: Running,
 }
 
 impl Chrome {
@@ -70,9 +70,7 @@ impl Chrome {
 
     /// Closes the Chrome and deletes everything that it stored, logins included.
     pub async fn erase(folder: &Path) -> Result<()> {
-        let backups = Self::login_backup_dir(folder);
-        files::or_absent(std::fs::remove_dir_all(&backups))
-            .map_err(|error| files::failure("delete", &backups, &error))?;
+        files::delete_folder(&Self::login_backup_dir(folder))?;
         Self::close_on(folder).await;
         let data = folder::data_dir(folder);
         if let Some(process) = folder::any_chrome(folder) {
@@ -88,11 +86,11 @@ impl Chrome {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
         loop {
-            match files::or_absent(std::fs::remove_dir_all(&data)) {
+            match files::delete_folder(&data) {
                 Err(_) if Instant::now() < deadline => {
                     tokio::time::sleep(Duration::from_millis(100)).await;
                 }
-                removal => return removal.map_err(|error| files::failure("delete", &data, &error)),
+                removal => return removal,
             }
         }
     }
@@ -104,9 +102,5 @@ impl Chrome {
 
     pub fn pid(&self) -> u32 {
         self.process.pid
-    }
-
-    pub(crate) fn kill(&self) {
-        self.process.kill();
     }
 }

@@ -1,6 +1,5 @@
 //! The controls that a site pack lists as safe to click.
 
-use std::ops::Deref;
 use std::str::FromStr;
 
 use gate::Permit;
@@ -92,9 +91,7 @@ pub struct FileInput<'a>(Node<'a>);
 impl<'a> FileInput<'a> {
     /// As [`Reversible::during_attempt`].
     pub fn during_attempt(node: Node<'a>, page: &Page, permit: &'a Permit) -> domain::Result<Self> {
-        page.check_permit(permit)?;
-        permit.mark_used();
-        Ok(Self(node))
+        Reversible::during_attempt(node, page, permit).map(|field| Self(field.0))
     }
 
     pub fn node(self) -> Node<'a> {
@@ -107,9 +104,10 @@ impl<'a> FileInput<'a> {
 }
 
 /// A regular expression in a site pack, matched against cleaned text.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, derive_more::Deref, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Pattern {
+    #[deref]
     anywhere: Regex,
     whole: std::sync::OnceLock<Option<Regex>>,
 }
@@ -118,14 +116,6 @@ impl Pattern {
     pub fn matches_whole(&self, text: &str) -> bool {
         let whole = self.whole.get_or_init(|| Regex::new(&format!("^(?:{})$", self.anywhere)).ok());
         whole.as_ref().is_some_and(|whole| whole.is_match(text))
-    }
-}
-
-impl Deref for Pattern {
-    type Target = Regex;
-
-    fn deref(&self) -> &Regex {
-        &self.anywhere
     }
 }
 

@@ -30,11 +30,7 @@ struct Jar {
     cookies: Vec<Cookie>,
 }
 
-pub(crate) async fn for_host(cdp: &Cdp, url: &Url) -> Result<Vec<Cookie>> {
-    in_context(cdp, None, url).await
-}
-
-pub(crate) async fn in_context(
+pub(crate) async fn for_host(
     cdp: &Cdp,
     browser_context_id: Option<BrowserContextId>,
     url: &Url,

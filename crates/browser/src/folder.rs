@@ -100,11 +100,7 @@ fn session_dirs(folder: &Path) -> Vec<PathBuf> {
 
 /// Leaves the next Chrome no tab to restore: a restored checkout has a new id and a live button.
 pub(crate) fn forget_tabs(folder: &Path) -> Result<()> {
-    for sessions in session_dirs(folder) {
-        files::or_absent(std::fs::remove_dir_all(&sessions))
-            .map_err(|error| files::failure("delete", &sessions, &error))?;
-    }
-    Ok(())
+    session_dirs(folder).iter().try_for_each(|sessions| files::delete_folder(sessions))
 }
 
 /// Chrome keeps session cookies after a crash, so the last exit is recorded as one. Restoring the

@@ -137,7 +137,7 @@ pub(crate) async fn close(folder: &Path) {
 }
 
 async fn dial(folder: &Path, request: &Request) -> Option<Link> {
-    let mut link = Link::over_socket(socket::connect_in(folder, SOCKET).await.ok()?);
+    let mut link = Link::over_socket(socket::connect(folder, SOCKET).await.ok()?);
     let text = serde_json::to_string(&Envelope { version: VERSION, request }).ok()?;
     link.to.send(text).await.ok().map(|()| link)
 }
@@ -180,7 +180,7 @@ async fn dial_or_start(folder: &Path, request: &Request) -> Result<Link> {
 
 fn start(folder: &Path) -> Result<Child> {
     let program = PROGRAM.get().ok_or_else(|| Failure::internal("No keeper program is set."))?;
-    files::create_private_dir(folder).map_err(|error| files::failure("create", folder, &error))?;
+    files::create_folder(folder)?;
     process::spawn_detached(Command::new(program).args([COMMAND, &argument(folder)]), None)
         .map_err(|error| unavailable(&format!("Cannot start {}: {error}.", program.display())))
 }

@@ -90,7 +90,7 @@ async fn spawn(
     let mut command = command(folder, options, connection)?;
     command.arg(logging);
     let (data, log) = (folder::data_dir(folder), stderr_file(folder));
-    files::create_private_dir(&data).map_err(|error| files::failure("create", &data, &error))?;
+    files::create_folder(&data)?;
     folder::forget_tabs(folder)?;
     folder::keep_session_cookies(folder)?;
     folder::set_consent_mode(folder, connection == Connection::Consent)?;

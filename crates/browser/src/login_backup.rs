@@ -1,10 +1,10 @@
 //! A profile's two latest copies of its cookies, sealed for the owner.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use domain::{Code, Failure, Result, Timestamp};
 use gate::{Owner, Sealed, SealingKey};
+use parking_lot::Mutex;
 use platform::files;
 use platform::stored::Stored;
 use serde::{Deserialize, Serialize};
@@ -59,11 +59,11 @@ impl LoginBackup {
     }
 
     pub fn save(&self, key: SealingKey, cookies: Vec<Cookie>, saved_at: Timestamp) -> Result<()> {
-        files::create_private_dir(&self.folder)
-            .map_err(|error| files::failure("create", &self.folder, &error))?;
+        files::create_folder(&self.folder)?;
         self.seal_anew(Some(key), None)?;
-        let _writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
-        let (held, _) = (load(&self.latest())?, load(&self.previous())?);
+        let _writing = WRITING.lock();
+        let (held, _) =
+            (File::load_if_sound(&self.latest())?, File::load_if_sound(&self.previous())?);
         // A damaged copy does not push out a good one.
         if let Some(held) = held.filter(|held| held.saved_at.is_some()) {
             held.save(&self.previous())?;
@@ -79,7 +79,7 @@ impl LoginBackup {
         if !file.exists() {
             return Err(Code::INVALID_REQUEST.because(format!("There is no backup {name}.")));
         }
-        let plain = load(file)?.and_then(|file| file.sealed.open(Some(owner)));
+        let plain = File::load_if_sound(file)?.and_then(|file| file.sealed.open(Some(owner)));
         let content = plain.and_then(|plain| serde_json::from_slice::<Content>(&plain).ok());
         content.map(|it| (it.cookies, it.saved_at)).ok_or_else(|| {
             Code::STORAGE_ERROR.because(format!(
@@ -91,7 +91,7 @@ impl LoginBackup {
     /// Seals to `key` whatever here is plain, even a file that was cut short, and whatever opens with
     /// a lesser key. A file that fails does not keep the others plain.
     pub fn seal_anew(&self, key: Option<SealingKey>, owner: Option<&Owner>) -> Result<()> {
-        let _writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _writing = WRITING.lock();
         let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let found: Vec<_> =
             entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
@@ -101,7 +101,7 @@ impl LoginBackup {
 }
 
 fn seal_anew(file: &Path, key: Option<SealingKey>, owner: Option<&Owner>) -> Result<()> {
-    let Some(File { saved_at, sealed }) = load(file)? else {
+    let Some(File { saved_at, sealed }) = File::load_if_sound(file)? else {
         let plain = std::fs::read(file).map_err(|error| files::failure("read", file, &error))?;
         let saved_at = serde_json::from_slice::<Content>(&plain).ok().map(|it| it.saved_at);
         let sealed = match key {
@@ -113,12 +113,4 @@ fn seal_anew(file: &Path, key: Option<SealingKey>, owner: Option<&Owner>) -> Res
     let Some(key) = key.filter(|key| !sealed.is_for(*key)) else { return Ok(()) };
     let Some(plain) = sealed.open(owner) else { return Ok(()) };
     File { saved_at, sealed: key.seal(&plain)? }.save(file)
-}
-
-/// `None` for a file that is missing, plain or damaged.
-fn load(file: &Path) -> Result<Option<File>> {
-    match File::load(file) {
-        Err(failure) if failure.is(&Code::NEWER_FORMAT) => Err(failure),
-        loaded => Ok(loaded.unwrap_or_default()),
-    }
 }

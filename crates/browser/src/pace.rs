@@ -1,9 +1,10 @@
 //! Polite pacing: every navigation and click waits for its profile's and its site's limiter.
 
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use governor::{DefaultDirectRateLimiter, Quota};
+use parking_lot::Mutex;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rate {
@@ -19,7 +20,7 @@ pub struct Limiter(Arc<Mutex<(Rate, Option<Arc<DefaultDirectRateLimiter>>)>>);
 impl Limiter {
     /// Keeps what was already spent, unless the rate changes.
     pub fn set_rate(&self, rate: Rate) {
-        let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = self.0.lock();
         if current.0 != rate {
             let burst = NonZeroU32::new(rate.burst).unwrap_or(NonZeroU32::MIN);
             let quota = NonZeroU32::new(rate.per_minute)
@@ -29,7 +30,7 @@ impl Limiter {
     }
 
     async fn take_permit(&self) {
-        let limiter = self.0.lock().unwrap_or_else(PoisonError::into_inner).1.clone();
+        let limiter = self.0.lock().1.clone();
         if let Some(limiter) = limiter {
             limiter.until_ready().await;
         }

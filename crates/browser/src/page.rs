@@ -9,11 +9,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType;
+use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
 use domain::{Failure, Result};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::Permit;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef};
+use serde_json::json;
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 use url::Url;
@@ -179,12 +181,12 @@ impl Page {
 
     /// Scrolls down by most of a screen. False when the page was already at its end.
     pub async fn scroll_down(&self) -> Result<bool> {
-        self.step(|tab| async move { tab.scroll_down().await }).await
+        self.step(|tab| async move { tab.run("scrollDown", json!([])).await }).await
     }
 
     /// The HTTP status of each request that the page's scripts have made, oldest first.
     pub async fn request_statuses(&self) -> Result<Vec<u16>> {
-        self.step(|tab| async move { tab.request_statuses().await }).await
+        self.step(|tab| async move { tab.run("requestStatuses", json!([])).await }).await
     }
 
     /// Starts to note what the page sends to `site`.
@@ -195,12 +197,12 @@ impl Page {
 
     pub async fn local_storage(&self, key: &str) -> Result<Option<String>> {
         let key = key.to_owned();
-        self.step(|tab| async move { tab.local_storage(&key).await }).await
+        self.step(|tab| async move { tab.run("storedItem", json!([key])).await }).await
     }
 
     /// Raises the tab and its window for the owner.
     pub async fn show(&self) -> Result<()> {
-        self.step(|tab| async move { tab.bring_to_front().await }).await
+        self.step(|tab| async move { tab.send(BringToFrontParams::default()).await }).await
     }
 
     /// Waits for the limiters. Call it before the last read ahead of [`Page::click_final`], which

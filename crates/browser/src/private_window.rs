@@ -4,10 +4,9 @@ use std::path::Path;
 
 use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide::cdp::browser_protocol::target::{
-    CloseTargetParams, CreateBrowserContextParams, CreateTargetParams,
+    CloseTargetParams, CreateBrowserContextParams, CreateBrowserContextReturns, CreateTargetParams,
 };
 use domain::Result;
-use serde::Deserialize;
 use url::Url;
 
 use crate::{Chrome, ChromeFailure, Connection, Cookie, Launch, cookies, keeper, tabs};
@@ -17,12 +16,6 @@ use crate::{Chrome, ChromeFailure, Connection, Cookie, Launch, cookies, keeper, 
 pub struct PrivateWindow {
     chrome: Chrome,
     context: BrowserContextId,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Created {
-    browser_context_id: String,
 }
 
 impl PrivateWindow {
@@ -51,8 +44,8 @@ impl PrivateWindow {
         let ordinary = tabs::targets(&chrome).await?;
         let disposable =
             CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
-        let created: Created = chrome.cdp.call(None, disposable).await?;
-        let context = BrowserContextId::new(created.browser_context_id);
+        let created: CreateBrowserContextReturns = chrome.cdp.call(None, disposable).await?;
+        let context = created.browser_context_id;
         let mut tab = CreateTargetParams::new(url.as_str());
         tab.browser_context_id = Some(context.clone());
         chrome.cdp.send(None, tab).await?;
@@ -64,6 +57,6 @@ impl PrivateWindow {
 
     /// The window's cookies that would be sent to `url`'s host.
     pub async fn cookies(&self, url: &Url) -> Result<Vec<Cookie>> {
-        cookies::in_context(&self.chrome.cdp, Some(self.context.clone()), url).await
+        cookies::for_host(&self.chrome.cdp, Some(self.context.clone()), url).await
     }
 }

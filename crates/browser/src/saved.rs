@@ -44,7 +44,7 @@ impl Offline {
 
 impl Drop for Offline {
     fn drop(&mut self) {
-        self.chrome.kill();
+        self.chrome.process.kill();
     }
 }
 
@@ -104,8 +104,8 @@ async fn start_in(folder: &Path, settings: &Settings) -> Result<(Chrome, Browser
         connection: Connection::Pipe,
         ..settings.clone()
     };
-    let order = StartOptions { settings, display: None, label: String::new() };
-    let Endpoint::Pipe(pipe) = launch::start(folder, &order).await?.way else {
+    let options = StartOptions { settings, display: None, label: String::new() };
+    let Endpoint::Pipe(pipe) = launch::start(folder, &options).await?.way else {
         return Err(Failure::internal("Chrome was started without its pipe."));
     };
     let chrome = Chrome::over(pipe, folder)?;

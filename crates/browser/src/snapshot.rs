@@ -3,7 +3,6 @@
 mod html;
 mod selector;
 
-use std::fmt;
 use std::sync::Arc;
 
 use domain::text;
@@ -100,7 +99,8 @@ pub(crate) struct Address {
 }
 
 /// An element. Nodes of one snapshot compare by document order.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Debug)]
+#[debug("<{}>#{index}", self.tag())]
 pub struct Node<'a> {
     snapshot: &'a Snapshot,
     index: usize,
@@ -118,8 +118,7 @@ impl<'a> Node<'a> {
 
     /// Raw, not cleaned. For a text field, `value` is what it holds now.
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        let (pairs, _) = self.row().strings.as_chunks::<2>();
-        pairs.iter().find(|[key, _]| key == name).map(|[_, value]| value.as_str())
+        self.attrs().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 
     /// Each attribute's name and raw value.
@@ -300,11 +299,5 @@ impl PartialEq for Node<'_> {
 impl PartialOrd for Node<'_> {
     fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
         self.index.partial_cmp(&other.index)
-    }
-}
-
-impl fmt::Debug for Node<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "<{}>#{}", self.tag(), self.index)
     }
 }

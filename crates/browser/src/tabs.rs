@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::target::{
-    ActivateTargetParams, CloseTargetParams, CreateTargetParams, GetTargetsParams,
+    ActivateTargetParams, CloseTargetParams, CreateTargetParams, CreateTargetReturns,
+    GetTargetsParams,
 };
 use domain::Result;
+use parking_lot::Mutex;
 use platform::stored::Stored;
 use ractor::ActorCell;
 use serde::{Deserialize, Serialize};
@@ -53,9 +55,7 @@ struct HandedOver {
     page: String,
 }
 
-impl Stored for Opened {
-    const VERSION: u32 = 1;
-}
+impl Stored for Opened {}
 
 impl Browser {
     pub fn new(
@@ -65,11 +65,8 @@ impl Browser {
         parent: Option<ActorCell>,
     ) -> Result<Self> {
         let file = folder.join("tabs.json");
-        let opened = match Opened::load(&file) {
-            Err(failure) if failure.is(&domain::Code::NEWER_FORMAT) => return Err(failure),
-            // Forgetting a tab only leaves it open.
-            loaded => loaded.ok().flatten().unwrap_or_default(),
-        };
+        // Forgetting a tab only leaves it open.
+        let opened = Opened::load_if_sound(&file)?.unwrap_or_default();
         let tabs = Tabs { file, opened, pages: BTreeMap::new(), in_use: BTreeSet::new() };
         Ok(Self { chrome, pacer, parent, tabs: Arc::new(Mutex::new(tabs)) })
     }
@@ -85,19 +82,18 @@ impl Browser {
     /// Our tab for this role, as the last operation left it, or a new blank one.
     pub async fn page(&self, role: &'static str) -> Result<Page> {
         if let Some(page) = self.existing_page(role).await {
-            Ok(page)
-        } else {
-            let created: Created =
-                self.chrome.cdp.call(None, CreateTargetParams::new("about:blank")).await?;
-            self.take_tab(role, created.target_id).await
+            return Ok(page);
         }
+        let blank = CreateTargetParams::new("about:blank");
+        let created: CreateTargetReturns = self.chrome.cdp.call(None, blank).await?;
+        self.take_tab(role, created.target_id.into()).await
     }
 
     /// Our tab for this role, if it is still open and working, and the owner is not being asked
     /// something in it.
     pub async fn existing_page(&self, role: &'static str) -> Option<Page> {
         let page = {
-            let mut tabs = self.tabs();
+            let mut tabs = self.tabs.lock();
             tabs.in_use.insert(role);
             tabs.pages.get(role).cloned()?
         };
@@ -106,7 +102,7 @@ impl Browser {
         }
         // It gets a role of its own, so that such tabs cannot pile up.
         let older = {
-            let mut tabs = self.tabs();
+            let mut tabs = self.tabs.lock();
             tabs.pages.remove(role);
             let tab = tabs.opened.tabs.remove(role)?;
             let older = tabs.opened.tabs.insert(format!("{role} with a dialog"), tab);
@@ -119,9 +115,9 @@ impl Browser {
 
     /// Takes over, under `role`, a tab that a click in `opener` has opened.
     pub async fn opened_by(&self, opener: &Page, role: &'static str) -> Result<Option<Page>> {
-        let mut targets = self.targets().await?;
+        let mut targets = targets(&self.chrome).await?;
         targets.retain(|target| target.opener_id.as_deref() == Some(opener.tab_id()));
-        let ours = self.tabs().opened.tabs.clone();
+        let ours = self.tabs.lock().opened.tabs.clone();
         match targets.into_iter().find(|target| !ours.values().any(|tab| *tab == target.target_id))
         {
             Some(target) => self.take_tab(role, target.target_id).await.map(Some),
@@ -132,7 +128,7 @@ impl Browser {
     /// Gives up the role's tab for good: nothing will reuse, reload or tidy it away, in this daemon
     /// or a later one. A [`Page`] that the caller holds keeps working until it is dropped.
     pub fn hand_over(&self, role: &'static str) -> Result<()> {
-        let mut tabs = self.tabs();
+        let mut tabs = self.tabs.lock();
         if let Some(page) = tabs.pages.get(role)
             && let Some(address) = page.last_address()
         {
@@ -145,17 +141,17 @@ impl Browser {
     }
 
     pub async fn close_page(&self, role: &'static str) -> Result<()> {
-        let tab = self.tabs().opened.tabs.get(role).cloned();
+        let tab = self.tabs.lock().opened.tabs.get(role).cloned();
         if let Some(tab) = tab {
             self.close_tab(&tab).await?;
         }
-        self.tabs().forget(role)
+        self.tabs.lock().forget(role)
     }
 
     /// A tab that was handed over, if it is open, and any tab that may be a reopened copy of it.
     pub async fn tab_and_copies(&self, tab: &str) -> Result<Vec<String>> {
-        let targets = self.targets().await?;
-        let Opened { tabs, handed_over } = &self.tabs().opened;
+        let targets = targets(&self.chrome).await?;
+        let Opened { tabs, handed_over } = &self.tabs.lock().opened;
         let page = handed_over.iter().find(|it| it.tab == tab).map(|it| &it.page);
         let is_ours = |id: &String| {
             tabs.values().chain(handed_over.iter().map(|it| &it.tab)).any(|ours| ours == id)
@@ -169,13 +165,9 @@ impl Browser {
         Ok(found.map(|target| target.target_id).collect())
     }
 
-    pub async fn has_tab(&self, tab: &str) -> Result<bool> {
-        Ok(self.tab_address(tab).await?.is_some())
-    }
-
     /// Where a tab is now, if it still exists.
     pub async fn tab_address(&self, tab: &str) -> Result<Option<String>> {
-        let found = self.targets().await?.into_iter().find(|target| target.target_id == tab);
+        let found = targets(&self.chrome).await?.into_iter().find(|target| target.target_id == tab);
         Ok(found.map(|target| target.url))
     }
 
@@ -191,7 +183,7 @@ impl Browser {
                 Ok(()) | Err(cdp::Error::Refused(_)) => {}
                 Err(error) => return Err(error.into()),
             }
-            while self.has_tab(tab).await? {
+            while self.tab_address(tab).await?.is_some() {
                 tokio::time::sleep(Duration::from_millis(20)).await;
             }
             Ok(())
@@ -201,10 +193,10 @@ impl Browser {
 
     /// Ends an operation. One that was cut short loses its tabs, which may be hung or half-way.
     pub async fn end_operation(&self, was_cut_short: bool) {
-        let used = std::mem::take(&mut self.tabs().in_use);
+        let used = std::mem::take(&mut self.tabs.lock().in_use);
         if was_cut_short {
             for role in &used {
-                self.tabs().pages.remove(role);
+                self.tabs.lock().pages.remove(role);
             }
             futures::future::join_all(used.into_iter().map(|role| self.close_page(role))).await;
         }
@@ -224,12 +216,12 @@ impl Browser {
 
     /// Every cookie that would be sent to `url`'s host, whatever its path.
     pub async fn cookies(&self, url: &Url) -> Result<Vec<Cookie>> {
-        cookies::for_host(&self.chrome.cdp, url).await
+        cookies::for_host(&self.chrome.cdp, None, url).await
     }
 
     async fn take_tab(&self, role: &'static str, tab: String) -> Result<Page> {
         let left_behind = {
-            let mut tabs = self.tabs();
+            let mut tabs = self.tabs.lock();
             tabs.in_use.insert(role);
             tabs.pages.remove(role);
             let left_behind = tabs.opened.tabs.insert(role.to_owned(), tab.clone());
@@ -242,16 +234,8 @@ impl Browser {
         let page =
             Page::attach(self.chrome.cdp.clone(), tab, self.pacer.clone(), self.parent.clone())
                 .await?;
-        self.tabs().pages.insert(role, page.clone());
+        self.tabs.lock().pages.insert(role, page.clone());
         Ok(page)
-    }
-
-    async fn targets(&self) -> Result<Vec<Listed>> {
-        targets(&self.chrome).await
-    }
-
-    fn tabs(&self) -> MutexGuard<'_, Tabs> {
-        self.tabs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -272,12 +256,6 @@ pub(crate) async fn targets(chrome: &Chrome) -> Result<Vec<Listed>> {
 
 fn without_query(address: &Url) -> String {
     address[..url::Position::AfterPath].to_owned()
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Created {
-    target_id: String,
 }
 
 #[derive(Deserialize)]

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use derive_more::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -92,7 +93,7 @@ impl Failure {
 }
 
 /// A stable error code. The shared ones are below; each worker declares those of its own site.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Display, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Code(Cow<'static, str>);
 
@@ -121,12 +122,6 @@ impl Code {
     pub fn because(self, message: impl Into<String>) -> Failure {
         let message = message.into();
         Failure { code: self, message, action_required: None, diagnostic_id: None, cause: None }
-    }
-}
-
-impl fmt::Display for Code {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

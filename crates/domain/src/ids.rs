@@ -1,16 +1,17 @@
 //! Identifiers that are checked once, where they enter.
 
-use std::borrow::Cow;
-use std::fmt;
 use std::str::FromStr;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use derive_more::{Debug, Display};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 macro_rules! short_name {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[debug("{}", self.as_str())]
+        #[display("{}", self.as_str())]
         #[serde(try_from = "String", into = "String")]
         pub struct $name([u8; 24]);
 
@@ -36,18 +37,6 @@ macro_rules! short_name {
         impl From<$name> for String {
             fn from(name: $name) -> Self {
                 name.as_str().to_owned()
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl fmt::Debug for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::Display::fmt(self, f)
             }
         }
     };
@@ -81,7 +70,9 @@ impl Site {
 macro_rules! checked_id {
     ($(#[$doc:meta])* $name:ident, $length:expr, $allowed:expr, $rule:literal) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, JsonSchema)]
+        #[schemars(description = "")]
         #[serde(try_from = "String")]
         pub struct $name(String);
 
@@ -105,22 +96,6 @@ macro_rules! checked_id {
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
                 text.trim().to_owned().try_into()
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&self.0)
-            }
-        }
-
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
-                stringify!($name).into()
-            }
-
-            fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                json_schema!({ "type": "string" })
             }
         }
     };
@@ -191,6 +166,16 @@ impl AccountId {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_id_costs_the_listing_no_more_than_a_string() {
+        let settings = schemars::generate::SchemaSettings::default();
+        for settings in [settings.clone().for_serialize(), settings.for_deserialize()] {
+            let schema = Token::json_schema(&mut settings.into_generator());
+            assert_eq!(schema, serde_json::json!({ "type": "string" }));
+        }
+        assert_eq!((&*Token::schema_name(), Token::inline_schema()), ("Token", false));
+    }
 
     #[test]
     fn a_profile_id_cannot_leave_its_folder() {

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+use derive_more::{Debug, Display, Into};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 
 /// Far above any order, and low enough that an amount stays exact as a JSON number.
 const MAX_MINOR: u64 = 1_000_000_000_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Serialize, Deserialize)]
+#[display("{} {currency}", self.major())]
 pub struct Money {
     pub minor: u64,
     pub currency: Currency,
@@ -52,26 +54,14 @@ impl Money {
     }
 }
 
-impl fmt::Display for Money {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.major(), self.currency)
-    }
-}
-
 /// An amount as replies give it: a plain number of roubles, yuan or dollars.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Into, PartialEq, Eq)]
 pub struct Major(Money);
 
 impl Major {
     fn parts(self) -> (u64, u64) {
         let unit = self.0.currency.minor_per_major();
         (self.0.minor / unit, self.0.minor % unit)
-    }
-}
-
-impl From<Major> for Money {
-    fn from(major: Major) -> Self {
-        major.0
     }
 }
 
@@ -107,7 +97,22 @@ impl JsonSchema for Major {
 }
 
 /// An ISO 4217 code.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Display,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+)]
+#[debug("{self}")]
+#[display("{}", String::from(*self))]
 #[serde(try_from = "String", into = "String")]
 pub struct Currency([u8; 3]);
 
@@ -152,18 +157,6 @@ impl TryFrom<String> for Currency {
 impl From<Currency> for String {
     fn from(currency: Currency) -> Self {
         currency.0.into_iter().map(char::from).collect()
-    }
-}
-
-impl fmt::Display for Currency {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&String::from(*self))
-    }
-}
-
-impl fmt::Debug for Currency {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain::{Code, Result};
+use platform::Mailbox;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
-use tokio::sync::{Semaphore, oneshot, watch};
+use tokio::sync::oneshot;
 
 use crate::{Gate, LedgerFailure};
 
@@ -27,7 +28,7 @@ impl Actor for LedgerActor {
         myself: ActorRef<Work>,
         (gate, handle): Self::Arguments,
     ) -> Result<Gate, ActorProcessingErr> {
-        handle.actor.send_replace(Some(myself));
+        handle.0.deliver_to(myself);
         Ok(gate)
     }
 
@@ -43,17 +44,8 @@ impl Actor for LedgerActor {
     }
 }
 
-#[derive(Clone)]
-pub struct GateHandle {
-    actor: watch::Sender<Option<ActorRef<Work>>>,
-    queue: Arc<Semaphore>,
-}
-
-impl Default for GateHandle {
-    fn default() -> Self {
-        Self { actor: watch::Sender::new(None), queue: Arc::new(Semaphore::new(QUEUE_DEPTH)) }
-    }
-}
+#[derive(Clone, Default)]
+pub struct GateHandle(Arc<Mailbox<Work, QUEUE_DEPTH>>);
 
 impl GateHandle {
     /// Runs `work` in the ledger actor, unless the caller has given up by the time its turn comes.
@@ -61,7 +53,7 @@ impl GateHandle {
         &self,
         work: impl FnOnce(&mut Gate) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let place = Arc::clone(&self.queue).try_acquire_owned().map_err(|_| {
+        let place = self.0.take_place().ok_or_else(|| {
             Code::SERVICE_BUSY.because(format!(
                 "{QUEUE_DEPTH} calls already wait for the ledger. Try again shortly."
             ))
@@ -73,26 +65,9 @@ impl GateHandle {
                 drop(reply.send(work(gate)));
             }
         });
-        tokio::time::timeout(RESTART_PATIENCE, self.deliver(message))
+        tokio::time::timeout(RESTART_PATIENCE, self.0.send(message))
             .await
             .map_err(|_| LedgerFailure::Restarted)?;
         answer.await.map_err(|_| LedgerFailure::Restarted)?
-    }
-
-    /// A message that a dead actor gives back was never run, so its successor may have it.
-    async fn deliver(&self, mut message: Work) {
-        let mut actors = self.actor.subscribe();
-        loop {
-            let actor = actors.borrow_and_update().clone();
-            if let Some(actor) = actor {
-                match actor.cast(message) {
-                    Err(ractor::MessagingErr::SendErr(unsent)) => message = unsent,
-                    _ => return,
-                }
-            }
-            if actors.changed().await.is_err() {
-                return;
-            }
-        }
     }
 }

@@ -1,11 +1,8 @@
 //! The owner's verdict on a plan.
 
-use std::borrow::Cow;
-use std::fmt;
-
 use domain::{Currency, Money, Result, Timestamp, Token};
 use ledger::{Plan, State, Transaction};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Gate, Owner, PlanRefusal, end, find_open};
@@ -91,7 +88,9 @@ fn find_with_total(ledger: &Transaction, token: &Token, typed: &str) -> Result<P
 }
 
 /// Six digits that the owner reads to the agent. Its `Debug` shows nothing.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, derive_more::Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[debug("ApprovalCode(..)")]
+#[schemars(description = "")]
 #[serde(try_from = "String")]
 pub struct ApprovalCode(String);
 
@@ -108,21 +107,5 @@ impl TryFrom<String> for ApprovalCode {
         text.retain(|c| !c.is_whitespace() && c != '-');
         let is_valid = text.len() == 6 && text.bytes().all(|byte| byte.is_ascii_digit());
         if is_valid { Ok(Self(text)) } else { Err("a code is six digits") }
-    }
-}
-
-impl fmt::Debug for ApprovalCode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("ApprovalCode(..)")
-    }
-}
-
-impl JsonSchema for ApprovalCode {
-    fn schema_name() -> Cow<'static, str> {
-        "ApprovalCode".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string" })
     }
 }

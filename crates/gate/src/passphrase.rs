@@ -3,8 +3,6 @@
 //! The passphrase's Argon2id hash is not stored. It is the key that opens the owner's secret keys,
 //! and a passphrase is right when they open.
 
-use std::fmt;
-
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Argon2, Params};
@@ -29,7 +27,8 @@ const MAX_DOUBLINGS: u32 = 6;
 type Secrets = Zeroizing<Vec<u8>>;
 
 /// Never printed: its `Debug` shows nothing.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, derive_more::Debug, PartialEq, Serialize, Deserialize)]
+#[debug("Passphrase(..)")]
 pub struct Passphrase(String);
 
 impl Passphrase {
@@ -86,12 +85,6 @@ fn lock_over(mut hash: PasswordHash, secrets: &[u8], is_interim: bool) -> Result
         is_interim,
     };
     Ok(Lock { hash: hash.to_string(), keys: Some(keys), misses: 0, last_miss_at: None })
-}
-
-impl fmt::Debug for Passphrase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Passphrase(..)")
-    }
 }
 
 /// Proof that the passphrase was given. It stops working when the passphrase changes.

@@ -4,8 +4,6 @@ mod owner;
 mod plan;
 mod settle;
 
-use std::fmt;
-
 use jiff::SignedDuration;
 
 pub use self::owner::OwnerRefusal;
@@ -13,7 +11,8 @@ pub use self::plan::PlanRefusal;
 pub use self::settle::SettleRefusal;
 
 /// The time until another try can succeed. It is shown as minutes and seconds, such as `9:05`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, derive_more::Display, PartialEq)]
+#[display("{}:{:02}", seconds / 60, seconds % 60)]
 pub struct Wait {
     pub seconds: i64,
 }
@@ -22,11 +21,5 @@ impl Wait {
     /// `None` when no time is left.
     pub(crate) fn of(left: SignedDuration) -> Option<Self> {
         left.is_positive().then(|| Self { seconds: left.as_secs() + 1 })
-    }
-}
-
-impl fmt::Display for Wait {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{:02}", self.seconds / 60, self.seconds % 60)
     }
 }

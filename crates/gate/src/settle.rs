@@ -1,7 +1,5 @@
 //! Finding out from the site what became of an attempt. Nothing here can cause a click.
 
-use std::fmt;
-
 use domain::{AccountId, Money, Result, Timestamp, Token};
 use jiff::SignedDuration;
 use ledger::{
@@ -37,16 +35,18 @@ impl Match {
 }
 
 /// It does not settle an attempt, and only the owner can rule it out.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, derive_more::Display, PartialEq)]
 pub enum Doubt {
     /// The name of an order or the like that could be the attempt's.
     Unlike(String),
     /// An order of just the plan's goods at another total. Beside the attempt's own, it is a
     /// duplicate, since a coupon or points are spent by the first.
+    #[display("{}", _0.number)]
     OtherTotal(Order),
     /// A part of the site that could hide one, in words.
     Unclear(String),
     /// The finished and cancelled orders could not be read. A new one that stands is not among those.
+    #[display("those in the archive, which could not be read")]
     UnreadArchive,
 }
 
@@ -57,16 +57,6 @@ impl Doubt {
             Self::Unlike(name) | Self::OtherTotal(Order { number: name, .. }) => name,
             Self::Unclear(_) | Self::UnreadArchive => crate::UNCLEAR,
         }
-    }
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Unlike(_) | Self::OtherTotal(_) => self.name(),
-            Self::Unclear(text) => text,
-            Self::UnreadArchive => "those in the archive, which could not be read",
-        })
     }
 }
 

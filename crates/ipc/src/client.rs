@@ -16,7 +16,7 @@ use crate::PanelChoice;
 use crate::message::{Call, Envelope, Frame, Greeting, Reply, Request};
 use crate::patience::within;
 use crate::status::Status;
-use crate::wire::{MAX_REPLY_BYTES, MAX_REQUEST_BYTES, Wire};
+use crate::wire::{MAX_REPLY_BYTES, MAX_REQUEST_BYTES, SOCKET, Wire};
 
 /// The hidden subcommand that runs the daemon.
 pub const DAEMON_COMMAND: &str = "daemon";
@@ -160,7 +160,8 @@ impl Client {
 
     async fn connect(&self) -> Result<Option<(Wire, Greeting)>> {
         let connecting = async {
-            let mut wire = Wire::new(socket::connect(&self.home).await.ok()?, MAX_REPLY_BYTES);
+            let stream = socket::connect(self.home.state_dir(), SOCKET).await.ok()?;
+            let mut wire = Wire::new(stream, MAX_REPLY_BYTES);
             let greeting = wire.receive().await.ok()?;
             Some((wire, greeting))
         };

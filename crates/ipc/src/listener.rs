@@ -1,6 +1,5 @@
 //! The daemon's end of the socket.
 
-use std::fs::{File, TryLockError};
 use std::io;
 use std::time::Duration;
 
@@ -11,37 +10,27 @@ use tokio::sync::watch;
 
 use crate::message::{Envelope, Frame, Greeting, Reply, Request};
 use crate::patience::within;
-use crate::wire::{MAX_REQUEST_BYTES, Wire};
+use crate::wire::{MAX_REQUEST_BYTES, SOCKET, Wire};
 
 const REQUEST_PATIENCE: Duration = Duration::from_secs(30);
 
-/// Being the home's one daemon. The system releases the lock however the process ends.
-pub struct Listener {
-    // Declared before the lock, so that the socket is removed while the lock is still held.
-    socket: socket::Listener,
-    _lock: File,
-}
+/// Being the home's one daemon.
+pub struct Listener(socket::Listener);
 
 impl Listener {
     /// `None` when another daemon already serves this home.
     pub fn claim(home: &Home) -> Result<Option<Self>> {
         home.create()?;
-        let path = home.daemon_lock_file();
         let claim = || {
-            let lock =
-                files::private_options().write(true).create(true).truncate(false).open(&path)?;
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => return Ok(None),
-                locked => locked?,
-            }
+            let Some(lock) = files::try_lock(&home.daemon_lock_file())? else { return Ok(None) };
             std::fs::write(home.daemon_pid_file(), std::process::id().to_string())?;
-            Ok(Some(Self { socket: socket::Listener::bind(home)?, _lock: lock }))
+            Ok(Some(Self(socket::Listener::bind(home.state_dir(), SOCKET, lock)?)))
         };
         claim().map_err(|error: io::Error| files::failure("listen in", home.state_dir(), &error))
     }
 
     pub async fn accept(&self) -> io::Result<Caller> {
-        Ok(Caller(Wire::new(self.socket.accept().await?, MAX_REQUEST_BYTES)))
+        Ok(Caller(Wire::new(self.0.accept().await?, MAX_REQUEST_BYTES)))
     }
 }
 

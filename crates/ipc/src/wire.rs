@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio_util::codec::{Framed, LinesCodec};
 
+pub(crate) const SOCKET: &str = "daemon.sock";
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 pub(crate) const MAX_REPLY_BYTES: usize = 64 << 20;
 

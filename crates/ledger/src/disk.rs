@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use domain::{Failure, Result, Timestamp};
-use platform::stored::Stored;
+use platform::stored::{Stored, is_newer_format};
 use platform::{Home, files};
 use redb::StorageBackend;
 use redb::backends::FileBackend;
@@ -105,7 +105,7 @@ impl Storage for Disk {
 
     fn witness(&self) -> Result<Option<Witness>> {
         Witness::load(&self.witness).map_err(|failure| {
-            if error::is_newer_format(&failure) {
+            if is_newer_format(&failure) {
                 failure
             } else {
                 error::damaged(format!("{} cannot be read", self.witness.display()))

@@ -89,7 +89,3 @@ pub(crate) fn from_redb(error: impl Into<redb::Error>) -> Failure {
 pub(crate) fn is_storage_failure(failure: &Failure) -> bool {
     failure.cause::<LedgerFailure>().is_some()
 }
-
-pub(crate) fn is_newer_format(failure: &Failure) -> bool {
-    failure.is(&Code::NEWER_FORMAT)
-}

@@ -5,8 +5,9 @@
 
 use std::io::{self, ErrorKind};
 use std::ops::Bound;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use redb::{BackendError, StorageBackend};
 
 type Result<T = ()> = std::result::Result<T, BackendError>;
@@ -39,7 +40,7 @@ impl GuardedFile {
 
     /// Lets through what was held, in its order and with its syncs.
     pub fn allow_writes(&self) -> Result {
-        let mut mode = self.mode();
+        let mut mode = self.mode.lock();
         if let Mode::Holding(changes) = std::mem::replace(&mut *mode, Mode::GivenUp) {
             for change in changes {
                 match change {
@@ -54,15 +55,11 @@ impl GuardedFile {
     }
 
     pub fn give_up(&self) {
-        *self.mode() = Mode::GivenUp;
-    }
-
-    fn mode(&self) -> MutexGuard<'_, Mode> {
-        self.mode.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.mode.lock() = Mode::GivenUp;
     }
 
     fn change(&self, held: impl FnOnce() -> Change, direct: impl FnOnce() -> Result) -> Result {
-        match &mut *self.mode() {
+        match &mut *self.mode.lock() {
             Mode::Holding(changes) => changes.push(held()),
             Mode::Writing => direct()?,
             Mode::GivenUp => return Err(given_up()),
@@ -115,7 +112,7 @@ fn given_up() -> BackendError {
 
 impl StorageBackend for GuardedFile {
     fn len(&self) -> Result<u64> {
-        match &*self.mode() {
+        match &*self.mode.lock() {
             Mode::Holding(changes) => self.length_after(changes),
             Mode::Writing => self.file.len(),
             Mode::GivenUp => Err(given_up()),
@@ -123,7 +120,7 @@ impl StorageBackend for GuardedFile {
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result {
-        match &*self.mode() {
+        match &*self.mode.lock() {
             Mode::Holding(changes) => self.read_after(changes, offset, out),
             Mode::Writing => self.file.read(offset, out),
             Mode::GivenUp => Err(given_up()),

@@ -87,7 +87,7 @@ impl Ledger {
         amend: impl FnOnce(&mut Transaction) -> Result<()>,
     ) -> Result<()> {
         let replaced = match self.storage.witness() {
-            Err(newer) if error::is_newer_format(&newer) => return Err(newer),
+            Err(newer) if platform::stored::is_newer_format(&newer) => return Err(newer),
             found => found.ok().flatten(),
         };
         let draft = Connection::inspect(self.storage.draft(backup)?)?;

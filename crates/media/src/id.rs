@@ -1,6 +1,5 @@
 //! The name of one picture or video.
 
-use std::fmt;
 use std::str::FromStr;
 
 use domain::{Digest, Failure};
@@ -13,7 +12,7 @@ const PREFIX: &str = "media_";
 const DIGITS: usize = 24;
 
 /// `media_` and 24 hexadecimal digits, so it is safe as a file name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, derive_more::Display, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct MediaId(String);
 
 impl MediaId {
@@ -45,11 +44,5 @@ impl FromStr for MediaId {
                 "This is not a mediaId. Pass one from a reply unchanged; a link or a path will not do.",
             )
         })
-    }
-}
-
-impl fmt::Display for MediaId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }

@@ -32,7 +32,7 @@ pub(crate) fn read(folder: &Path, given: &str) -> Result<Vec<u8>> {
     if folder.is_symlink() {
         return Err(forbid("The uploads folder is a link, and must be a real folder."));
     }
-    files::create_private_dir(folder).map_err(|error| files::failure("create", folder, &error))?;
+    files::create_folder(folder)?;
     let real_folder = files::real_path(folder).map_err(unreadable)?;
 
     let given = files::expand_tilde(Path::new(given));

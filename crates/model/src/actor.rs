@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use domain::{Code, Failure, Result};
+use platform::Mailbox;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::task::JoinSet;
 
 use crate::transport::{Clients, Request};
@@ -40,7 +41,7 @@ impl Actor for ModelActor {
         myself: ActorRef<Message>,
         handle: ModelHandle,
     ) -> Result<State, ActorProcessingErr> {
-        handle.actor.send_replace(Some(myself));
+        handle.0.deliver_to(myself);
         let turns = Arc::new(Semaphore::new(RUNNING_AT_ONCE));
         Ok(State { clients: Clients::default(), turns, requests: JoinSet::new() })
     }
@@ -71,49 +72,23 @@ impl Actor for ModelActor {
     }
 }
 
-#[derive(Clone)]
-pub struct ModelHandle {
-    actor: watch::Sender<Option<ActorRef<Message>>>,
-    queue: Arc<Semaphore>,
-}
-
-impl Default for ModelHandle {
-    fn default() -> Self {
-        Self { actor: watch::Sender::new(None), queue: Arc::new(Semaphore::new(QUEUE_DEPTH)) }
-    }
-}
+#[derive(Clone, Default)]
+pub struct ModelHandle(Arc<Mailbox<Message, QUEUE_DEPTH>>);
 
 impl ModelHandle {
     /// Sends the request at most once. Dropping the future ends it.
     pub(crate) async fn exchange(&self, request: Request) -> Result<Reply> {
-        let place = Arc::clone(&self.queue).try_acquire_owned().map_err(|_| {
+        let place = self.0.take_place().ok_or_else(|| {
             Code::SERVICE_BUSY.because(format!(
                 "{QUEUE_DEPTH} requests already wait for the model. Call again when they finish."
             ))
         })?;
         let (reply, answer) = oneshot::channel();
-        self.deliver(Message { request, reply, place }).await;
+        self.0.send(Message { request, reply, place }).await;
         answer.await.map_err(|_| {
             Code::WORKER_CRASHED
                 .because("The model's worker crashed during this call. It is safe to repeat.")
         })?
-    }
-
-    /// A message that a dead actor gives back was never run, so its successor may have it.
-    async fn deliver(&self, mut message: Message) {
-        let mut actors = self.actor.subscribe();
-        loop {
-            let actor = actors.borrow_and_update().clone();
-            if let Some(actor) = actor {
-                match actor.cast(message) {
-                    Err(ractor::MessagingErr::SendErr(unsent)) => message = unsent,
-                    _ => return,
-                }
-            }
-            if actors.changed().await.is_err() {
-                return;
-            }
-        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! The private record of the last failure. It holds no message, header, key or page text.
 
 use std::error::Error;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use domain::{Code, Failure, Result, Timestamp};
+use parking_lot::Mutex;
 use platform::stored::Stored;
 use platform::{Home, files};
 use serde::{Deserialize, Serialize};
@@ -62,7 +63,7 @@ pub(crate) struct Witness(Arc<Mutex<Seen>>);
 
 impl Witness {
     pub fn note<T>(&self, change: impl FnOnce(&mut Seen) -> T) -> T {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        change(&mut self.0.lock())
     }
 
     pub fn cause(&self, cause: &'static str) {
@@ -105,9 +106,7 @@ struct Record {
     seen: Seen,
 }
 
-impl Stored for Record {
-    const VERSION: u32 = 1;
-}
+impl Stored for Record {}
 
 /// Gives the failure its `diagnosticId`. A record that cannot be written never replaces it.
 pub(crate) fn record(
@@ -134,10 +133,8 @@ pub(crate) fn record(
 fn save(home: &Home, record: &Record) -> Result<()> {
     let folder = home.state_dir().join("diagnostics");
     let file = folder.join("provider-last.json");
-    files::create_private_dir(&folder)
-        .map_err(|error| files::failure("create", &folder, &error))?;
-    match Record::load(&file) {
-        Err(failure) if failure.is(&Code::NEWER_FORMAT) => Err(failure),
-        _ => record.save(&file),
-    }
+    files::create_folder(&folder)?;
+    // A newer release's record is left alone.
+    Record::load_if_sound(&file)?;
+    record.save(&file)
 }

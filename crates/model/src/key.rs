@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 
-use domain::{Code, Result, text};
+use domain::{Cause, Code, Result, Words, text, words};
 use platform::{Home, files};
 
 use crate::Settings;
@@ -41,11 +41,7 @@ impl Key {
         let not_a_key = || refuse("must hold the key alone, on one line");
         match text::decode(&bytes).ok_or_else(not_a_key)?.trim() {
             "" if settings.is_local() => Ok(None),
-            "" => Err(KEY_MISSING.because(format!(
-                "No model is set up. The owner can save a provider's key in {} (chmod 600), or \
-                 name a local server under [model] in the settings.",
-                path.display()
-            ))),
+            "" => Err(KeyMissing { file: path.display().to_string() }.into()),
             key if key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(Some(Self(key.into()))),
             _ => Err(not_a_key()),
         }
@@ -54,5 +50,29 @@ impl Key {
     /// Visible ASCII only: async-openai panics on a key that cannot be a header.
     pub(crate) fn expose(&self) -> &str {
         &self.0
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "No model is set up. The owner can save a provider's key in {file} (chmod 600), or name a \
+     local server under [model] in the settings."
+)]
+pub struct KeyMissing {
+    file: String,
+}
+
+impl Cause for KeyMissing {
+    fn code(&self) -> Code {
+        KEY_MISSING
+    }
+
+    fn owner_words(&self) -> Words {
+        let Self { file } = self;
+        words!(
+            "No model is set up. Save a provider's key in {file}, or name a local server under [model].",
+            "Модель не настроена. Сохраните ключ провайдера в {file} или укажите локальный сервер в [model].",
+            "尚未配置模型。请将服务商的密钥保存到 {file}，或在 [model] 下填写本地服务器。"
+        )
     }
 }

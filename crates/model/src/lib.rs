@@ -25,7 +25,7 @@ use platform::Home;
 
 pub use crate::actor::{ModelActor, ModelHandle};
 pub use crate::agent::Agent;
-pub use crate::key::Key;
+pub use crate::key::{Key, KeyMissing};
 pub use crate::probe::Probe;
 pub use crate::settings::{Api, Choice, Effort, Purpose, Settings};
 pub use crate::task::{Function, Outcome, Task};

@@ -1,6 +1,5 @@
 //! The `[model]` settings.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -136,7 +135,7 @@ struct Between<const MIN: u32, const MAX: u32>(u32);
 impl<'de, const MIN: u32, const MAX: u32> Deserialize<'de> for Between<MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Some(u32::deserialize(deserializer)?)
-            .filter(|number| RangeInclusive::new(MIN, MAX).contains(number))
+            .filter(|number| (MIN..=MAX).contains(number))
             .map(Self)
             .ok_or_else(|| Error::custom(format!("expected {MIN} to {MAX}")))
     }

@@ -1,10 +1,10 @@
 //! Folders and files that only the owner can open.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use domain::{Code, Failure};
+use domain::{Cause, Code, Failure, Result, Words, words};
 
 #[cfg(windows)]
 pub use crate::windows::create_private_dir;
@@ -28,6 +28,25 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// As [`create_private_dir`], with a failure that names the folder.
+pub fn create_folder(path: &Path) -> Result<()> {
+    create_private_dir(path).map_err(|error| failure("create", path, &error))
+}
+
+/// Deletes the folder with all that is in it, if it is there.
+pub fn delete_folder(path: &Path) -> Result<()> {
+    or_absent(fs::remove_dir_all(path)).map_err(|error| failure("delete", path, &error))
+}
+
+/// `None` when another has the lock. The system releases it however the process ends.
+pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
+    let file = private_options().write(true).create(true).truncate(false).open(path)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Ok(None),
+        locked => Ok(locked.map(|()| Some(file))?),
+    }
+}
+
 /// Options that give a newly created file to the owner alone.
 pub fn private_options() -> OpenOptions {
     let mut options = OpenOptions::new();
@@ -49,7 +68,7 @@ pub fn is_open_to_others(file: &fs::Metadata) -> bool {
 }
 
 /// Gives a file's replacement the same owner and permissions.
-pub fn keep_access(old: &fs::Metadata, new: &fs::File) -> io::Result<()> {
+pub fn keep_access(old: &fs::Metadata, new: &File) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
@@ -74,7 +93,7 @@ pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
     // Windows cannot open a folder to sync it; its file system journals the rename.
     #[cfg(unix)]
     if let Some(folder) = to.parent() {
-        fs::File::open(folder)?.sync_all()?;
+        File::open(folder)?.sync_all()?;
     }
     Ok(())
 }
@@ -99,5 +118,44 @@ pub fn expand_tilde(path: &Path) -> PathBuf {
 }
 
 pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Failure {
-    Code::STORAGE_ERROR.because(format!("Cannot {verb} {}: {error}.", path.display()))
+    let (verb, path, error) = (verb.to_owned(), path.display().to_string(), error.to_string());
+    FileFailure::Storage { verb, path, error }.into()
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileFailure {
+    /// The system refused, or the content is damaged.
+    #[error("Cannot {verb} {path}: {error}.")]
+    Storage { verb: String, path: String, error: String },
+    #[error(
+        "{path} has format version {version}, from a newer shopsteward. It was left untouched; \
+         upgrade to open it."
+    )]
+    NewerFormat { path: String, version: u32 },
+}
+
+impl Cause for FileFailure {
+    fn code(&self) -> Code {
+        match self {
+            Self::Storage { .. } => Code::STORAGE_ERROR,
+            Self::NewerFormat { .. } => Code::NEWER_FORMAT,
+        }
+    }
+
+    fn owner_words(&self) -> Words {
+        match self {
+            Self::Storage { path, error, .. } => {
+                words!(
+                    "{self}",
+                    "Ошибка при работе с {path}: {error}.",
+                    "无法使用 {path}：{error}。"
+                )
+            }
+            Self::NewerFormat { path, .. } => words!(
+                "{self}",
+                "{path}: формат более новой версии. Ничего не изменено; обновите shopsteward.",
+                "{path} 来自更新的版本，未作改动。请升级 shopsteward。"
+            ),
+        }
+    }
 }

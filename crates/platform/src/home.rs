@@ -85,8 +85,7 @@ impl Home {
     }
 
     pub fn create(&self) -> Result<()> {
-        files::create_private_dir(&self.state)
-            .map_err(|error| files::failure("create", &self.state, &error))
+        files::create_folder(&self.state)
     }
 
     /// A name for this folder and this user that changes when the home is copied elsewhere.

@@ -3,12 +3,13 @@
 //! A [`Home`] says where one owner's settings and state live. [`files`] keeps them private,
 //! [`stored`] gives them a version, and the [`register`] says which home buys with which account.
 //! [`process`] starts programs that outlive us and finds them again, [`socket`] and [`pipes`] reach
-//! them, and [`desktop`] gives them the owner's screen.
+//! them, and [`desktop`] gives them the owner's screen. A [`Mailbox`] reaches an actor of this process.
 
 mod clock;
 pub mod desktop;
 pub mod files;
 mod home;
+mod mailbox;
 pub mod pipes;
 pub mod process;
 pub mod register;
@@ -21,6 +22,7 @@ use url::{Host, Url};
 
 pub use clock::Moment;
 pub use home::{HOME_VARIABLE, Home, OlderHome};
+pub use mailbox::Mailbox;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum System {

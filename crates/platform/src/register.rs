@@ -1,6 +1,6 @@
 //! The user's register of which home buys with which account. It lies outside every home.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -39,9 +39,7 @@ struct Entry {
     holders: Vec<Holder>,
 }
 
-impl Stored for Entry {
-    const VERSION: u32 = 1;
-}
+impl Stored for Entry {}
 
 impl Register {
     /// Not in the platform's data folder, which clients move with variables of their own.
@@ -159,18 +157,11 @@ fn lock(folder: &Path) -> io::Result<File> {
         return Err(io::Error::other("it is a link"));
     }
     files::create_private_dir(folder)?;
-    let lock = files::private_options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(folder.join("lock"))?;
     let deadline = Instant::now() + LOCK_PATIENCE;
     loop {
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-            locked => return Ok(locked.map(|()| lock)?),
+        match files::try_lock(&folder.join("lock"))? {
+            None if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(10)),
+            lock => return lock.ok_or(io::ErrorKind::WouldBlock.into()),
         }
     }
 }

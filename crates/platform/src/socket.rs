@@ -1,5 +1,6 @@
 //! A folder's local socket: a Unix socket or a named pipe, open to this user only.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -7,37 +8,29 @@ pub use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::{ListenerOptions, Name};
 
-use crate::Home;
 use crate::home::fingerprint;
 
-const DAEMON: &str = "daemon.sock";
-
-pub struct Listener(interprocess::local_socket::tokio::Listener);
+pub struct Listener {
+    // Declared before the lock, so that the socket is removed while the lock is still held.
+    socket: interprocess::local_socket::tokio::Listener,
+    _lock: File,
+}
 
 impl Listener {
-    /// Replaces any socket that a dead daemon left, so the caller must hold the daemon lock.
-    pub fn bind(home: &Home) -> io::Result<Self> {
-        Self::bind_in(home.state_dir(), DAEMON)
-    }
-
-    /// A folder has one socket. The caller must hold a lock that keeps others from binding it.
-    pub fn bind_in(folder: &Path, file: &str) -> io::Result<Self> {
+    /// A folder has one socket. This replaces any that was left, so `lock` must keep others away.
+    pub fn bind(folder: &Path, file: &str, lock: File) -> io::Result<Self> {
         let options = ListenerOptions::new().name(name(folder, file)?).try_overwrite(true);
         #[cfg(windows)]
         let options = crate::windows::for_this_user_only(options)?;
-        options.create_tokio().map(Self)
+        Ok(Self { socket: options.create_tokio()?, _lock: lock })
     }
 
     pub async fn accept(&self) -> io::Result<Stream> {
-        self.0.accept().await
+        self.socket.accept().await
     }
 }
 
-pub async fn connect(home: &Home) -> io::Result<Stream> {
-    connect_in(home.state_dir(), DAEMON).await
-}
-
-pub async fn connect_in(folder: &Path, file: &str) -> io::Result<Stream> {
+pub async fn connect(folder: &Path, file: &str) -> io::Result<Stream> {
     Stream::connect(name(folder, file)?).await
 }
 

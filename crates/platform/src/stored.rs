@@ -3,15 +3,16 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use domain::{Code, Failure, Result};
+use domain::{Failure, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::files;
+use crate::files::{self, FileFailure};
 
 /// A value that is kept in a file of its own.
 pub trait Stored: Serialize + DeserializeOwned {
-    const VERSION: u32;
+    /// It rises with each change that an older release must not misread.
+    const VERSION: u32 = 1;
 
     /// `None` when there is no file. A file from a newer release is refused.
     fn load(path: &Path) -> Result<Option<Self>> {
@@ -28,6 +29,11 @@ pub trait Stored: Serialize + DeserializeOwned {
         serde_json::from_slice(&bytes).map(Some).map_err(unreadable)
     }
 
+    /// As [`Stored::load`], but a file that cannot be read counts as none.
+    fn load_if_sound(path: &Path) -> Result<Option<Self>> {
+        Self::load(path).or_else(|why| if is_newer_format(&why) { Err(why) } else { Ok(None) })
+    }
+
     fn save(&self, path: &Path) -> Result<()> {
         let versioned = Versioned { version: Self::VERSION, value: self };
         let bytes = serde_json::to_vec_pretty(&versioned).map_err(Failure::internal)?;
@@ -36,10 +42,11 @@ pub trait Stored: Serialize + DeserializeOwned {
 }
 
 pub fn newer_format(path: &Path, version: u32) -> Failure {
-    Code::NEWER_FORMAT.because(format!(
-        "{} has format version {version}, from a newer shopsteward. It was left untouched; upgrade to open it.",
-        path.display()
-    ))
+    FileFailure::NewerFormat { path: path.display().to_string(), version }.into()
+}
+
+pub fn is_newer_format(failure: &Failure) -> bool {
+    matches!(failure.cause(), Some(FileFailure::NewerFormat { .. }))
 }
 
 #[derive(Deserialize)]

@@ -6,9 +6,9 @@ use aes_gcm::Aes256Gcm;
 use aes_gcm::aead::{Aead, KeyInit, Payload};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use domain::{Code, Failure, Result};
+use domain::{Failure, Result};
 use platform::files;
-use platform::stored::Stored;
+use platform::stored::{Stored, is_newer_format};
 use serde::{Deserialize, Serialize};
 use zeroize::{Zeroize, Zeroizing};
 
@@ -21,9 +21,7 @@ pub(crate) struct Key {
     key: [u8; 32],
 }
 
-impl Stored for Key {
-    const VERSION: u32 = 1;
-}
+impl Stored for Key {}
 
 impl Key {
     /// `None` only when nothing at all has that name.
@@ -35,7 +33,7 @@ impl Key {
                 "Other users can open the vault's key, so store connections are off. Run `chmod 600 {}`.",
                 file.display()
             ))),
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => Err(failure),
+            Err(failure) if is_newer_format(&failure) => Err(failure),
             // The parser's own words could quote the key.
             Ok(None) | Err(_) => Err(unusable(file, "cannot be read as a key")),
         }

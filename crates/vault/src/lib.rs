@@ -14,11 +14,12 @@ mod shapes;
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use domain::{Code, Result, RetailerId, Timestamp};
-use platform::stored::Stored;
+use parking_lot::Mutex;
+use platform::stored::{Stored, is_newer_format};
 use platform::{Home, files};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -99,13 +100,11 @@ impl Vault {
     /// Seals the credential for `origin`. An API key or a session that it lacks stays as it was.
     pub fn connect(&self, credential: &Credential, origin: &Url) -> Result<Connection> {
         credential.check()?;
-        let _writing = self.0.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        let folder = &self.0.folder;
-        files::create_private_dir(folder)
-            .map_err(|error| files::failure("create", folder, &error))?;
+        let _writing = self.0.writing.lock();
+        files::create_folder(&self.0.folder)?;
         let key = self.key()?.map_or_else(|| Key::create(&self.key_file()), Ok)?;
         let earlier = match self.open(credential.store()) {
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => return Err(failure),
+            Err(failure) if is_newer_format(&failure) => return Err(failure),
             // Connecting again is how a damaged record is replaced.
             opened => opened.ok().flatten().map(|(record, _)| record),
         };
@@ -116,11 +115,11 @@ impl Vault {
 
     /// Says whether there was anything to forget. It needs no key.
     pub fn disconnect(&self, store: RetailerId) -> Result<bool> {
-        let _writing = self.0.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        let _writing = self.0.writing.lock();
         let file = self.record_file(store);
         match Record::load(&file) {
             Ok(None) => Ok(false),
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => Err(failure),
+            Err(failure) if is_newer_format(&failure) => Err(failure),
             Ok(Some(_)) | Err(_) => std::fs::remove_file(&file)
                 .map(|()| true)
                 .map_err(|error| files::failure("delete", &file, &error)),
@@ -145,7 +144,7 @@ impl Vault {
         match Record::load(&self.record_file(store)) {
             Ok(None) => Ok(None),
             Ok(Some(record)) if record.is_intact(&key, store) => Ok(Some((record, key))),
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => Err(failure),
+            Err(failure) if is_newer_format(&failure) => Err(failure),
             Ok(Some(_)) | Err(_) => Err(record::damaged(store)),
         }
     }

@@ -20,9 +20,7 @@ pub(crate) struct Record {
     signature: String,
 }
 
-impl Stored for Record {
-    const VERSION: u32 = 1;
-}
+impl Stored for Record {}
 
 impl Record {
     /// A key can last for weeks and a session for an hour, so each outlives the other's renewal.

@@ -46,16 +46,9 @@ impl Reach {
 /// The connection uses the very addresses that were checked, so a name cannot change in between.
 pub(crate) struct PublicResolver;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the name resolves to a private address")]
 pub(crate) struct NotPublic;
-
-impl std::fmt::Display for NotPublic {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the name resolves to a private address")
-    }
-}
-
-impl std::error::Error for NotPublic {}
 
 impl Resolve for PublicResolver {
     fn resolve(&self, name: Name) -> Resolving {

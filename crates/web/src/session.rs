@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::error::Error;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use domain::{Code, Failure, Result};
+use parking_lot::Mutex;
 use reqwest::header::{ACCEPT, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use tokio::time::Instant;
@@ -32,8 +33,21 @@ pub struct Session(Arc<Mutex<Memory>>);
 struct Memory {
     client: Option<(Reach, Client)>,
     last_request_at: Option<Instant>,
-    silence: Option<(Instant, Failure)>,
+    silence: Option<(Instant, Silence)>,
     documents: HashMap<Url, (Instant, Answer)>,
+}
+
+/// Why a store is left alone.
+#[derive(Clone)]
+struct Silence {
+    code: Code,
+    reason: String,
+}
+
+impl Silence {
+    fn refusal(self, seconds_left: u64) -> Failure {
+        self.code.because(format!("{} It will not be asked for {seconds_left} s.", self.reason))
+    }
 }
 
 #[derive(Clone)]
@@ -45,7 +59,7 @@ pub struct Answer {
 /// A session with the settings of one operation.
 #[derive(Clone)]
 pub struct Route {
-    session: Session,
+    memory: Arc<Mutex<Memory>>,
     client: Client,
     reach: Reach,
     gap: Duration,
@@ -54,14 +68,10 @@ pub struct Route {
 impl Session {
     /// Leaves at least `gap` between two requests.
     pub fn route(&self, reach: Reach, gap: Duration) -> Result<Route> {
-        let kept = self.memory().client.clone().filter(|(made_for, _)| *made_for == reach);
+        let kept = self.0.lock().client.clone().filter(|(made_for, _)| *made_for == reach);
         let client = kept.map_or_else(|| client_for(&reach), |(_, client)| Ok(client))?;
-        self.memory().client = Some((reach.clone(), client.clone()));
-        Ok(Route { session: self.clone(), client, reach, gap })
-    }
-
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().client = Some((reach.clone(), client.clone()));
+        Ok(Route { memory: Arc::clone(&self.0), client, reach, gap })
     }
 }
 
@@ -69,13 +79,11 @@ impl Route {
     /// Returns once a request would be sent without waiting.
     pub async fn wait_for_turn(&self) -> Result<()> {
         let (last, silence) = {
-            let memory = self.session.memory();
+            let memory = self.memory.lock();
             (memory.last_request_at, memory.silence.clone())
         };
-        if let Some((until, why)) = silence.filter(|(until, _)| *until > Instant::now()) {
-            let left = until.duration_since(Instant::now()).as_secs() + 1;
-            let message = format!("{} It will not be asked for {left} s.", why.message);
-            return Err(Failure { message, ..why });
+        if let Some((until, silence)) = silence.filter(|(until, _)| *until > Instant::now()) {
+            return Err(silence.refusal(until.duration_since(Instant::now()).as_secs() + 1));
         }
         if let Some(last) = last {
             tokio::time::sleep_until(last + self.gap).await;
@@ -95,7 +103,7 @@ impl Route {
     {
         self.reach.check(&url)?;
         self.wait_for_turn().await?;
-        self.session.memory().last_request_at = Some(Instant::now());
+        self.memory.lock().last_request_at = Some(Instant::now());
         let mut response = dispatch(self.client.request(method, url))
             .await?
             .map_err(|error| self.explain(&error))?;
@@ -121,7 +129,7 @@ impl Route {
 
     /// A `GET` whose answer is kept for a few minutes, unless the server was in trouble.
     pub async fn document(&self, url: Url) -> Result<Answer> {
-        let kept = self.session.memory().documents.get(&url).cloned();
+        let kept = self.memory.lock().documents.get(&url).cloned();
         if let Some((_, answer)) = kept.filter(|(at, _)| at.elapsed() < KEEP_DOCUMENTS) {
             return Ok(answer);
         }
@@ -129,7 +137,7 @@ impl Route {
             Ok(request.header(ACCEPT, "application/json").send().await)
         };
         let answer = self.send(Method::GET, url.clone(), get).await?;
-        let mut memory = self.session.memory();
+        let mut memory = self.memory.lock();
         if memory.documents.len() >= MAX_DOCUMENTS {
             memory.documents.clear();
         }
@@ -141,9 +149,9 @@ impl Route {
 
     /// Refuses every request for `time`. Gives the failure to report now.
     pub fn keep_silent(&self, time: Duration, why: Failure) -> Failure {
-        self.session.memory().silence = Some((Instant::now() + time, why.clone()));
-        let message = format!("{} It will not be asked for {} s.", why.message, time.as_secs());
-        Failure { message, ..why }
+        let silence = Silence { code: why.code, reason: why.message };
+        self.memory.lock().silence = Some((Instant::now() + time, silence.clone()));
+        silence.refusal(time.as_secs())
     }
 
     /// In our own words, since the library's can quote an address.

@@ -1,7 +1,7 @@
 //! Running one tool call, and the daemon as that call sees it.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use config::Settings;
@@ -104,8 +104,8 @@ impl Daemon {
     }
 
     /// For work that no client asked for.
-    pub(crate) fn context(self: &Arc<Self>, progress: watch::Sender<String>) -> Result<Context> {
-        self.context_for(PanelChoice::default(), progress)
+    pub(crate) fn context(self: &Arc<Self>) -> Result<Context> {
+        self.context_for(PanelChoice::default(), watch::Sender::default())
     }
 
     /// Reads the settings afresh; the operation keeps this copy.
@@ -160,7 +160,7 @@ impl CallRouter {
 
 impl Router for CallRouter {
     fn run(&self, profile: ProfileId, operation: Operation) -> BoxFuture<'_, Result<()>> {
-        let display = self.daemon.display.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let display = self.daemon.display.lock().clone();
         let work = ProfileWork::Run { operation, settings: Arc::clone(&self.settings), display };
         async move {
             self.progress.send_replace(format!("Working in the browser of profile {profile}"));

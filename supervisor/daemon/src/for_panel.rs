@@ -1,6 +1,6 @@
 //! The daemon, as the panel sees it.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use domain::{ProfileId, Result, Token};
 use futures::FutureExt;
@@ -10,7 +10,6 @@ use ipc::{OwnerAct, WorkerStatus};
 use panel::{Panel, Parts, Steward};
 use platform::desktop::Display;
 use serde_json::Value;
-use tokio::sync::watch;
 
 use crate::{Daemon, reconcile};
 
@@ -41,7 +40,7 @@ impl Steward for ForPanel {
         async move {
             let found = self.0.find_tool(|set| &set.tools, tool);
             let (toolset, tool) = found.or_else(|_| self.0.find_tool(|set| &set.commands, tool))?;
-            let context = self.0.context(watch::Sender::default())?;
+            let context = self.0.context()?;
             tool.call(context, arguments).await.map_err(toolset.translate)
         }
         .boxed()
@@ -50,7 +49,7 @@ impl Steward for ForPanel {
     fn look(&self, attempt: Token) -> BoxFuture<'_, Result<Observation>> {
         async move {
             let plan = self.0.gate.call(move |gate| gate.attempt_to_resolve(&attempt)).await?;
-            let context = self.0.context(watch::Sender::default())?;
+            let context = self.0.context()?;
             reconcile::look(&self.0, &context, &plan, reconcile::Tab::Leave).await
         }
         .boxed()
@@ -59,7 +58,7 @@ impl Steward for ForPanel {
     fn show(&self, attempt: Token, order: Option<String>) -> BoxFuture<'_, Result<()>> {
         async move {
             let plan = self.0.gate.call(move |gate| gate.attempt_to_resolve(&attempt)).await?;
-            let context = self.0.context(watch::Sender::default())?;
+            let context = self.0.context()?;
             self.0.outcomes_of(&plan)?.show(context, plan, order).await
         }
         .boxed()
@@ -74,6 +73,6 @@ impl Steward for ForPanel {
     }
 
     fn display(&self) -> Option<Display> {
-        self.0.display.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.display.lock().clone()
     }
 }

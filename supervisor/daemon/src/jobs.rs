@@ -5,11 +5,12 @@
 //! for it is cancelled.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use domain::{Code, JobId, Result};
 use ipc::{JOB_TOOL, Reply, Running};
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
@@ -124,7 +125,7 @@ impl Jobs {
     }
 
     fn pruned(&self) -> MutexGuard<'_, HashMap<JobId, Job>> {
-        let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut jobs = self.0.lock();
         let mut finished: Vec<Instant> = jobs.values().filter_map(Job::finished_at).collect();
         finished.sort_unstable();
         let oldest_kept = finished.iter().rev().nth(MAX_FINISHED - 1).copied();

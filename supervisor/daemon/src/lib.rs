@@ -21,13 +21,14 @@ mod steward;
 mod supervisor;
 mod worker;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
 use ipc::{Caller, Listener, Reply, Request};
 use model::ModelHandle;
+use parking_lot::Mutex;
 use platform::Home;
 use platform::desktop::Display;
 use profiles::Profiles;
@@ -132,7 +133,7 @@ impl Daemon {
             return;
         }
         for &upkeep in self.toolsets.all().flat_map(|toolset| &toolset.at_start) {
-            let context = self.context(watch::Sender::default());
+            let context = self.context();
             tokio::spawn(async move {
                 if let Err(failure) = async { upkeep(context?).await }.await {
                     tracing::warn!(code = %failure.code, "a worker's upkeep failed");
@@ -157,7 +158,7 @@ impl Daemon {
         let mut hold = None;
         let answered = caller.serve(async |request, display: Option<Display>, progress| {
             if display.is_some() {
-                *self.display.lock().unwrap_or_else(PoisonError::into_inner) = display;
+                *self.display.lock() = display;
             }
             let reply = tokio::select! {
                 biased;

@@ -6,7 +6,6 @@ use browser::LoginBackup;
 use domain::{ProfileId, Result, Timestamp};
 use gate::{Gate, Owner};
 use profiles::AuthState;
-use tokio::sync::watch;
 
 use crate::Daemon;
 
@@ -41,7 +40,7 @@ impl Daemon {
             let (cookies, saved_at) = LoginBackup::open(&file, &owner)?;
             browser.replace_cookies(cookies).await.map(|()| saved_at)
         };
-        let saved_at = self.context(watch::Sender::default())?.on_profile(&id, restore).await?;
+        let saved_at = self.context()?.on_profile(&id, restore).await?;
         self.profiles.set_auth_state(&id, AuthState::Unknown).map(|_| saved_at)
     }
 }

@@ -64,6 +64,5 @@ pub async fn discard_login_window(folder: &Path) -> Result<()> {
         return Ok(());
     }
     Chrome::erase(folder).await?;
-    files::or_absent(std::fs::remove_dir_all(folder))
-        .map_err(|error| files::failure("delete", folder, &error))
+    files::delete_folder(folder)
 }

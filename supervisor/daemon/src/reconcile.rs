@@ -8,7 +8,6 @@ use std::time::Duration;
 use config::Settings;
 use domain::{Failure, Result, Timestamp, Token};
 use gate::{Gate, Observation, Overview, Plan, State};
-use tokio::sync::watch;
 use tokio::time::Instant;
 use tool::{Context, Outcomes, Role};
 
@@ -77,9 +76,8 @@ fn worth_a_look(Overview { live, mut outstanding, .. }: Overview) -> Vec<Plan> {
 
 async fn look_unasked(daemon: Arc<Daemon>, plan: Plan) {
     // A task, so that a panic in a reader cannot end the daemon.
-    let looking = tokio::spawn(async move {
-        look(&daemon, &daemon.context(watch::Sender::default())?, &plan, Tab::Leave).await
-    });
+    let looking =
+        tokio::spawn(async move { look(&daemon, &daemon.context()?, &plan, Tab::Leave).await });
     if let Ok(Err(failure)) = looking.await {
         tracing::warn!(code = %failure.code, "could not look for an attempt's order");
     }

@@ -5,14 +5,13 @@ use std::sync::Arc;
 use domain::{Code, Money, Result};
 use gate::{Gate, Order, Owner, Placed, Plan, State};
 use ipc::Resolution;
-use tokio::sync::watch;
 
 use crate::{Daemon, reconcile};
 
 impl Daemon {
     pub(crate) async fn resolve(self: &Arc<Self>, owner: Owner, said: Resolution) -> Result<Plan> {
         let Resolution { token, was_placed, order_number, paid, not_ours } = said;
-        let context = self.context(watch::Sender::default())?;
+        let context = self.context()?;
         let mut plan = self.gate.call(move |gate| gate.attempt_to_resolve(&token)).await?;
         let outcomes = plan.click().map(|_| self.outcomes_of(&plan)).transpose()?;
         let spell = |typed: &String| match outcomes {

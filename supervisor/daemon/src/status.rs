@@ -2,7 +2,7 @@
 
 use browser::{Chrome, Connection, keeper};
 use domain::{Currency, Failure, Major, ProfileId, Result, Token};
-use gate::{Action, Gate, Overview, Plan, Settlement, State};
+use gate::{Action, Gate, LedgerFailure, Overview, Plan, Settlement, State};
 use ipc::{ChromeConnection, DaemonStatus, Status, StoreWorkerStatus, WorkerState, WorkerStatus};
 use platform::Home;
 use platform::process::ProcessTable;
@@ -109,18 +109,10 @@ enum Need {
 
 impl Daemon {
     pub(crate) async fn status(&self) -> Result<Status> {
-        let mut health = self.supervisor.health().await?;
-        let mut workers = tokio::task::block_in_place(|| stopped_workers(&self.home))?;
-        for worker in &mut workers {
-            if let Some(health) = health.remove(&worker.profile_id) {
-                (worker.state, worker.restarts) = (health.state, health.restarts);
-                worker.reason = health.reason.or(worker.reason.take());
-            }
-        }
+        let workers = tokio::task::block_in_place(|| stopped_workers(&self.home))?;
         let daemon =
             DaemonStatus { pid: std::process::id(), version: env!("CARGO_PKG_VERSION").to_owned() };
-        let store_workers = self.supervisor.store_health().await?;
-        Ok(Status { daemon: Some(daemon), workers, store_workers })
+        Ok(Status { daemon: Some(daemon), ..self.supervisor.status(workers).await? })
     }
 
     pub(crate) async fn report(&self) -> Result<Report> {
@@ -152,7 +144,7 @@ fn gate_tasks(gate: &Result<Overview>) -> Vec<OwnerTask> {
     };
     let overview = match gate {
         Ok(overview) => overview,
-        Err(failure) if failure.is(&gate::codes::LEDGER_DAMAGED) => {
+        Err(failure) if matches!(failure.cause(), Some(LedgerFailure::Damaged(_))) => {
             return vec![task(Need::RestoreLedger, &failure.message)];
         }
         Err(_) => return Vec::new(),

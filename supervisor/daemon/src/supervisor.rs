@@ -9,16 +9,16 @@ use std::collections::{BTreeMap, HashMap};
 use browser::{Chrome, Limiter, Pacer};
 use domain::{Code, Failure, ProfileId, Result, Site};
 use gate::{GateHandle, LedgerActor};
-use ipc::StoreWorkerStatus;
+use ipc::{Status, WorkerStatus};
 use model::{ModelActor, ModelHandle};
 use platform::Home;
 use platform::process::ProcessTable;
 use profiles::{Profile, Profiles};
-use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef, SupervisionEvent};
+use ractor::{Actor, ActorCell, ActorId, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::oneshot;
 use tool::Toolsets;
 
-use self::profile::{Health, ProfileSlot};
+use self::profile::ProfileSlot;
 use self::restarts::Restarts;
 use self::store::{StoreSlot, StoreTask};
 use crate::guard::Guard;
@@ -45,11 +45,8 @@ impl Supervisor {
             toolsets,
             profiles: profiles.clone(),
             gate: gate.clone(),
-            ledger: None,
-            ledger_restarts: Restarts::default(),
             model: model.clone(),
-            model_actor: None,
-            model_restarts: Restarts::default(),
+            services: HashMap::new(),
             slots: BTreeMap::new(),
             sites: HashMap::new(),
             stores: BTreeMap::new(),
@@ -72,9 +69,10 @@ impl Supervisor {
         })?
     }
 
-    pub async fn health(&self) -> Result<BTreeMap<ProfileId, Health>> {
+    /// Adds what the actors are doing to the profiles' own status.
+    pub async fn status(&self, profiles: Vec<WorkerStatus>) -> Result<Status> {
         let (reply, answer) = oneshot::channel();
-        self.send(Message::Health(reply))?;
+        self.send(Message::Status(profiles, reply))?;
         answer.await.map_err(Failure::internal)
     }
 
@@ -105,13 +103,19 @@ impl Supervisor {
 enum Message {
     Route(Box<(Profile, ProfileWork)>, oneshot::Sender<Result<()>>),
     RouteToStore(String, StoreTask),
-    Health(oneshot::Sender<BTreeMap<ProfileId, Health>>),
-    StoreHealth(oneshot::Sender<Vec<StoreWorkerStatus>>),
+    Status(Vec<WorkerStatus>, oneshot::Sender<Status>),
     Unpark(ProfileId),
     Forget(ProfileId),
     RespawnWorker(ProfileId),
-    RespawnLedger,
-    RespawnModel,
+    RespawnService(Service, Restarts),
+}
+
+/// Never parked: the ledger holds no outside data that could keep crashing it, and a request that
+/// crashes the model's actor is not sent again.
+#[derive(Clone, Copy, Debug)]
+enum Service {
+    Ledger,
+    Model,
 }
 
 struct Tree {
@@ -120,11 +124,8 @@ struct Tree {
     guard: Guard,
     profiles: Profiles,
     gate: GateHandle,
-    ledger: Option<ActorCell>,
-    ledger_restarts: Restarts,
     model: ModelHandle,
-    model_actor: Option<ActorCell>,
-    model_restarts: Restarts,
+    services: HashMap<ActorId, (Service, Restarts)>,
     slots: BTreeMap<ProfileId, ProfileSlot>,
     sites: HashMap<Site, (Limiter, ChromeCap)>,
     stores: BTreeMap<String, StoreSlot>,
@@ -142,8 +143,8 @@ impl Actor for SupervisorActor {
         myself: ActorRef<Message>,
         mut tree: Tree,
     ) -> Result<Tree, ActorProcessingErr> {
-        tree.spawn_ledger(&myself).await?;
-        tree.spawn_model(&myself).await?;
+        tree.spawn(Service::Ledger, Restarts::default(), &myself).await?;
+        tree.spawn(Service::Model, Restarts::default(), &myself).await?;
         // A Chrome that outlived the last daemon must count towards the cap, and close when idle.
         let processes = ProcessTable::now();
         for profile in tree.profiles.list().unwrap_or_default() {
@@ -168,13 +169,14 @@ impl Actor for SupervisorActor {
             Message::RouteToStore(id, task) => {
                 tree.stores.entry(id).or_default().enqueue(task, &myself).await?;
             }
-            Message::Health(reply) => {
-                drop(reply.send(
-                    tree.slots.iter().map(|(id, slot)| (id.clone(), slot.health())).collect(),
-                ));
-            }
-            Message::StoreHealth(reply) => {
-                drop(reply.send(tree.stores.iter().map(|(id, slot)| slot.health(id)).collect()));
+            Message::Status(mut workers, reply) => {
+                for worker in &mut workers {
+                    if let Some(slot) = tree.slots.get(&worker.profile_id) {
+                        slot.describe(worker);
+                    }
+                }
+                let store_workers = tree.stores.iter().map(|(id, slot)| slot.health(id)).collect();
+                drop(reply.send(Status { daemon: None, workers, store_workers }));
             }
             Message::Unpark(id) => {
                 if let Some(slot) = tree.slots.get_mut(&id) {
@@ -191,8 +193,9 @@ impl Actor for SupervisorActor {
                     slot.respawn(&myself).await?;
                 }
             }
-            Message::RespawnLedger => tree.spawn_ledger(&myself).await?,
-            Message::RespawnModel => tree.spawn_model(&myself).await?,
+            Message::RespawnService(service, restarts) => {
+                tree.spawn(service, restarts, &myself).await?;
+            }
         }
         Ok(())
     }
@@ -208,14 +211,11 @@ impl Actor for SupervisorActor {
             SupervisionEvent::ActorTerminated(child, _, Some(reason)) => (child, reason),
             _ => return Ok(()),
         };
-        if tree.ledger.as_ref() == Some(&child) {
-            tracing::error!("the ledger actor died");
-            // Never parked: it holds no outside data that could keep crashing it.
-            myself.send_after(tree.ledger_restarts.after_crash(), || Message::RespawnLedger);
-        } else if tree.model_actor.as_ref() == Some(&child) {
-            tracing::error!("the model actor died");
-            // Never parked either: a request that crashes it is not sent again.
-            myself.send_after(tree.model_restarts.after_crash(), || Message::RespawnModel);
+        if let Some((service, mut restarts)) = tree.services.remove(&child.get_id()) {
+            tracing::error!(?service, "an actor died");
+            myself.send_after(restarts.after_crash(), move || {
+                Message::RespawnService(service, restarts)
+            });
         } else if let Some(slot) = tree.stores.values_mut().find(|slot| slot.is_run_by(&child)) {
             tracing::error!("a store's worker died");
             slot.note_crash();
@@ -233,20 +233,24 @@ impl Actor for SupervisorActor {
 }
 
 impl Tree {
-    async fn spawn_ledger(&mut self, supervisor: &ActorCell) -> Result<(), ractor::SpawnErr> {
-        let gate = self.guard.gate();
-        let (actor, _) =
-            Actor::spawn_linked(None, LedgerActor, (gate, self.gate.clone()), supervisor.clone())
-                .await?;
-        waypoint::enrol!("ledger", actor);
-        self.ledger = Some(actor.get_cell());
-        Ok(())
-    }
-
-    async fn spawn_model(&mut self, supervisor: &ActorCell) -> Result<(), ractor::SpawnErr> {
-        let (actor, _) =
-            Actor::spawn_linked(None, ModelActor, self.model.clone(), supervisor.clone()).await?;
-        self.model_actor = Some(actor.get_cell());
+    async fn spawn(
+        &mut self,
+        service: Service,
+        restarts: Restarts,
+        supervisor: &ActorCell,
+    ) -> Result<(), ractor::SpawnErr> {
+        let actor = match service {
+            Service::Ledger => {
+                let start = (self.guard.gate(), self.gate.clone());
+                let (actor, _) = supervisor.spawn_linked(None, LedgerActor, start).await?;
+                waypoint::enrol!("ledger", actor);
+                actor.get_id()
+            }
+            Service::Model => {
+                supervisor.spawn_linked(None, ModelActor, self.model.clone()).await?.0.get_id()
+            }
+        };
+        self.services.insert(actor, (service, restarts));
         Ok(())
     }
 

@@ -1,7 +1,6 @@
 //! The profile actor: it owns one profile's Chrome and runs whole operations one at a time.
 
 pub(crate) mod chrome_cap;
-pub(crate) mod deletion;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,6 +19,7 @@ use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tool::{Operation, Toolsets};
 
 use self::chrome_cap::{ChromeCap, ChromeSlot, Idle};
+use crate::removal;
 
 const IDLE_CHECK: Duration = Duration::from_secs(2);
 
@@ -252,10 +252,10 @@ impl Worker {
 
     async fn remove(&mut self, profile: &Profile, gate: &GateHandle) -> Result<()> {
         if self.assignment.toolsets.can_buy(profile.site) {
-            deletion::check_settled(gate, &profile.id).await?;
+            removal::check_settled(gate, &profile.id).await?;
         }
         self.close_browser().await;
-        deletion::delete(&self.folder()).await?;
+        removal::delete(&self.folder()).await?;
         self.is_removed = true;
         Ok(())
     }

@@ -7,18 +7,19 @@ mod token;
 use std::collections::HashMap;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{Method, Uri};
+use axum::http::{Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use domain::{Code, Failure, Result};
 use futures::StreamExt;
 use ipc::Client;
+use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
@@ -114,13 +115,14 @@ impl Endpoint {
     fn named_selection(&self, uri: &Uri) -> Result<Option<Selection>, Refusal> {
         let mut query = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
         let Some((_, name)) = query.find(|(key, _)| key == "client") else { return Ok(None) };
-        let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut named = self.named.lock();
         let has_room = named.len() < MAX_NAMED_CLIENTS || named.contains_key(&*name);
         if !has_room || !(1..=MAX_NAME_BYTES).contains(&name.len()) {
-            return Err(Refusal::bad_request(format!(
+            let why = format!(
                 "?client= takes a name of 1 to {MAX_NAME_BYTES} bytes, and one server keeps at most \
                  {MAX_NAMED_CLIENTS} names."
-            )));
+            );
+            return Err(Refusal(StatusCode::BAD_REQUEST, Code::INVALID_REQUEST.because(why)));
         }
         Ok(Some(named.entry(name.into_owned()).or_default().clone()))
     }

@@ -4,7 +4,6 @@ mod activity;
 mod acts;
 mod card;
 mod door;
-mod export;
 mod profile;
 mod settings;
 mod shops;
@@ -20,12 +19,12 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
 use domain::{Code, Failure, Timestamp, Words};
-use gate::{Owner, SettleRefusal, codes};
+use gate::{Owner, OwnerRefusal, SettleRefusal, codes};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::Panel;
 use crate::sessions::Use;
-use crate::{Panel, lock};
 
 const SIGNED_OUT: Code = Code::new("signed_out");
 /// The longest input is a pasted cookie header.
@@ -52,7 +51,7 @@ pub fn routes() -> Router<Arc<Panel>> {
         .route("/shops", post(shops::list))
         .route("/shops/overview", post(shops::overview))
         .route("/shops/calibrate", post(shops::calibrate))
-        .route("/shops/export", post(export::export))
+        .route("/shops/export", post(shops::export))
         .route("/activity", post(activity::activity))
         .route("/settings", post(settings::settings))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
@@ -71,11 +70,11 @@ impl FromRequestParts<Arc<Panel>> for Person {
 
 async fn owner(panel: &Panel, headers: &HeaderMap, by: Use) -> domain::Result<Owner> {
     let signed_out = || SIGNED_OUT.because("Sign in with the owner's passphrase.");
-    let found = lock(&panel.sessions).find(session_key(headers), by, Timestamp::now());
+    let found = panel.sessions.lock().find(session_key(headers), by, Timestamp::now());
     let owner = found.ok_or_else(signed_out)?;
     match panel.gate.call(move |gate| gate.check_owner(&owner).map(|()| owner)).await {
-        Err(failure) if failure.is(&codes::WRONG_PASSPHRASE) => {
-            lock(&panel.sessions).end(session_key(headers));
+        Err(failure) if matches!(failure.cause(), Some(OwnerRefusal::PassphraseChanged)) => {
+            panel.sessions.lock().end(session_key(headers));
             Err(signed_out())
         }
         checked => checked,

@@ -12,12 +12,13 @@ mod sessions;
 mod setup;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use domain::{Failure, ProfileId, Result, Token};
 use futures::future::BoxFuture;
 use gate::{GateHandle, Observation, Owner};
 use ipc::{OwnerAct, PanelAddress, PanelChoice, WorkerStatus};
+use parking_lot::Mutex;
 use platform::Home;
 use platform::desktop::Display;
 use serde_json::Value;
@@ -115,12 +116,8 @@ impl Panel {
     /// The caller vouches that a set-up code would be shown on a terminal and nowhere else.
     pub fn show(self: &Arc<Self>, choice: PanelChoice, with_code: bool) -> Result<PanelAddress> {
         let url = self.listen()?;
-        let setup_code = with_code.then(|| lock(&self.setup).issue(jiff::Timestamp::now()));
+        let setup_code = with_code.then(|| self.setup.lock().issue(jiff::Timestamp::now()));
         let setup_code = setup_code.transpose()?;
         Ok(PanelAddress { opened: self.open(&url, choice.opening), url, setup_code })
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

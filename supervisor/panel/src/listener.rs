@@ -11,7 +11,7 @@ use platform::stored::Stored;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{Panel, api, assets, guard, lock};
+use crate::{Panel, api, assets, guard};
 
 const USUAL_PORT: u16 = 8788;
 const ANY_PORT: u16 = 0;
@@ -21,9 +21,7 @@ struct Memory {
     port: u16,
 }
 
-impl Stored for Memory {
-    const VERSION: u32 = 1;
-}
+impl Stored for Memory {}
 
 impl Panel {
     pub(crate) fn wished_port(&self) -> Option<u16> {
@@ -32,7 +30,7 @@ impl Panel {
 
     /// Takes the first free port of: the wished one, the last one, the usual one, any.
     pub(crate) fn listen(self: &Arc<Self>) -> Result<Url> {
-        let mut address = lock(&self.address);
+        let mut address = self.address.lock();
         if let Some(url) = &*address {
             return Ok(url.clone());
         }
@@ -75,10 +73,8 @@ fn bind(port: u16) -> io::Result<(tokio::net::TcpListener, u16)> {
 /// Failing costs only a new address after the next restart.
 fn remember(home: &Home, port: u16) {
     let file = memory_file(home);
-    match Memory::load(&file) {
-        Ok(Some(last)) if last.port == port => {}
-        Err(failure) if failure.is(&Code::NEWER_FORMAT) => {}
-        _ => drop(Memory { port }.save(&file)),
+    if Memory::load_if_sound(&file).is_ok_and(|last| last.is_none_or(|last| last.port != port)) {
+        drop(Memory { port }.save(&file));
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use ipc::Opening;
 use url::Url;
 
-use crate::{Panel, lock};
+use crate::Panel;
 
 /// A browser wakes a hidden tab only once a minute.
 const SILENCE_OF_A_CLOSED_TAB: Duration = Duration::from_secs(90);
@@ -29,7 +29,7 @@ impl Panel {
     /// Says whether a browser was started.
     pub(crate) fn open(&self, url: &Url, opening: Opening) -> bool {
         let Some(display) = self.steward.display() else { return false };
-        let (mut tab, now) = (lock(&self.tab), Instant::now());
+        let (mut tab, now) = (self.tab.lock(), Instant::now());
         let is_wanted = match opening {
             Opening::Never => false,
             Opening::UnlessSandbox => {

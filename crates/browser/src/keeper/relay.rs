@@ -5,9 +5,10 @@
 //! interceptions and the private windows. Reply ids are ours, so none can reach another caller.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use futures::{SinkExt, StreamExt};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -90,7 +91,7 @@ impl Relay {
             };
             let reading = async {
                 while let Some(message) = from.next().await {
-                    lock(&routes).deliver(&message);
+                    routes.lock().deliver(&message);
                 }
             };
             tokio::select! {
@@ -121,7 +122,7 @@ impl Relay {
             () = self.ended() => return None,
         };
         let session = session_in(serde_json::from_str::<Message>(&attached).ok()?.result)?;
-        lock(&self.routes).sessions.insert(session.clone(), caller.clone());
+        self.routes.lock().sessions.insert(session.clone(), caller.clone());
         let reading = async {
             while let Some(command) = from.next().await
                 && self.pass_on(&command, &caller, Some(&session)).await.is_some()
@@ -139,14 +140,14 @@ impl Relay {
             () = self.ended() => {}
         }
         drop((unread, to, from));
-        lock(&self.routes).forget_leavers();
+        self.routes.lock().forget_leavers();
         let detach = own_command("Target.detachFromTarget", &json!({ "sessionId": session }));
         self.unsent.send((detach, None)).await.ok()
     }
 
     /// `None` for what is not a command, or when Chrome has left.
     async fn pass_on(&self, command: &str, caller: &Caller, own: Option<&str>) -> Option<()> {
-        let command = lock(&self.routes).register(command, caller, own)?;
+        let command = self.routes.lock().register(command, caller, own)?;
         self.unsent.send((command, Some(caller.clone()))).await.ok()
     }
 }
@@ -217,8 +218,4 @@ fn own_command(method: &str, params: &Value) -> String {
 
 fn session_in(payload: Option<&RawValue>) -> Option<String> {
     serde_json::from_str(payload?.get()).ok().map(|Session { session_id }| session_id)
-}
-
-fn lock(routes: &Mutex<Routes>) -> MutexGuard<'_, Routes> {
-    routes.lock().unwrap_or_else(PoisonError::into_inner)
 }

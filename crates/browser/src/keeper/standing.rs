@@ -1,6 +1,6 @@
 //! A keeper's claim on its folder, and what it says there of its Chrome.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -21,9 +21,7 @@ pub struct Standing {
     pub awaits_consent: bool,
 }
 
-impl Stored for Standing {
-    const VERSION: u32 = 1;
-}
+impl Stored for Standing {}
 
 impl Standing {
     /// What to try when a site blocks this profile, if its connection may be the cause.
@@ -48,26 +46,19 @@ pub fn standing(folder: &Path) -> Option<Standing> {
     File::open(lock_file(folder)).ok()?.try_lock_shared().err().map(|_| standing)
 }
 
-/// Being the folder's one keeper. The system releases the lock however the process ends.
+/// Being the folder's one keeper.
 pub(super) struct FolderClaim {
     folder: PathBuf,
-    // Declared before the lock, so that the socket is removed while the lock is still held.
     pub socket: socket::Listener,
-    _lock: File,
 }
 
 impl FolderClaim {
     /// `None` when another keeper has it.
     pub fn take(folder: &Path) -> io::Result<Option<Self>> {
-        let mut options = files::private_options();
-        let lock = options.write(true).create(true).truncate(false).open(lock_file(folder))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            locked => locked?,
-        }
+        let Some(lock) = files::try_lock(&lock_file(folder))? else { return Ok(None) };
         files::or_absent(std::fs::remove_file(standing_file(folder)))?;
-        let socket = socket::Listener::bind_in(folder, super::SOCKET)?;
-        Ok(Some(Self { folder: folder.to_owned(), socket, _lock: lock }))
+        let socket = socket::Listener::bind(folder, super::SOCKET, lock)?;
+        Ok(Some(Self { folder: folder.to_owned(), socket }))
     }
 
     /// A full disk must not cost the connection, so a failure is let pass.

@@ -7,12 +7,13 @@
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::target::{
-    AttachToTargetParams, CloseTargetParams, CreateTargetParams, SessionId, TargetId,
+    AttachToTargetParams, AttachToTargetReturns, CloseTargetParams, CreateTargetParams,
+    CreateTargetReturns, TargetId,
 };
 use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
-use serde::Deserialize;
 
 use super::Page;
+use super::tab::Evaluated;
 use crate::cdp::{Cdp, Error};
 
 const INTERNALS: &str = "chrome://net-internals/";
@@ -43,9 +44,9 @@ async fn close_idle(cdp: Cdp) -> Result<(), Error> {
     let open = async |is_hidden: bool| {
         let mut create = CreateTargetParams::new(INTERNALS);
         (create.background, create.hidden) = (Some(true), Some(is_hidden));
-        cdp.call::<Created>(None, create).await
+        cdp.call::<CreateTargetReturns>(None, create).await
     };
-    let Created { target_id } = match open(true).await {
+    let CreateTargetReturns { target_id } = match open(true).await {
         Err(Error::Refused(_)) => open(false).await?,
         created => created?,
     };
@@ -56,40 +57,17 @@ async fn close_idle(cdp: Cdp) -> Result<(), Error> {
 
 async fn press_button(cdp: &Cdp, target_id: TargetId) -> Result<(), Error> {
     let attach = AttachToTargetParams { target_id, flatten: Some(true) };
-    let Attached { session_id } = cdp.call(None, attach).await?;
+    let AttachToTargetReturns { session_id } = cdp.call(None, attach).await?;
     loop {
         let mut evaluate = EvaluateParams::new(CLOSE_IDLE);
         evaluate.await_promise = Some(true);
-        match cdp.call::<Evaluated>(Some(&session_id), evaluate).await {
-            Ok(Evaluated { result: Returned { value: Some(true) } }) => return Ok(()),
+        let evaluated = cdp.call::<Evaluated<bool>>(Some(&session_id), evaluate).await;
+        match evaluated.map(|evaluated| evaluated.result.value) {
+            Ok(Some(true)) => return Ok(()),
             // The tab is still blank.
-            Ok(Evaluated { result: Returned { value: Some(false) } }) | Err(Error::Refused(_)) => {
-                tokio::time::sleep(LOAD_GAP).await;
-            }
-            Ok(_) => return Err(Error::Refused("the page has no such button".to_owned())),
+            Ok(Some(false)) | Err(Error::Refused(_)) => tokio::time::sleep(LOAD_GAP).await,
+            Ok(None) => return Err(Error::Refused("the page has no such button".to_owned())),
             Err(error) => return Err(error),
         }
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Created {
-    target_id: TargetId,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Attached {
-    session_id: SessionId,
-}
-
-#[derive(Deserialize)]
-struct Evaluated {
-    result: Returned,
-}
-
-#[derive(Deserialize)]
-struct Returned {
-    value: Option<bool>,
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::emulation::SetScrollbarsHiddenParams;
 use chromiumoxide::cdp::browser_protocol::page::{
-    CaptureScreenshotFormat, CaptureScreenshotParams, Viewport,
+    CaptureScreenshotFormat, CaptureScreenshotParams, CaptureScreenshotReturns, Viewport,
 };
 use domain::{Failure, Result};
 use gate::{Mark, Outline, Picture, Subject};
@@ -53,7 +53,7 @@ async fn take(tab: &Tab, marks: &[(Mark, Address)]) -> Result<Picture> {
         capture_beyond_viewport: Some(true),
         ..CaptureScreenshotParams::default()
     };
-    let captured: Captured = tab.call(capture).await?;
+    let captured: CaptureScreenshotReturns = tab.call(capture).await?;
     let outline = |(mark, it): (Mark, Bounds)| Outline {
         mark,
         left: it.x / width,
@@ -84,9 +84,4 @@ struct Bounds {
     y: f64,
     width: f64,
     height: f64,
-}
-
-#[derive(Deserialize)]
-struct Captured {
-    data: String,
 }

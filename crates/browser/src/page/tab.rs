@@ -17,15 +17,14 @@ use chromiumoxide::cdp::browser_protocol::input::{
 };
 use chromiumoxide::cdp::browser_protocol::network::ResourceType;
 use chromiumoxide::cdp::browser_protocol::page::{
-    BringToFrontParams, CreateIsolatedWorldParams, EnableParams, NavigateParams,
-    SetDocumentContentParams,
+    CreateIsolatedWorldParams, CreateIsolatedWorldReturns, EnableParams, NavigateParams,
+    NavigateReturns, SetDocumentContentParams,
 };
 use chromiumoxide::cdp::browser_protocol::target::{
-    AttachToTargetParams, DetachFromTargetParams, GetTargetInfoParams, SessionId,
+    AttachToTargetParams, AttachToTargetReturns, DetachFromTargetParams, GetTargetInfoParams,
+    SessionId,
 };
-use chromiumoxide::cdp::js_protocol::runtime::{
-    EvaluateParams, ExecutionContextId, RemoteObjectId,
-};
+use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, RemoteObjectId};
 use chromiumoxide::types::Command;
 use domain::{Failure, Result};
 use serde::Deserialize;
@@ -67,7 +66,7 @@ impl Tab {
     pub async fn attach(cdp: Cdp, tab_id: &str) -> Result<Self> {
         let attach =
             AttachToTargetParams { target_id: tab_id.to_owned().into(), flatten: Some(true) };
-        let attached: Attached = cdp.call(None, attach).await?;
+        let attached: AttachToTargetReturns = cdp.call(None, attach).await?;
         let tab = Self { cdp, session: attached.session_id, frame: tab_id.to_owned() };
         tab.drive();
         tab.send(EnableParams::default()).await?;
@@ -78,11 +77,8 @@ impl Tab {
 
     /// Leaves the tab, and its dialogs, to the owner.
     pub async fn detach(&self) {
-        drop(
-            self.cdp
-                .send(None, DetachFromTargetParams { session_id: Some(self.session.clone()) })
-                .await,
-        );
+        let detach = DetachFromTargetParams { session_id: Some(self.session.clone()) };
+        drop(self.cdp.send(None, detach).await);
     }
 
     /// False when a dialog there waits for the owner.
@@ -96,7 +92,7 @@ impl Tab {
     }
 
     pub async fn navigate(&self, url: &Url) -> Result<()> {
-        let navigated: Navigated = self.call(NavigateParams::new(url.as_str())).await?;
+        let navigated: NavigateReturns = self.call(NavigateParams::new(url.as_str())).await?;
         match navigated.error_text.as_deref() {
             // An error status is still an answer, which the reader judges.
             None | Some("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
@@ -120,10 +116,6 @@ impl Tab {
     pub async fn show_without_scripts(&self, html: String) -> Result<()> {
         self.send(SetScriptExecutionDisabledParams::new(true)).await?;
         self.send(SetDocumentContentParams::new(self.frame.clone(), html)).await
-    }
-
-    pub async fn bring_to_front(&self) -> Result<()> {
-        self.send(BringToFrontParams::default()).await
     }
 
     pub async fn snapshot(&self) -> Result<Snapshot> {
@@ -152,14 +144,11 @@ impl Tab {
         point.ok_or_else(|| PageFailure::Covered { caption: caption.to_owned() }.into())
     }
 
-    pub async fn is_listened_to(&self, Address { snapshot, index }: Address) -> Result<bool> {
-        let found =
-            self.evaluate(&format!("{{ {SCRIPT}\nelementAt({snapshot}, {index}) }}")).await?;
-        let element = found.result.object_id.ok_or_else(stale)?;
+    pub async fn is_listened_to(&self, node: Address) -> Result<bool> {
+        let object_id = Some(self.element(node).await?);
         // The page's listeners are asked for in the page's own world. Piercing from ours also shows
         // them, but soon crashes the tab in Chromium 156.
-        let describe =
-            DescribeNodeParams { object_id: Some(element), ..DescribeNodeParams::default() };
+        let describe = DescribeNodeParams { object_id, ..DescribeNodeParams::default() };
         let backend_node_id = Some(self.call::<Described>(describe).await?.node.backend_node_id);
         let resolved: Resolved = self
             .call(ResolveNodeParams { backend_node_id, ..ResolveNodeParams::default() })
@@ -197,10 +186,7 @@ impl Tab {
     }
 
     pub async fn set_files(&self, field: Address, files: Vec<String>) -> Result<()> {
-        let Address { snapshot, index } = field;
-        let found =
-            self.evaluate(&format!("{{ {SCRIPT}\nelementAt({snapshot}, {index}) }}")).await?;
-        let object_id = Some(found.result.object_id.ok_or_else(stale)?);
+        let object_id = Some(self.element(field).await?);
         self.send(SetFileInputFilesParams { object_id, ..SetFileInputFilesParams::new(files) })
             .await
     }
@@ -224,23 +210,11 @@ impl Tab {
             .ok_or_else(stale)
     }
 
-    pub async fn scroll_down(&self) -> Result<bool> {
-        self.run("scrollDown", json!([])).await
-    }
-
-    pub async fn request_statuses(&self) -> Result<Vec<u16>> {
-        self.run("requestStatuses", json!([])).await
-    }
-
     pub async fn watch_writes(&self, site: Url) -> Result<Writes> {
         use chromiumoxide::cdp::browser_protocol::network::EnableParams;
 
         let writes = Writes::new(self.cdp.writes(), self.session.clone(), site);
         self.send(EnableParams::default()).await.map(|()| writes)
-    }
-
-    pub async fn local_storage(&self, key: &str) -> Result<Option<String>> {
-        self.run("storedItem", json!([key])).await
     }
 
     /// Calls a function of `world.js` in a world of our own, which the page's scripts cannot see.
@@ -263,10 +237,15 @@ impl Tab {
             .map_err(|error| Failure::internal(format!("Unreadable {function}: {error}.")))
     }
 
-    async fn evaluate(&self, expression: &str) -> Result<Evaluated, cdp::Error> {
+    async fn element(&self, Address { snapshot, index }: Address) -> Result<RemoteObjectId> {
+        let expression = format!("{{ {SCRIPT}\nelementAt({snapshot}, {index}) }}");
+        self.evaluate(&expression).await?.result.object_id.ok_or_else(stale)
+    }
+
+    async fn evaluate(&self, expression: &str) -> Result<Evaluated<String>, cdp::Error> {
         let mut world = CreateIsolatedWorldParams::new(self.frame.clone());
         world.world_name = Some("shopsteward".into());
-        let world: World = self.call(world).await?;
+        let world: CreateIsolatedWorldReturns = self.call(world).await?;
         let mut evaluate = EvaluateParams::new(expression);
         evaluate.context_id = Some(world.execution_context_id);
         self.call(evaluate).await
@@ -300,32 +279,14 @@ struct Aim {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Attached {
-    session_id: SessionId,
+pub(super) struct Evaluated<T> {
+    pub result: Returned<T>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Navigated {
-    error_text: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct World {
-    execution_context_id: ExecutionContextId,
-}
-
-#[derive(Deserialize)]
-struct Evaluated {
-    result: Returned,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Returned {
-    value: Option<String>,
+pub(super) struct Returned<T> {
+    pub value: Option<T>,
     object_id: Option<RemoteObjectId>,
 }
 
@@ -342,7 +303,7 @@ struct DescribedNode {
 
 #[derive(Deserialize)]
 struct Resolved {
-    object: Returned,
+    object: Returned<String>,
 }
 
 #[derive(Deserialize)]

@@ -105,9 +105,7 @@ impl<'a> Node<'a> {
 
     fn inert_attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let is_frame = matches!(self.tag(), "iframe" | "frame" | "embed" | "object" | "script");
-        let (pairs, _) = self.row().strings.as_chunks::<2>();
-        let pairs = pairs.iter().map(|[name, value]| (name.as_str(), value.as_str()));
-        pairs.filter(move |(name, _)| match *name {
+        self.attrs().filter(move |(name, _)| match *name {
             "style" | "checked" | "srcdoc" | "ping" | "nonce" => false,
             "src" | "data" => !is_frame,
             name => is_plain_name(name) && !name.starts_with("on"),

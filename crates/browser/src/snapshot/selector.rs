@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use cssparser::ToCss;
+use derive_more::{AsRef, From};
 use precomputed_hash::PrecomputedHash;
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
 use selectors::bloom::BloomFilter;
@@ -84,20 +85,10 @@ impl selectors::Parser<'_> for Css {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(AsRef, Clone, Debug, Default, From, PartialEq, Eq)]
+#[as_ref(str)]
+#[from(&str)]
 struct Name(String);
-
-impl From<&str> for Name {
-    fn from(text: &str) -> Self {
-        Self(text.to_owned())
-    }
-}
-
-impl AsRef<str> for Name {
-    fn as_ref(&self) -> &str {
-        &self.0
-    }
-}
 
 impl ToCss for Name {
     fn to_css<W: fmt::Write>(&self, out: &mut W) -> fmt::Result {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain::{Code, Result};
-use ipc::WorkerState;
+use ipc::{WorkerState, WorkerStatus};
 use profiles::Profile;
-use ractor::{Actor, ActorCell, ActorRef};
+use ractor::{ActorCell, ActorRef};
 use tokio::sync::{Semaphore, oneshot};
 
 use super::QUEUE_DEPTH;
@@ -26,12 +26,6 @@ enum Life {
     /// With the tasks that arrived meanwhile.
     Restarting(Vec<Task>),
     Parked(String),
-}
-
-pub(crate) struct Health {
-    pub state: WorkerState,
-    pub restarts: u32,
-    pub reason: Option<String>,
 }
 
 impl ProfileSlot {
@@ -86,8 +80,7 @@ impl ProfileSlot {
     /// Quick, since a worker opens nothing before its first message.
     async fn spawn(&mut self, supervisor: &ActorCell) -> Result<(), ractor::SpawnErr> {
         let (actor, _) =
-            Actor::spawn_linked(None, ProfileActor, self.assignment.clone(), supervisor.clone())
-                .await?;
+            supervisor.spawn_linked(None, ProfileActor, self.assignment.clone()).await?;
         waypoint::enrol!(self.assignment.id, actor);
         if let Life::Restarting(waiting) =
             std::mem::replace(&mut self.life, Life::Running(actor.clone()))
@@ -124,15 +117,16 @@ impl ProfileSlot {
         matches!(&self.life, Life::Running(actor) if actor.get_id() == child.get_id())
     }
 
-    pub fn health(&self) -> Health {
-        let (state, reason) = match &self.life {
-            Life::Running(_) if self.queue.available_permits() == QUEUE_DEPTH => {
-                (WorkerState::Idle, None)
+    pub fn describe(&self, status: &mut WorkerStatus) {
+        status.restarts = self.restarts.total();
+        status.state = match &self.life {
+            Life::Running(_) if self.queue.available_permits() == QUEUE_DEPTH => WorkerState::Idle,
+            Life::Running(_) => WorkerState::Busy,
+            Life::Restarting(_) => WorkerState::Restarting,
+            Life::Parked(reason) => {
+                status.reason = Some(reason.clone());
+                WorkerState::Parked
             }
-            Life::Running(_) => (WorkerState::Busy, None),
-            Life::Restarting(_) => (WorkerState::Restarting, None),
-            Life::Parked(reason) => (WorkerState::Parked, Some(reason.clone())),
         };
-        Health { state, restarts: self.restarts.total(), reason }
     }
 }

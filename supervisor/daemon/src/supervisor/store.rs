@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::{Code, Failure, Result};
+use domain::{Code, Result};
 use ipc::{StoreWorkerStatus, WorkerState};
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
@@ -32,12 +32,6 @@ impl Supervisor {
             Code::WORKER_CRASHED
                 .because("The store's worker crashed during this call. A read is safe to repeat.")
         })?
-    }
-
-    pub async fn store_health(&self) -> Result<Vec<StoreWorkerStatus>> {
-        let (reply, answer) = oneshot::channel();
-        self.send(Message::StoreHealth(reply))?;
-        answer.await.map_err(Failure::internal)
     }
 }
 
@@ -86,8 +80,7 @@ impl StoreSlot {
         };
         if self.actor.is_none() {
             let start = (self.session.clone(), self.rests_until);
-            let (actor, _) =
-                Actor::spawn_linked(None, StoreActor, start, supervisor.clone()).await?;
+            let (actor, _) = supervisor.spawn_linked(None, StoreActor, start).await?;
             self.actor = Some(actor);
         }
         drop(self.actor.as_ref().map(|actor| actor.cast((task, place))));
@@ -191,7 +184,9 @@ mod tests {
         assert!(crashes >= 5 && refusal == Err(Code::WORKER_PARKED), "{crashes}: {refusal:?}");
         assert_eq!(run("slow", long, Box::new(|_| async {}.boxed())).await, Ok(()));
 
-        let [bad, slow] = &supervisor.store_health().await.unwrap()[..] else { panic!("not two") };
+        let [bad, slow] = &supervisor.status(Vec::new()).await.unwrap().store_workers[..] else {
+            panic!("not two")
+        };
         assert_eq!((&*bad.store, bad.state, bad.restarts), ("bad", WorkerState::Parked, 5));
         assert_eq!((&*slow.store, slow.restarts), ("slow", 0));
     }

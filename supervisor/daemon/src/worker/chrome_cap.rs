@@ -1,9 +1,10 @@
 //! The cap on one site's open Chromes. Each open Chrome holds a slot.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use ractor::{ActorId, ActorRef};
 
 use super::Message;
@@ -39,8 +40,8 @@ impl ChromeCap {
     pub async fn take(&self, worker: &ActorRef<Message>, max_open: usize) -> ChromeSlot {
         // Made first, so that a caller who gives up also leaves the line.
         let slot = ChromeSlot { cap: self.clone(), worker: worker.get_id() };
-        self.room().join_line(slot.worker, max_open);
-        while !self.room().admit(worker) {
+        self.0.lock().join_line(slot.worker, max_open);
+        while !self.0.lock().admit(worker) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
         slot
@@ -48,12 +49,8 @@ impl ChromeCap {
 
     /// A slot for a Chrome that is open already, whatever the cap.
     pub fn keep(&self, worker: &ActorRef<Message>) -> ChromeSlot {
-        self.room().slot(worker);
+        self.0.lock().slot(worker);
         ChromeSlot { cap: self.clone(), worker: worker.get_id() }
-    }
-
-    fn room(&self) -> MutexGuard<'_, Room> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -105,7 +102,7 @@ pub(crate) struct ChromeSlot {
 
 impl ChromeSlot {
     pub fn set_idle(&self, idle: Option<Idle>) {
-        let mut room = self.cap.room();
+        let mut room = self.cap.0.lock();
         if let Some(holder) = room.holders.get_mut(&self.worker) {
             holder.idle = idle;
         }
@@ -116,7 +113,7 @@ impl ChromeSlot {
 
 impl Drop for ChromeSlot {
     fn drop(&mut self) {
-        let mut room = self.cap.room();
+        let mut room = self.cap.0.lock();
         room.holders.remove(&self.worker);
         room.line.retain(|id| *id != self.worker);
     }

@@ -1,10 +1,10 @@
 //! A question to the owner and its answer, as each protocol era carries them.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use domain::{Failure, Token};
 use gate::ApprovalCode;
+use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CustomNotification, ElicitRequest, ElicitRequestParams, ElicitResult,
     ElicitationAction, ElicitationSchema, InputRequest, InputRequiredResult, ServerNotification,
@@ -124,7 +124,7 @@ impl Questions {
         let request = InputRequest::Elicitation(ElicitRequest::new(question.params()));
         let requests = [(KEY.to_owned(), request)].into();
         let result = InputRequiredResult::new(Some(requests), Some(question.id.clone()));
-        let mut open = self.lock();
+        let mut open = self.0.lock();
         if open.len() == MAX_OPEN {
             open.pop_front();
         }
@@ -135,7 +135,7 @@ impl Questions {
     /// Each question takes one answer, for its own plan. Any other can only decline, so a replayed
     /// code is not tried twice.
     pub(super) fn close(&self, returned: Returned, plan: Token) -> (Question, Answer) {
-        let mut open = self.lock();
+        let mut open = self.0.lock();
         let is_asked = |it: &Question| Some(&it.id) == returned.id.as_ref() && it.plan == plan;
         if let Some(question) = open.iter().position(is_asked).and_then(|at| open.remove(at)) {
             return (question, returned.answer);
@@ -144,9 +144,5 @@ impl Questions {
         let answer =
             if returned.answer == Answer::Declined { Answer::Declined } else { Answer::Missing };
         (Question { id: String::new(), plan, mode: Mode::Code, refusal }, answer)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Question>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -11,7 +11,7 @@ use super::token::BearerToken;
 
 const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
-pub(super) struct Refusal(StatusCode, Failure);
+pub(super) struct Refusal(pub StatusCode, pub Failure);
 
 pub(super) fn check(headers: &HeaderMap, token: &BearerToken) -> Result<(), Refusal> {
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
@@ -35,12 +35,6 @@ pub(super) fn check(headers: &HeaderMap, token: &BearerToken) -> Result<(), Refu
                  `shopsteward serve --http` named when it started.",
             ),
         )),
-    }
-}
-
-impl Refusal {
-    pub fn bad_request(why: String) -> Self {
-        Self(StatusCode::BAD_REQUEST, Code::INVALID_REQUEST.because(why))
     }
 }
 

@@ -11,7 +11,7 @@ use ipc::OwnerAct;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Input, Person, Shared, session_key};
-use crate::{Panel, lock};
+use crate::Panel;
 
 /// All that is told without a session.
 #[derive(Serialize)]
@@ -50,7 +50,7 @@ pub struct SignedIn {
 }
 
 pub async fn look(State(panel): Shared) -> Answer<Door> {
-    lock(&panel.tab).note_sign(Instant::now());
+    panel.tab.lock().note_sign(Instant::now());
     let overview = panel.gate.call(Gate::overview).await?;
     Ok(Json(Door {
         has_owner: overview.has_owner,
@@ -67,7 +67,7 @@ pub async fn set_up(State(panel): Shared, Input(input): Input<SetUp>) -> Answer<
     // Before the code, so that a short passphrase does not use it up.
     passphrase.check_strength()?;
     if !panel.toolsets.is_sandbox_home(&panel.home) {
-        lock(&panel.setup).redeem(&input.code, Timestamp::now())?;
+        panel.setup.lock().redeem(&input.code, Timestamp::now())?;
     }
     panel.gate.call(move |gate| gate.init_owner(&passphrase)).await?;
     start_session(&panel, &input.passphrase).await
@@ -78,7 +78,7 @@ pub async fn sign_in(State(panel): Shared, Input(input): Input<SignIn>) -> Answe
 }
 
 pub async fn sign_out(State(panel): Shared, headers: HeaderMap) -> Json<()> {
-    lock(&panel.sessions).end(session_key(&headers));
+    panel.sessions.lock().end(session_key(&headers));
     Json(())
 }
 
@@ -97,7 +97,7 @@ pub async fn change_passphrase(
 async fn start_session(panel: &Panel, typed: &str) -> Answer<SignedIn> {
     let owner = unlock(panel, typed).await?;
     panel.steward.act(owner.clone(), OwnerAct::SignIn).await?;
-    Ok(Json(SignedIn { session: lock(&panel.sessions).start(owner, Timestamp::now())? }))
+    Ok(Json(SignedIn { session: panel.sessions.lock().start(owner, Timestamp::now())? }))
 }
 
 /// The gate counts these tries together with those of the command line.

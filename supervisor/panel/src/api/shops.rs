@@ -2,8 +2,9 @@
 
 use axum::Json;
 use axum::extract::State;
-use domain::{Code, Failure, Result};
-use serde_json::{Value, json};
+use domain::{Code, Failure, ProfileId, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use tool::Role;
 
 use super::profile::{self, OneProfile, ProfileRow};
@@ -33,8 +34,48 @@ pub async fn calibrate(
     Ok(Json(panel.steward.run(command, arguments).await?))
 }
 
+#[derive(Deserialize)]
+pub struct Form {
+    /// `None` is every profile.
+    profile: Option<ProfileId>,
+    /// The command checks them.
+    #[serde(flatten)]
+    arguments: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Reply {
+    File(Download),
+    NoFile { failure: Failure },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Download {
+    #[serde(rename(serialize = "name"))]
+    file_name: String,
+    media_type: String,
+    #[serde(rename(serialize = "content"))]
+    base64: String,
+    /// It names each profile that was not read in full.
+    summary: Value,
+}
+
+/// A worker's export as a download.
+pub async fn export(State(panel): Shared, _: Person, Input(form): Input<Form>) -> Answer<Download> {
+    let Form { profile, mut arguments } = form;
+    arguments.insert("profiles".into(), json!(profile.as_slice()));
+    let (_, command) = overview_and_export(&panel)?;
+    let reply = panel.steward.run(command, arguments.into()).await?;
+    match serde_json::from_value(reply).map_err(Failure::internal)? {
+        Reply::File(download) => Ok(Json(download)),
+        Reply::NoFile { failure } => Err(failure.into()),
+    }
+}
+
 /// The page shows the first marketplace that has shops.
-pub fn overview_and_export(panel: &Panel) -> Result<(&'static str, &'static str)> {
+fn overview_and_export(panel: &Panel) -> Result<(&'static str, &'static str)> {
     let found = panel.toolsets.marketplaces().find_map(|it| match it.role {
         Role::Merchant { overview, export } => Some((overview, export)),
         Role::Buyer(_) => None,

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::card::Card;
 use super::profile::{self, ProfileRow};
 use super::{Answer, Input, Person, Shared, owner};
-use crate::lock;
 use crate::sessions::Use;
 
 #[derive(Serialize)]
@@ -40,7 +39,7 @@ pub struct OnePlan {
 
 pub async fn state(State(panel): Shared, headers: HeaderMap) -> Answer<Waiting> {
     owner(&panel, &headers, Use::Poll).await?;
-    lock(&panel.tab).note_sign(Instant::now());
+    panel.tab.lock().note_sign(Instant::now());
     let read = |gate: &mut Gate| Ok((gate.live_views()?, gate.overview()?));
     let (plans, overview) = panel.gate.call(read).await?;
     let mut profiles = profile::rows(&panel, |_| true)?;
