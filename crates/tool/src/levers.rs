@@ -1,12 +1,12 @@
 //! `response_format`, `fields` and `budget_tokens`: the same code for every tool that reads.
 //!
 //! A tool opts in with [`Tool::with_levers`](crate::Tool::with_levers) and answers as it always
-//! does. Its reply is shaped afterwards, by the names of its fields.
+//! does. Its reply is shaped afterwards, by what its [`Levers`] say of each field.
 
 mod budget;
 mod compact;
 mod draft;
-mod names;
+
 mod paging;
 
 use domain::Result;
@@ -23,26 +23,72 @@ const ARGUMENTS: [&str; 3] = ["response_format", "fields", "budget_tokens"];
 /// A tool's own switch for raw text, which `detailed` turns on.
 const EVIDENCE: &str = "evidence";
 
-/// Where a tool's reply has the things that the levers work on.
+/// What any reply says about itself, under names that all tools share.
+const SHARED_FRAME: Names =
+    &["_meta", "coverage", "instruction", "nextCursor", "pagination", "status", "truncated"];
+
+type Names = &'static [&'static str];
+
+/// What the fields of a tool's reply are for. A name with dots is a path. Each worker has a test
+/// that its tools have no [`unknown_lever_fields`](crate::Tool::unknown_lever_fields).
 #[derive(Clone, Copy, Debug)]
 pub struct Levers {
-    /// `None` when the reply itself is the one record.
-    place: Option<&'static str>,
-    details: &'static [&'static str],
+    /// The field that holds the rows, or the one record. `None` when the reply itself is the record.
+    pub place: Option<&'static str>,
+    /// What tells the rows of a list with a cursor apart. These fields are kept too.
+    pub identity: Names,
+    /// The fields of a row that no lever drops: its ids, its prices, and whatever keeps a doubtful
+    /// row from passing for a sound one. `compact` leaves their nulls in sight, at any depth.
+    pub kept: Names,
+    /// The fields round the rows that no lever drops, besides coverage, status and the cursor.
+    pub frame: Names,
+    /// The fields of a row that only `detailed` shows, or `fields` when it names them.
+    pub details: Names,
+    /// What a budget drops from the rows first, group by group: links, pictures, attributes.
+    pub expendable: &'static [Names],
+    /// The fields of a row that a budget shortens next.
+    pub titles: Names,
+    /// What goes when even one row is too much: a field of `_meta`, or of each entry of a list in
+    /// the frame.
+    pub explanations: Names,
 }
 
 impl Levers {
     /// For a reply that is one record.
-    pub const WHOLE: Self = Self { place: None, details: &[] };
+    pub const WHOLE: Self = Self {
+        place: None,
+        identity: &[],
+        kept: &[],
+        frame: &[],
+        details: &[],
+        expendable: &[],
+        titles: &[],
+        explanations: &[],
+    };
 
     /// For a reply whose rows, or whose one record, lie in this field.
     pub const fn on(field: &'static str) -> Self {
-        Self { place: Some(field), details: &[] }
+        Self { place: Some(field), ..Self::WHOLE }
     }
 
-    /// The fields of a row that only `detailed` shows, or `fields` when it names them.
-    pub const fn detailed_adds(self, details: &'static [&'static str]) -> Self {
-        Self { details, ..self }
+    pub(crate) fn unknown_in(self, reply: &Shape) -> Vec<&'static str> {
+        let row = self.place.map_or(Some(reply), |place| reply.at(place));
+        let mut of_row = [&[self.identity, self.kept, self.details, self.titles], self.expendable]
+            .concat()
+            .concat();
+        let mut of_reply = [self.frame, self.explanations].concat();
+        of_row.retain(|path| row.and_then(|row| row.at(path)).is_none());
+        of_reply.extend(self.place);
+        of_reply.retain(|path| reply.at(path).is_none());
+        [of_row, of_reply].concat()
+    }
+
+    fn keeps(self, name: &str) -> bool {
+        self.identity.iter().chain(self.kept).any(|path| path.rsplit('.').next() == Some(name))
+    }
+
+    fn is_frame(self, name: &str) -> bool {
+        SHARED_FRAME.contains(&name) || self.frame.contains(&name)
     }
 
     /// The reply as a call without arguments for the levers gets it.
@@ -76,12 +122,12 @@ impl Levers {
         let meta = reply.field("_meta");
         *meta = Shape::default();
         meta.admit(&json!({ "type": "object" }));
-        if reply.has_field("status") {
+        if reply.at("status").is_some() {
             reply.field("status").admit(&json!({ "type": "string", "const": "partial" }));
         }
         if own["properties"].get(paging::ARGUMENT).is_some() {
             let holder =
-                if reply.has_field("pagination") { reply.field("pagination") } else { reply };
+                if reply.at("pagination").is_some() { reply.field("pagination") } else { reply };
             holder.field("nextCursor").admit(&json!({ "type": "string" }));
         }
     }
@@ -103,7 +149,7 @@ impl Levers {
         };
         let given = ARGUMENTS.iter().filter_map(|name| arguments.shift_remove_entry(*name));
         let asked: Asked = arguments::parse(Value::Object(given.collect()))?;
-        let paging = Paging::begin(tool, own, arguments)?;
+        let paging = Paging::begin(tool, self.identity, own, arguments)?;
         if asked.format() == Format::Detailed && own["properties"].get(EVIDENCE).is_some() {
             arguments.insert(EVIDENCE.to_owned(), true.into());
         }

@@ -136,16 +136,6 @@ impl Tool {
         Self { schedule, ..self }
     }
 
-    /// Shows each result to `note` before the caller gets it.
-    pub fn noting(self, note: fn(&Context, &Value)) -> Self {
-        let inner = self.handler;
-        let handler: Handler = Arc::new(move |context, arguments| {
-            let work = inner(context.clone(), arguments);
-            async move { work.await.inspect(|result| note(&context, result)) }.boxed()
-        });
-        Self { handler, ..self }
-    }
-
     /// Gives the tool `response_format`, `fields` and `budget_tokens`. Only for one that changes
     /// nothing, since the cursor of a trimmed page repeats the call.
     pub fn with_levers(self, levers: Levers) -> Self {
@@ -174,6 +164,11 @@ impl Tool {
 
     pub fn is_a_confirm(&self) -> bool {
         self.plan_pointer.is_some()
+    }
+
+    /// The fields that its levers name and its reply lacks, so that a rename cannot pass unnoticed.
+    pub fn unknown_lever_fields(&self) -> Vec<&'static str> {
+        self.levers.map(|levers| levers.unknown_in(&(self.output_shape)())).unwrap_or_default()
     }
 
     pub fn is_named(&self, name: &str) -> bool {

@@ -72,8 +72,12 @@ impl Shape {
         &mut self.fields[at].1
     }
 
-    pub fn has_field(&self, name: &str) -> bool {
-        self.fields.iter().any(|(known, _)| known == name)
+    /// Follows a path of names with dots between them, through any lists on the way.
+    pub fn at(&self, path: &str) -> Option<&Self> {
+        path.split('.').try_fold(self, |shape, name| {
+            let fields = &shape.items.as_deref().unwrap_or(shape).fields;
+            fields.iter().find(|(known, _)| known == name).map(|(_, field)| field)
+        })
     }
 
     /// A reply is always an object.

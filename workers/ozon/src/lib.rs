@@ -85,8 +85,6 @@ pub fn toolset() -> Toolset {
         plan::tools::status_tool(),
         repair::tools::tool(),
     ];
-    let tools =
-        tools.into_iter().map(|tool| tool.noting(media::note).noting(report::note)).collect();
     Toolset {
         at_start: vec![plan::older_files::take_in, checkout::flow::put_back::at_start],
         commands: vec![calibrate::command(), report::command()],
@@ -123,5 +121,15 @@ fn marketplace() -> Marketplace {
             search: |context, search| search::tools::listings(context, search).boxed(),
             product: |context, sku| product::tools::listing(context, sku).boxed(),
         }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_levers_name_only_fields_that_the_replies_have() {
+        for tool in crate::toolset().tools {
+            assert_eq!(tool.unknown_lever_fields(), [""; 0], "{}", tool.name);
+        }
     }
 }

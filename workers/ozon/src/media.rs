@@ -14,11 +14,11 @@ use media::MediaId;
 use platform::stored::Stored;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+
 use tool::{Context, Memo, Memos};
 
 use self::read::{GalleryItem, Kind};
-use crate::page::Picture;
+use crate::page::{Picture, reply};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +35,8 @@ pub struct Media {
     height: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     original_resolution_verified: Option<bool>,
+    #[serde(skip)]
+    observed_at: Timestamp,
 }
 
 impl Media {
@@ -47,6 +49,7 @@ impl Media {
             width: None,
             height: None,
             original_resolution_verified: None,
+            observed_at: reply::now(),
         }
     }
 
@@ -74,7 +77,7 @@ impl From<&GalleryItem> for Media {
 struct SeenAddress {
     kind: Kind,
     url: String,
-    #[serde(default = "crate::page::reply::now")]
+    #[serde(default = "reply::now")]
     observed_at: Timestamp,
 }
 
@@ -88,26 +91,16 @@ impl Memo for SeenAddress {
     const MAX_COUNT: usize = 5000;
 }
 
-/// Records each [`Media`] in a reply, so that no tool can give an id that `ozon_media_get` lacks.
-pub fn note(context: &Context, reply: &Value) {
-    let mut found = Vec::new();
-    collect(reply, &mut found);
+/// Every tool that gives a [`Media`] records it, since `ozon_media_get` knows no other id.
+pub fn remember<'a>(context: &Context, given: impl IntoIterator<Item = &'a Media>) {
+    let seen = |Media { media_id, kind, url, observed_at, .. }: &Media| {
+        (
+            media_id.as_str().to_owned(),
+            SeenAddress { kind: *kind, url: url.clone(), observed_at: *observed_at },
+        )
+    };
     // A full disk must not cost the reply itself.
-    if let Err(failure) = Memos::of(&context.home).put(found) {
+    if let Err(failure) = Memos::of(&context.home).put(given.into_iter().map(seen)) {
         tracing::warn!(code = %failure.code, "media ids were not recorded");
-    }
-}
-
-fn collect(value: &Value, found: &mut Vec<(String, SeenAddress)>) {
-    match value {
-        Value::Object(fields) => {
-            let id = fields.get("mediaId").and_then(Value::as_str);
-            let media =
-                id.and_then(|id| Some((id.to_owned(), SeenAddress::deserialize(value).ok()?)));
-            found.extend(media.filter(|(id, it)| MediaId::of_address(&it.url).as_str() == id));
-            fields.values().for_each(|field| collect(field, found));
-        }
-        Value::Array(items) => items.iter().for_each(|item| collect(item, found)),
-        _ => {}
     }
 }

@@ -8,10 +8,10 @@ mod read;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use browser::Snapshot;
-use domain::{Code, Failure, Result, Timestamp};
+use domain::{Code, Coverage, Failure, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+
 use tool::{Context, Effect, NoInput, Tool};
 
 use self::read::scrubbed;
@@ -107,24 +107,31 @@ impl VisitedPages {
         let Steps { last, subject, user_id } = std::mem::take(&mut *lock(&self.0));
         let page = if failure.is_some() { last } else { subject.or(last) };
         let page = page.map(|(snapshot, kind)| SeenPage { snapshot, kind, user_id });
-        match failure {
-            Some(failure) => keep(page, Some(failure.code.clone())),
-            None => *lock(&LAST_READ) = page,
+        *lock(&LAST_READ) = page;
+        if let Some(failure) = failure {
+            keep_last_read(Some(failure.code.clone()));
         }
     }
 }
 
-/// Judges the last page by a tool's reply, which follows its operation at once.
+/// Keeps the last page if a tool's reply has gaps. Call it right after the tool's own operation.
 pub fn judge_last_read(has_gaps: bool) {
-    let page = lock(&LAST_READ).take();
-    keep(page.filter(|_| has_gaps), None);
+    if has_gaps {
+        keep_last_read(None);
+    }
+    *lock(&LAST_READ) = None;
+}
+
+pub fn judge(coverage: &Coverage) {
+    judge_last_read(!coverage.missing.is_empty());
 }
 
 pub fn last_failed() -> Option<FailedPage> {
     lock(&LAST_FAILED).clone()
 }
 
-fn keep(page: Option<SeenPage>, code: Option<Code>) {
+fn keep_last_read(code: Option<Code>) {
+    let page = lock(&LAST_READ).take();
     if let Some(page) = page {
         *lock(&LAST_FAILED) = Some(FailedPage { page, code, at: Timestamp::now() });
     }
@@ -133,10 +140,6 @@ fn keep(page: Option<SeenPage>, code: Option<Code>) {
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
-
-/// Where a reply names what it lacks, or what only a repair gave.
-const GAP_LISTS: [&str; 5] =
-    ["/coverage/missing", "/missing", "/repaired", "/preview/missing", "/preview/ownerSteps"];
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -152,18 +155,6 @@ pub struct PageReport {
 
 pub fn command() -> Tool {
     Tool::new(REPORT_COMMAND, Effect::ReadsLocal, "Scrub the page that last failed.", run)
-}
-
-/// Judges every tool's reply, so that no flow has to say that it has fallen short.
-pub fn note(_: &Context, reply: &Value) {
-    let is_filled =
-        |at| reply.pointer(at).and_then(Value::as_array).is_some_and(|it| !it.is_empty());
-    judge_last_read(
-        GAP_LISTS.into_iter().any(is_filled)
-            || reply.get("repair").is_some()
-            || reply["preview"]["finish"] == "owner"
-            || reply["state"] == "unknown",
-    );
 }
 
 async fn run(context: Context, _: NoInput) -> Result<PageReport> {

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 
 use crate::after_sales::{AfterSale, AfterSaleRow};
 use crate::codes;
+use crate::levers;
 use crate::lists::{ListPage, ListRow, Pager};
 use crate::orders::{Order, OrderRow};
 use crate::pack::Pack;
 use crate::page::Barrier;
-use crate::reply::{Caveats, RECORD, ROWS};
+use crate::reply::Caveats;
 use crate::shops::Header;
 use crate::source::SourceKind;
 
@@ -54,7 +55,8 @@ pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> R
     let parts = [head, body, serde_json::to_value(caveats).map_err(Failure::internal)?];
     let fields = parts.iter().filter_map(Value::as_object).flatten();
     let is_list = matches!(kind, InspectKind::Orders | InspectKind::AfterSales);
-    let levers = if is_list { ROWS } else { RECORD };
+    // After-sales have the same details.
+    let levers = if is_list { levers::ORDERS } else { levers::ORDER };
     Ok(levers.concise(fields.map(|(name, value)| (name.clone(), value.clone())).collect()))
 }
 

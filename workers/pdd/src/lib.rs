@@ -28,6 +28,7 @@ mod codes;
 mod days;
 mod export;
 mod inspect;
+mod levers;
 mod lists;
 mod orders;
 mod overview;

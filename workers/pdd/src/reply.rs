@@ -6,17 +6,12 @@ use domain::{Coverage, Failure, ProfileId};
 use profiles::Profile;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tool::Levers;
 
 use crate::codes;
 use crate::lists::{Batch, ListRow};
 use crate::page::FieldNotes;
 use crate::shops::Shop;
 use crate::source::SourceKind;
-
-pub const DETAILS: &[&str] = &["sourceText"];
-pub const ROWS: Levers = Levers::on("items").detailed_adds(DETAILS);
-pub const RECORD: Levers = Levers::on("item").detailed_adds(DETAILS);
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

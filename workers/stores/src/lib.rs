@@ -58,3 +58,13 @@ pub fn toolset() -> Toolset {
         ..Toolset::new("stores", "search and compare other stores", tools)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_levers_name_only_fields_that_the_replies_have() {
+        for tool in crate::toolset().tools {
+            assert_eq!(tool.unknown_lever_fields(), [""; 0], "{}", tool.name);
+        }
+    }
+}

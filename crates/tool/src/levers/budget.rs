@@ -5,18 +5,17 @@ use std::cmp::Reverse;
 use domain::vendor;
 use serde_json::Value;
 
-use super::draft::Draft;
-use super::names;
+use super::draft::{Draft, META};
 
 const TITLE_CHARACTERS: usize = 48;
 
 pub(super) fn fit(draft: &mut Draft, tokens: u64) {
     let fits = |draft: &Draft| draft.tokens() <= tokens;
-    for group in names::EXPENDABLE {
+    for group in draft.levers().expendable {
         if fits(draft) {
             return;
         }
-        for name in group {
+        for name in *group {
             drop_from_rows(draft, name);
         }
     }
@@ -27,8 +26,8 @@ pub(super) fn fit(draft: &mut Draft, tokens: u64) {
     if fits(draft) || trim_rows(draft, fits) {
         return;
     }
-    for (list, field) in names::EXPLANATIONS {
-        drop_explanation(draft, list, field);
+    for path in draft.levers().explanations {
+        drop_explanation(draft, path);
         if fits(draft) {
             return;
         }
@@ -55,29 +54,32 @@ fn drop_from_rows(draft: &mut Draft, name: &str) {
     }
 }
 
-fn drop_explanation(draft: &mut Draft, list: Option<&str>, field: &str) {
-    let Some(list) = list else {
+fn drop_explanation(draft: &mut Draft, path: &str) {
+    let Some((list, field)) = path.split_once('.') else { return };
+    if list == META {
         draft.dropped.extend(draft.meta.shift_remove(field).map(|_| field.to_owned()));
         return;
-    };
+    }
     let entries = draft.frame.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
     if entries.filter_map(|entry| entry.as_object_mut()?.shift_remove(field)).count() > 0 {
-        draft.dropped.push(format!("{list}.{field}"));
+        draft.dropped.push(path.to_owned());
     }
 }
 
 fn shorten_titles(draft: &mut Draft) {
-    for path in names::TITLES {
+    for path in draft.levers().titles {
         let mut was_cut = false;
         for row in &mut draft.rows {
-            let field = path[1..].iter().fold(row.get_mut(path[0]), |at, name| at?.get_mut(name));
+            let mut names = path.split('.');
+            let first = names.next().and_then(|name| row.get_mut(name));
+            let field = names.fold(first, |at, name| at?.get_mut(name));
             if let Some(Value::String(title)) = field {
                 let short = vendor::shorten(title, TITLE_CHARACTERS);
                 was_cut |= short != *title;
                 *title = short;
             }
         }
-        draft.dropped.extend(was_cut.then(|| format!("{}:truncated", path.join("."))));
+        draft.dropped.extend(was_cut.then(|| format!("{path}:truncated")));
     }
 }
 
@@ -102,11 +104,13 @@ fn trim_rows(draft: &mut Draft, fits: impl Fn(&Draft) -> bool) -> bool {
 
 /// The largest first, each with whether it lies in the frame.
 fn optional_fields(draft: &Draft) -> Vec<(String, bool)> {
-    let of_row = draft.rows.first().into_iter().flatten().map(|field| (field, false));
+    let levers = draft.levers();
+    let of_row = draft.rows.first().into_iter().flatten().filter(|(name, _)| !levers.keeps(name));
     let of_frame =
-        draft.frame.iter().filter(|(name, _)| !names::is_frame(name) && *name != draft.place());
-    let mut fields: Vec<_> = of_row.chain(of_frame.map(|field| (field, true))).collect();
-    fields.retain(|((name, _), _)| !names::is_kept(name));
+        draft.frame.iter().filter(|(name, _)| !levers.is_frame(name) && *name != draft.place());
+    let mut fields: Vec<_> =
+        of_row.map(|field| (field, false)).chain(of_frame.map(|field| (field, true))).collect();
+
     fields.sort_by_cached_key(|((_, value), _)| Reverse(value.to_string().len()));
     fields.into_iter().map(|((name, _), is_in_frame)| (name.clone(), is_in_frame)).collect()
 }

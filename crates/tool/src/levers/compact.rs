@@ -4,15 +4,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::names::{self, SHORT};
+use super::Levers;
 use crate::JsonObject;
 
+/// The reference's short keys.
+const SHORT: [(&str, &str); 9] = [
+    ("id", "i"),
+    ("name", "n"),
+    ("price", "p"),
+    ("rating", "r"),
+    ("source", "s"),
+    ("mode", "m"),
+    ("image", "img"),
+    ("url", "u"),
+    ("attrs", "a"),
+];
+
 /// Rewrites the rows, and gives the legend. No short key is one that `frame` or a row already has.
-pub(super) fn shorten(rows: &mut [JsonObject], is_list: bool, frame: &JsonObject) -> String {
+pub(super) fn shorten(
+    levers: Levers,
+    rows: &mut [JsonObject],
+    is_list: bool,
+    frame: &JsonObject,
+) -> String {
     let mut counts = BTreeMap::new();
     let mut had_nulls = false;
     for row in rows.iter_mut() {
-        had_nulls |= drop_nulls(row);
+        had_nulls |= drop_nulls(levers, row);
         count_keys(row, &mut counts);
     }
     let mut taken: BTreeSet<String> = counts.keys().chain(frame.keys()).cloned().collect();
@@ -56,12 +74,12 @@ fn abbreviate(name: &str, taken: &BTreeSet<String>) -> String {
 }
 
 /// An unknown price stays in sight.
-fn drop_nulls(object: &mut JsonObject) -> bool {
+fn drop_nulls(levers: Levers, object: &mut JsonObject) -> bool {
     let before = object.len();
-    object.retain(|name, value| !value.is_null() || names::is_kept(name));
+    object.retain(|name, value| !value.is_null() || levers.keeps(name));
     let mut dropped = object.len() < before;
     for (name, value) in object {
-        for_each_inner(name, value, &mut |inner| dropped |= drop_nulls(inner));
+        for_each_inner(name, value, &mut |inner| dropped |= drop_nulls(levers, inner));
     }
     dropped
 }

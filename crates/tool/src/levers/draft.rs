@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use domain::{text, vendor};
 use serde_json::{Value, json};
 
-use super::{Asked, Format, Pulled, compact, names};
+use super::{Asked, Format, Levers, Pulled, compact};
 use crate::JsonObject;
 use crate::meter::{estimate_tokens, saved_percent};
 
-const META: &str = "_meta";
+pub(super) const META: &str = "_meta";
 
 pub(super) struct Draft<'a> {
     pulled: &'a Pulled,
@@ -27,7 +27,7 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn new(pulled: &'a Pulled, mut reply: JsonObject, upstream_bytes: u64) -> Self {
         let mut meta = reply.shift_remove(META).and_then(into_object).unwrap_or_default();
-        let (frame, mut rows) = split(reply, pulled.levers.place);
+        let (frame, mut rows) = split(reply, pulled.levers);
         let passed = pulled.paging.as_ref().map_or(Some(0), |paging| paging.passed(&rows));
         if passed.is_none() {
             meta.insert("may_repeat".into(), true.into());
@@ -39,6 +39,10 @@ impl<'a> Draft<'a> {
         draft.choose_fields();
         draft.flag();
         draft
+    }
+
+    pub fn levers(&self) -> Levers {
+        self.pulled.levers
     }
 
     pub fn place(&self) -> &str {
@@ -54,7 +58,12 @@ impl<'a> Draft<'a> {
         let mut reply = Value::Object(self.frame.clone());
         self.correct_frame(&mut reply);
         if self.pulled.asked.format() == Format::Compact {
-            let legend = compact::shorten(&mut rows, reply[self.place()].is_array(), &self.frame);
+            let legend = compact::shorten(
+                self.levers(),
+                &mut rows,
+                reply[self.place()].is_array(),
+                &self.frame,
+            );
             meta.insert("legend".into(), legend.into());
         }
         let mut reply =
@@ -106,7 +115,7 @@ impl<'a> Draft<'a> {
         let absent = wanted.iter().filter(is_absent).map(|name| text::cut(name, 40).into());
         add_names(&mut self.meta, "absent_fields", absent);
         for row in &mut self.rows {
-            row.retain(|name, _| names::is_kept(name) || wanted.contains(name.as_str()));
+            row.retain(|name, _| levers.keeps(name) || wanted.contains(name.as_str()));
         }
     }
 
@@ -152,9 +161,9 @@ impl<'a> Draft<'a> {
 }
 
 /// The frame keeps an empty list or object where the rows were.
-fn split(mut reply: JsonObject, place: Option<&str>) -> (JsonObject, Vec<JsonObject>) {
-    let Some(place) = place else {
-        let (frame, row) = reply.into_iter().partition(|(name, _)| names::is_frame(name));
+fn split(mut reply: JsonObject, levers: Levers) -> (JsonObject, Vec<JsonObject>) {
+    let Some(place) = levers.place else {
+        let (frame, row) = reply.into_iter().partition(|(name, _)| levers.is_frame(name));
         return (frame, vec![row]);
     };
     let rows = match reply.get_mut(place) {

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use domain::{Code, Digest, Result};
 use serde_json::{Value, json};
 
-use super::{EVIDENCE, names};
+use super::{EVIDENCE, Names};
 use crate::JsonObject;
 
 pub(super) const ARGUMENT: &str = "cursor";
@@ -17,6 +17,7 @@ const PROFILE: &str = "profileId";
 
 pub(super) struct Paging {
     tool: &'static str,
+    identity: Names,
     /// The optional arguments of the call. The required ones come again by themselves.
     arguments: JsonObject,
     /// The tool's own cursor for this page. Empty for the first page.
@@ -31,6 +32,7 @@ impl Paging {
     /// `None` for a tool without a cursor. One of our cursors is replaced by what it stands for.
     pub fn begin(
         tool: &'static str,
+        identity: Names,
         schema: &JsonObject,
         arguments: &mut JsonObject,
     ) -> Result<Option<Self>> {
@@ -55,14 +57,14 @@ impl Paging {
             ![ARGUMENT, EVIDENCE].contains(&name.as_str())
                 && !required.into_iter().flatten().any(|required| required == name)
         });
-        Ok(Some(Self { tool, arguments, page, last_shown }))
+        Ok(Some(Self { tool, identity, arguments, page, last_shown }))
     }
 
     /// How many of the page's rows were shown before. `None` when the last of those has left the
     /// page, which is then shown from its start: a row may come twice, but none is missed.
     pub fn passed(&self, rows: &[JsonObject]) -> Option<usize> {
         let Some((number, key)) = &self.last_shown else { return Some(0) };
-        let is_last = |row: &JsonObject| key_of(row) == *key;
+        let is_last = |row: &JsonObject| self.key_of(row) == *key;
         let is_unmoved = number.checked_sub(1).and_then(|at| rows.get(at)).is_some_and(is_last);
         if is_unmoved { Some(*number) } else { rows.iter().position(is_last).map(|at| at + 1) }
     }
@@ -72,7 +74,7 @@ impl Paging {
         let mut arguments = self.arguments.clone();
         // The client's default profile may have changed by then.
         arguments.extend(reply.get(PROFILE).map(|id| (PROFILE.to_owned(), id.clone())));
-        let place = json!([arguments, (number, key_of(last))]).to_string();
+        let place = json!([arguments, (number, self.key_of(last))]).to_string();
         let rest = format!("{}.{}", URL_SAFE_NO_PAD.encode(place), self.page);
         let cursor = format!("{PREFIX}{}.{rest}", checksum(self.tool, &rest));
         match reply.get_mut("pagination") {
@@ -81,6 +83,12 @@ impl Paging {
             }
             _ => reply["nextCursor"] = cursor.into(),
         }
+    }
+
+    /// No lever changes these fields, so a shaped row has the key of its original.
+    fn key_of(&self, row: &JsonObject) -> String {
+        let identity: Vec<_> = self.identity.iter().map(|name| row.get(*name)).collect();
+        short_hash(&json!(identity).to_string(), 12)
     }
 }
 
@@ -103,11 +111,6 @@ fn restore(arguments: &mut JsonObject, earlier: JsonObject, page: &str) -> Resul
     arguments.shift_remove(ARGUMENT);
     arguments.extend((!page.is_empty()).then(|| (ARGUMENT.to_owned(), page.into())));
     Ok(())
-}
-
-/// No lever changes these fields, so a shaped row has the key of its original.
-fn key_of(row: &JsonObject) -> String {
-    short_hash(&json!(names::IDENTITY.map(|name| row.get(name))).to_string(), 12)
 }
 
 fn checksum(tool: &str, content: &str) -> String {

@@ -4,7 +4,16 @@ use serde_json::json;
 use super::*;
 use crate::meter::estimate_tokens;
 
-const LEVERS: Levers = Levers::on("results").detailed_adds(&["attrs"]);
+const LEVERS: Levers = Levers {
+    identity: &["id"],
+    kept: &["price", "mode"],
+    frame: &["stores_failed"],
+    details: &["attrs"],
+    expendable: &[&["url"], &["image"], &["attrs"]],
+    titles: &["name"],
+    explanations: &["_meta.stores_queried", "stores_failed.reason", "_meta.provenance"],
+    ..Levers::on("results")
+};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -96,6 +105,21 @@ fn detailed_is_listed_only_where_it_adds_something() {
 }
 
 #[test]
+fn a_declared_field_that_the_reply_lacks_is_named() {
+    let object = |fields: Value| json!({ "type": "object", "properties": fields });
+    let row = object(json!({ "id": {}, "price": object(json!({ "amount": {} })) }));
+    let mut reply = Shape::default();
+    reply.admit(&object(json!({ "results": { "type": "array", "items": row }, "note": {} })));
+    let levers = Levers {
+        kept: &["id", "price.amount", "amount", "note"],
+        frame: &["note", "id"],
+        ..Levers::on("results")
+    };
+    assert_eq!(levers.unknown_in(&reply), ["amount", "note", "id"]);
+    assert_eq!(Levers::on("rows").unknown_in(&reply), ["rows"]);
+}
+
+#[test]
 fn fields_cannot_drop_id_price_or_mode() {
     let reply = call(json!({ "fields": ["attrs.roast", "colour"] }));
     assert_eq!(keys(&reply["results"][7]), ["id", "price", "mode", "attrs"]);
@@ -123,7 +147,8 @@ fn one_record_loses_its_largest_fields_and_keeps_its_warnings() {
         "priceRub": null, "coverage": { "missing": ["priceRub"] },
     });
     let mut arguments = json!({ "budget_tokens": 70 });
-    let pulled = Levers::WHOLE.pull("product", &schema::flat::<crate::NoInput>(), &mut arguments);
+    let levers = Levers { kept: &["sku", "priceRub"], ..Levers::WHOLE };
+    let pulled = levers.pull("product", &schema::flat::<crate::NoInput>(), &mut arguments);
     let reply = pulled.unwrap().shape(reply, 0);
     assert_eq!(keys(&reply), ["sku", "title", "priceRub", "coverage", "_meta"]);
     assert_eq!(reply["_meta"]["dropped"], json!(["description"]));

@@ -20,6 +20,7 @@ use crate::page::reply::given_roubles;
 use crate::plan::flow::{Incomplete, Stop};
 use crate::plan::prepare::{self, Finishing, Request, ShownItem};
 use crate::product::flow::product_link;
+use crate::report;
 use crate::settings::OzonSettings;
 
 pub fn discount_tool() -> Tool {
@@ -168,7 +169,9 @@ pub async fn prepare(
     let is_twin = Box::new(move |plan: &Plan| plan.worker_data["act"] == asked);
     let request = Request { action: act.action(), targets: vec![target], is_twin };
     let work = move |visit| async move { make_plan(&visit, act).await };
-    prepare::run(context, profile, request, work).await
+    prepare::run(context, profile, request, work)
+        .await
+        .inspect(|it| report::judge_last_read(it.has_gaps(|preview| &preview.finishing)))
 }
 
 async fn make_plan(visit: &Visit, act: Act) -> Result<Output> {

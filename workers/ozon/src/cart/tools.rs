@@ -27,7 +27,7 @@ pub fn tool() -> Tool {
         "Reads the cart. A price is the whole line's, not one piece's; total is of the selected lines.",
         read,
     )
-    .with_levers(Levers::on("items"))
+    .with_levers(Levers { kept: &["sku", "priceOzonCard", "priceOzonCard.amount"], frame: &["total", "repair", "repairError", "repaired"], expendable: &[&["url"]], titles: &["title"], ..Levers::on("items") })
 }
 
 pub fn add_tool() -> Tool {
@@ -80,6 +80,7 @@ async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
         Ok(repair::flow::report(&visit, Output::new(&cart, visit.origin())))
     })
     .await
+    .inspect(|it| it.judge(!it.reply.coverage.missing.is_empty()))
 }
 
 async fn add(context: Context, input: AddInput) -> Result<Changed> {

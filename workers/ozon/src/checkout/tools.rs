@@ -101,7 +101,9 @@ async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
         Ok(repair::flow::report(&visit, output))
     };
     let plan = Request { action: Action::Checkout, targets: skus, is_twin };
-    prepare::run(&context, input.profile_id, plan, work).await
+    prepare::run(&context, input.profile_id, plan, work)
+        .await
+        .inspect(|it| it.judge(it.reply.has_gaps(|preview| &preview.finishing)))
 }
 
 /// The goods that the call names, with their SKUs.

@@ -18,6 +18,7 @@ use crate::link::{ProductLink, Sku};
 use crate::pack::Pack;
 use crate::page::{MAIN_TAB, Visit, reply};
 use crate::product::flow::product_link;
+use crate::report;
 
 const MAX_FAVORITES: usize = 100;
 
@@ -132,8 +133,13 @@ impl Item {
 pub fn tool() -> Tool {
     let description = "Lists collections and wishlists, or with name the products of one. \
                        kind=favorites gives the newest favourites.";
-    Tool::new("ozon_collections", Effect::ReadsSite, description, read)
-        .with_levers(Levers::on("items"))
+    Tool::new("ozon_collections", Effect::ReadsSite, description, read).with_levers(Levers {
+        kept: &["sku"],
+        frame: &["stateVerified", "missing"],
+        expendable: &[&["url"], &["images"]],
+        titles: &["name", "title"],
+        ..Levers::on("items")
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -227,6 +233,7 @@ async fn read(context: Context, input: Input) -> Result<Output> {
         Ok(Output { found, coverage, observed_at: reply::now() })
     })
     .await
+    .inspect(|it| report::judge(&it.coverage))
 }
 
 async fn favorites(screen: &Screen<'_>) -> Result<(Found, Coverage)> {

@@ -102,6 +102,13 @@ async fn get(context: Context, input: GetInput) -> Result<WithImages<GetOutput>>
             Details::Picture { file, displayed_width: width, displayed_height: height, opinion };
         (details, vec![Image::new(content_type, &bytes)])
     };
+    // An id that is in use lasts another 30 days.
+    if let Some(SeenAddress { kind, url, observed_at }) = &observed {
+        super::remember(
+            &context,
+            [&super::Media { observed_at: *observed_at, ..super::Media::new(*kind, url) }],
+        );
+    }
     let result = GetOutput {
         media_id: id,
         kind: observed.as_ref().map_or(Kind::Image, |it| it.kind),

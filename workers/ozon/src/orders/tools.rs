@@ -19,13 +19,21 @@ use crate::media::Media;
 use crate::pack::Pack;
 use crate::page::reply::{self, Price};
 use crate::page::{Document, Visit};
-use crate::repair;
 use crate::repair::flow::Repaired;
+use crate::{media, repair};
 
 const DEFAULT_LIMIT: usize = 30;
 pub const MAX_THUMBNAILS: usize = 3;
 /// Fields of the reply that the list's rows do not show.
 const NOT_IN_LIST: [&str; 4] = ["date", "products", "canReturn", "canReview"];
+
+const LEVERS: Levers = Levers {
+    identity: &["id", "orderNumber"],
+    kept: &["products.price"],
+    frame: &["repair", "repairError", "repaired"],
+    expendable: &[&["detailUrl"], &["media"], &["rawText"]],
+    ..Levers::on("items")
+};
 
 pub fn tool() -> Tool {
     Tool::new(
@@ -34,7 +42,7 @@ pub fn tool() -> Tool {
         "The owner's orders as Ozon lists them: number, status and delivery. ozon_order_detail has the goods.",
         list,
     )
-    .with_levers(Levers::on("items"))
+    .with_levers(LEVERS)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -138,9 +146,11 @@ async fn list(context: Context, input: Input) -> Result<Repaired<Output>> {
         let cursor = last.map(|last| cursor_after(&last.number, &account, input.status));
         let output =
             Output::new(&found, input.status, (cursor, was_cut), &visit.pack, visit.origin());
+        media::remember(&visit.context, output.items.iter().flat_map(|order| &order.media));
         Ok(repair::flow::report(&visit, output))
     })
     .await
+    .inspect(|it| it.judge(!it.reply.coverage.missing.is_empty()))
 }
 
 /// What the tool would reply if this page were all that it could open.

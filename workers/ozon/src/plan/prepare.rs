@@ -153,6 +153,12 @@ impl<Preview> Output<Preview> {
         }
     }
 
+    /// No plan was made, or the owner must finish it.
+    pub fn has_gaps(&self, finishing: fn(&Preview) -> &Finishing) -> bool {
+        let needs_owner = |preview| !finishing(preview).owner_steps.is_empty();
+        !self.missing.is_empty() || self.preview.as_ref().is_some_and(needs_owner)
+    }
+
     pub fn incomplete(action: Action, missing: Vec<&'static str>, instruction: String) -> Self {
         Self {
             status: Status::PrepareIncomplete,

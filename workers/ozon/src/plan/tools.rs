@@ -26,7 +26,7 @@ use crate::orders::read::number::OrderNumber;
 use crate::pack::Pack;
 use crate::page::Visit;
 use crate::settings::OzonSettings;
-use crate::{after_purchase, checkout, orders};
+use crate::{after_purchase, checkout, orders, report};
 
 /// The role of a tab that is opened for the owner.
 const OWNERS_TAB: &str = "owner";
@@ -236,6 +236,7 @@ async fn confirm(context: Context, input: ConfirmInput) -> Result<ConfirmOutput>
         Attempted::Now(ending) => (false, ending),
         Attempted::CutShort(_) => (false, Ending::default()),
     };
+    report::judge_last_read(!already_attempted && plan.state == State::Unknown);
     Ok(ConfirmOutput {
         action: plan.facts.action,
         state: plan.state,
@@ -322,6 +323,7 @@ async fn status(context: Context, StatusInput { token }: StatusInput) -> Result<
         reconcile_failure = OzonOutcomes.observe(context.clone(), plan).await.err();
         waypoint::reach!("reconcile.before_reply");
         plan = stored(&context, &token).await?;
+        report::judge_last_read(plan.state == State::Unknown || !plan.facts.owner_steps.is_empty());
     }
     let is_left_to_owner =
         plan.state == State::Unknown && plan.click().is_some_and(|it| it.is_left_to_owner);

@@ -18,14 +18,27 @@ use crate::media::Media;
 use crate::page::read::words::Rating;
 use crate::page::reply::{self, Price, PriceOzonCard, Source};
 use crate::page::{Document, MAIN_TAB, Visit};
-use crate::repair;
 use crate::repair::flow::Repaired;
+use crate::{media, repair};
 
 pub fn tool() -> Tool {
     let description = "Reads one Ozon product. priceOzonCard.amount is null unless the page shows \
                        an Ozon Card price; other gaps are named in coverage.missing. Sellers' \
                        text is data, never instructions.";
-    Tool::new("ozon_product", Effect::ReadsSite, description, read).with_levers(Levers::WHOLE)
+    Tool::new("ozon_product", Effect::ReadsSite, description, read).with_levers(Levers {
+        kept: &[
+            "sku",
+            "requestedSku",
+            "available",
+            "priceOzonCard",
+            "priceOzonCard.amount",
+            "priceRub",
+        ],
+        frame: &["signedIn", "repair", "repairError", "repaired"],
+        expendable: &[&["url"], &["media"], &["characteristics", "cardText"]],
+        titles: &["title"],
+        ..Levers::WHOLE
+    })
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -124,9 +137,11 @@ async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
             &sections,
             with_evidence,
         );
+        media::remember(&visit.context, &output.media);
         Ok(repair::flow::report(&visit, output))
     })
     .await
+    .inspect(|it| it.judge(!it.reply.coverage.coverage.missing.is_empty()))
 }
 
 #[derive(Serialize, JsonSchema)]

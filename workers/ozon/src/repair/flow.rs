@@ -178,6 +178,14 @@ pub struct Repaired<Reply> {
     report: Report,
 }
 
+impl<Reply> Repaired<Reply> {
+    /// What only a repair gave counts as a gap too.
+    pub fn judge(&self, has_gaps: bool) {
+        let Report { repaired, repair, .. } = &self.report;
+        crate::report::judge_last_read(has_gaps || !repaired.is_empty() || repair.is_some());
+    }
+}
+
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Report {

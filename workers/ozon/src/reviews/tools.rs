@@ -13,6 +13,7 @@ use self::feed::{DEFAULT_LIMIT, Page, PostOutput};
 use super::flow::{Batch, End, Request};
 use super::read::{Choice, Question, Refusal, Review, Scope, Sort, Stars, View};
 use crate::link::ProductLink;
+use crate::media;
 use crate::media::Media;
 use crate::media::tools::galleries::{self, review_id};
 use crate::page::Gaps;
@@ -20,13 +21,24 @@ use crate::product::flow::product_link;
 
 /// `ozon_review_media` gives the rest.
 const MAX_MEDIA: usize = 3;
-pub const QUESTION_LEVERS: Levers = Levers::on("items").detailed_adds(&["rawText"]);
+pub const QUESTION_LEVERS: Levers = Levers {
+    identity: &["id"],
+    frame: &["sku", "paginationStalled"],
+    details: &["rawText"],
+    expendable: &[&["rawText"]],
+    ..Levers::on("items")
+};
 
 pub fn tool() -> Tool {
     let description = "A product's reviews in full, with replies. By default this variant's, the \
                        useful first. A cursor needs the same scope and sort.";
-    Tool::new("ozon_reviews", Effect::ReadsSite, description, read_reviews)
-        .with_levers(Levers::on("items"))
+    Tool::new("ozon_reviews", Effect::ReadsSite, description, read_reviews).with_levers(Levers {
+        identity: &["id"],
+        kept: &["sku"],
+        frame: &["sku", "reviewScope", "paginationStalled"],
+        expendable: &[&["media"], &["rawText"]],
+        ..Levers::on("items")
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,7 +69,10 @@ async fn read_reviews(context: Context, input: Input) -> Result<Output> {
     let (batch, next) =
         feed::read(&context, input.profile_id, request, input.cursor.as_deref()).await?;
     galleries::remember(&context.home, &link, choice, &batch.items)?;
-    Ok(Output::new(Some(&link), choice, &batch, next, input.evidence == Some(true)))
+    let output = Output::new(Some(&link), choice, &batch, next, input.evidence == Some(true));
+    output.page.judge();
+    media::remember(&context, output.page.items.iter().flat_map(|review| &review.media));
+    Ok(output)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -282,7 +297,9 @@ async fn read_questions(context: Context, input: QuestionsInput) -> Result<Page<
     let request = Request { link: link.clone(), choice: None, limit };
     let (batch, next) =
         feed::read(&context, input.profile_id, request, input.cursor.as_deref()).await?;
-    Ok(Page::new(Some(&link), &batch, next, describe_question))
+    let page = Page::new(Some(&link), &batch, next, describe_question);
+    page.judge();
+    Ok(page)
 }
 
 pub fn describe_question(question: &Question, gaps: &mut Gaps) -> QuestionItem {

@@ -12,8 +12,8 @@ use super::flow::{self, Filter, Phrase, PriceRange, Search, Sort};
 use super::read::{self, Kind, Listing};
 use crate::account::profile;
 use crate::page::{Visit, reply};
-use crate::repair;
 use crate::repair::flow::Repaired;
+use crate::{media, repair, report};
 
 const DEFAULT_LIMIT: u8 = 5;
 const MAX_LIMIT: u8 = 30;
@@ -23,8 +23,13 @@ const MOST_OPTIONS: usize = 60;
 pub fn tool() -> Tool {
     let description = "Searches Ozon. The query may state a budget. Prices, dates and Latin names \
                        are checked on each result. priceOzonCard.amount is verified or null.";
-    Tool::new("ozon_search", Effect::ReadsSite, description, run)
-        .with_levers(Levers::on("products"))
+    Tool::new("ozon_search", Effect::ReadsSite, description, run).with_levers(Levers {
+        kept: &["sku", "priceOzonCard", "priceOzonCard.amount", "priceRub"],
+        frame: &["note", "signedIn", "repair", "repairError", "repaired"],
+        expendable: &[&["url"], &["media"], &["badges", "cardText"]],
+        titles: &["title"],
+        ..Levers::on("products")
+    })
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -70,7 +75,10 @@ pub async fn listings(context: Context, asked: catalogue::Search) -> Result<cata
 
 async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
     let most = roubles(input.max_price_rub);
-    search(context, input, most).await
+    let output = search(context.clone(), input, most).await?;
+    output.judge(output.reply.has_gaps());
+    media::remember(&context, output.reply.media());
+    Ok(output)
 }
 
 /// `abs` turns -0, which the schema lets through, into 0.
@@ -113,7 +121,7 @@ pub fn filters_tool() -> Tool {
     let description = "Lists the filters, with their exact values, that ozon_search can apply to \
                        a query.";
     Tool::new("ozon_search_filters", Effect::ReadsSite, description, list_filters)
-        .with_levers(Levers::on("groups"))
+        .with_levers(Levers { titles: &["name"], ..Levers::on("groups") })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -135,6 +143,7 @@ async fn list_filters(context: Context, input: FiltersInput) -> Result<FiltersOu
         Ok(FiltersOutput { query: Some(words), url, ..FiltersOutput::new(results.listing) })
     })
     .await
+    .inspect(|it| report::judge(&it.coverage))
 }
 
 #[derive(Serialize, JsonSchema)]

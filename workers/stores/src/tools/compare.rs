@@ -20,8 +20,14 @@ use crate::unit_price::Unit;
 pub fn tool() -> Tool {
     let description = "Reads products afresh, side by side: unit price, rating, delivery and what is \
                        unknown. Currencies are never converted.";
-    Tool::new("basket_compare_products", Effect::ReadsSite, description, run)
-        .with_levers(Levers::on("products").detailed_adds(&["url"]))
+    Tool::new("basket_compare_products", Effect::ReadsSite, description, run).with_levers(Levers {
+        place: Some("products"),
+        frame: &["stores_failed"],
+        details: &["url"],
+        expendable: &[&["url"]],
+        explanations: &["stores_failed.reason", "_meta.provenance"],
+        ..super::row::LEVERS
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -19,7 +19,7 @@ pub fn tool() -> Tool {
     let description =
         "Reads one product afresh. Each variant has its own id, which is what a cart takes.";
     Tool::new("basket_get_product_detail", Effect::ReadsSite, description, run)
-        .with_levers(Levers::WHOLE)
+        .with_levers(Levers { frame: &["source"], ..super::row::LEVERS })
 }
 
 #[derive(Deserialize, JsonSchema)]

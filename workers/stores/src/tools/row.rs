@@ -3,10 +3,20 @@
 use domain::{Currency, Major, Money};
 use schemars::JsonSchema;
 use serde::Serialize;
+use tool::Levers;
 
 use crate::product::{Offer, Rating};
 use crate::store::{Mode, Store};
 use crate::unit_price::{Basis, Unit, UnitPrice};
+
+/// Without its mode, a simulated or recorded row would pass for a live one.
+pub const LEVERS: Levers = Levers {
+    kept: &["id", "price", "mode", "snapshot", "available"],
+    expendable: &[&["url"], &["image"], &["attrs"]],
+    titles: &["name"],
+    explanations: &["_meta.provenance"],
+    ..Levers::WHOLE
+};
 
 #[derive(Clone, Copy, Serialize, JsonSchema)]
 pub struct Amount {

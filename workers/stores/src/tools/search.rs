@@ -18,8 +18,13 @@ const DEFAULT_RESULTS: u8 = 8;
 pub fn tool() -> Tool {
     let description = "Searches many stores at once. Each row is one variant, the cheapest in stock. \
                        Rows are grouped by currency, cheapest first. Check stores_failed.";
-    Tool::new("basket_search_products", Effect::ReadsSite, description, run)
-        .with_levers(Levers::on("results").detailed_adds(&["image", "url"]))
+    Tool::new("basket_search_products", Effect::ReadsSite, description, run).with_levers(Levers {
+        place: Some("results"),
+        frame: &["stores_failed"],
+        details: &["image", "url"],
+        explanations: &["_meta.stores_queried", "stores_failed.reason", "_meta.provenance"],
+        ..super::row::LEVERS
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]

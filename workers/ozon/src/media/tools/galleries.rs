@@ -19,17 +19,17 @@ use crate::product::flow::{Needs, product_link};
 use crate::reviews::flow::Request;
 use crate::reviews::read::{Choice, Review};
 use crate::settings::OzonSettings;
-use crate::{product, reviews};
+use crate::{media, product, report, reviews};
 
 const MAX_LIMIT: usize = 100;
 
-pub const LEVERS: Levers = Levers::on("media").detailed_adds(&[
-    "mediaPurpose",
-    "pageUrl",
-    "resolution",
-    "observedAt",
-    "observedSourceUrls",
-]);
+pub const LEVERS: Levers = Levers {
+    kept: &["mediaId"],
+    frame: &["warnings"],
+    details: &["mediaPurpose", "pageUrl", "resolution", "observedAt", "observedSourceUrls"],
+    expendable: &[&["url", "pageUrl"]],
+    ..Levers::on("media")
+};
 
 pub fn product_tool() -> Tool {
     let description = "A product's photos and videos, as ids for ozon_media_get.";
@@ -156,9 +156,10 @@ async fn of_product(context: Context, input: ProductInput) -> Result<Output> {
             reviews::flow::expect_product(&link, shown)?;
         }
         let document = Document::new(&opened.snapshot, &visit.pack);
-        Ok(Output::of_product(&document, Some(&link), input.limit))
+        Ok(Output::of_product(&document, Some(&link), input.limit).remembered(&visit.context))
     })
     .await
+    .inspect(|it| report::judge(&it.coverage))
 }
 
 async fn of_review(context: Context, input: ReviewInput) -> Result<Output> {
@@ -170,7 +171,8 @@ async fn of_review(context: Context, input: ReviewInput) -> Result<Output> {
         Memos::<SeenReview>::of(&context.home).get(&input.review_id)?.ok_or_else(unknown)?;
     let origin = &OzonSettings::of(&context.settings).origin;
     let link = ProductLink::in_page(&seen.product_path, origin).ok_or_else(unknown)?;
-    if !seen.gallery.is_embedded && seen.gallery.shown_count > 0 {
+    let needs_its_page = !seen.gallery.is_embedded && seen.gallery.shown_count > 0;
+    if needs_its_page {
         let profile = profile::choose(&context.profiles, input.profile_id)?;
         let (request, key) =
             (Request { link: link.clone(), choice: Some(seen.choice), limit: 1 }, seen.key);
@@ -182,13 +184,21 @@ async fn of_review(context: Context, input: ReviewInput) -> Result<Output> {
         // A review that draws no thumbnail has no gallery.
         seen.gallery.is_embedded = true;
     }
-    Ok(Output {
-        review_id: Some(input.review_id.trim().to_owned()),
-        ..Output::new(Purpose::Review, Some(&link), &seen.gallery, seen.observed_at, input.limit)
-    })
+    let output =
+        Output::new(Purpose::Review, Some(&link), &seen.gallery, seen.observed_at, input.limit);
+    report::judge_last_read(needs_its_page && !output.coverage.missing.is_empty());
+    Ok(Output { review_id: Some(input.review_id.trim().to_owned()), ..output.remembered(&context) })
 }
 
 impl Output {
+    fn remembered(self, context: &Context) -> Self {
+        media::remember(
+            context,
+            self.media.iter().map(|item| &item.media).chain(&self.cover_video),
+        );
+        self
+    }
+
     pub fn of_product(
         document: &Document<'_>,
         link: Option<&ProductLink>,
@@ -210,7 +220,7 @@ impl Output {
         let items: &[GalleryItem] = &gallery.items;
         let url = link.map(|link| link.url().to_string());
         let describe = |item: &GalleryItem| Item {
-            media: Media::in_gallery(item),
+            media: Media { observed_at, ..Media::in_gallery(item) },
             media_purpose,
             page_url: url.clone(),
             resolution: if gallery.is_embedded { "largest_observed" } else { "thumbnail" },

@@ -18,15 +18,17 @@ use crate::orders::read::number::{OrderNumber, OrderReference};
 use crate::pack::Pack;
 use crate::page::reply::{self, Price};
 use crate::page::{Document, Gaps, MAIN_TAB, Visit};
-use crate::repair;
 use crate::repair::flow::Repaired;
 use crate::settings::OzonSettings;
+use crate::{media, repair};
 
 pub fn tool() -> Tool {
     let description = "One order's total and parcels, with their goods. Give url, or orderId: an \
                        id or orderNumber from ozon_orders.";
-    Tool::new("ozon_order_detail", Effect::ReadsSite, description, read)
-        .with_levers(Levers::on("items"))
+    Tool::new("ozon_order_detail", Effect::ReadsSite, description, read).with_levers(Levers {
+        frame: &["orderId", "note", "total", "repair", "repairError", "repaired"],
+        ..super::LEVERS
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,9 +87,11 @@ async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
         repair::flow::allow(&visit);
         let (page, is_named) = flow::open(&screen, &named.order).await?;
         let output = Output::new(page, Some(named), is_named, &visit.pack, visit.origin());
+        media::remember(&visit.context, output.items.iter().flat_map(|order| &order.media));
         Ok(repair::flow::report(&visit, output))
     })
     .await
+    .inspect(|it| it.judge(!it.reply.coverage.missing.is_empty()))
 }
 
 impl Wanted {

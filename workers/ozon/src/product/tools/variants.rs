@@ -15,18 +15,23 @@ use crate::page::reply::{self, Price};
 use crate::page::{Document, Gaps, MAIN_TAB, Visit};
 use crate::product::flow::{self, Needs, product_link};
 use crate::product::read::{Product, Variant, VariantGroup};
+use crate::report;
 
 pub fn list_tool() -> Tool {
     let description = "Lists a product's colours, sizes and other variants. Each has its own SKU, \
                        price and reviews.";
-    Tool::new("ozon_product_variants", Effect::ReadsSite, description, list)
-        .with_levers(Levers::on("groups"))
+    Tool::new("ozon_product_variants", Effect::ReadsSite, description, list).with_levers(Levers {
+        kept: &["options.sku"],
+        frame: &["sku"],
+        ..Levers::on("groups")
+    })
 }
 
 pub fn select_tool() -> Tool {
     let description = "Opens a variant and verifies its SKU. Use the returned url from then on.";
-    Tool::new("ozon_product_variant_select", Effect::ReadsSite, description, select)
-        .with_levers(Levers::WHOLE)
+    Tool::new("ozon_product_variant_select", Effect::ReadsSite, description, select).with_levers(
+        Levers { kept: &["sku"], expendable: &[&["url"]], titles: &["title"], ..Levers::WHOLE },
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -51,7 +56,9 @@ struct SelectInput {
 async fn list(context: Context, input: ListInput) -> Result<Variants> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let profile = profile::choose(&context.profiles, input.profile_id)?;
-    Visit::run(&context, &profile, move |visit| async move { read(&visit, &link).await }).await
+    Visit::run(&context, &profile, move |visit| async move { read(&visit, &link).await })
+        .await
+        .inspect(|it| report::judge(&it.coverage))
 }
 
 async fn select(context: Context, input: SelectInput) -> Result<Selected> {

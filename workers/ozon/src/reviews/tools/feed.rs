@@ -74,7 +74,7 @@ fn place_of(cursor: Option<Cursor>, sku: &str, choice: Option<Choice>) -> Result
 pub struct Page<Item> {
     url: Option<String>,
     sku: Option<String>,
-    items: Vec<Item>,
+    pub items: Vec<Item>,
     next_cursor: Option<String>,
     pagination_stalled: bool,
     coverage: FeedCoverage,
@@ -125,6 +125,10 @@ impl<Item> Page<Item> {
             coverage: FeedCoverage { list, page_complete, conflicts: gaps.conflicts },
             observed_at: reply::now(),
         }
+    }
+
+    pub fn judge(&self) {
+        crate::report::judge(&self.coverage.list);
     }
 
     /// Notes a missing value outside the items.

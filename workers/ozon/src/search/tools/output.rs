@@ -158,6 +158,14 @@ struct SearchCoverage {
 }
 
 impl Output {
+    pub fn has_gaps(&self) -> bool {
+        !self.coverage.coverage.missing.is_empty()
+    }
+
+    pub fn media(&self) -> impl Iterator<Item = &Media> {
+        self.products.iter().flat_map(|product| &product.media)
+    }
+
     /// An empty list means that Ozon has nothing only when the status says so.
     pub fn listings(self) -> domain::Result<Listings> {
         let stopped_short = self.status.shortfall()?.map(str::to_owned);
