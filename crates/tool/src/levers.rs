@@ -10,6 +10,7 @@ mod draft;
 mod paging;
 
 use domain::Result;
+use platform::Home;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -140,7 +141,8 @@ impl Levers {
     /// Takes the levers out of `arguments`, which leaves what the tool itself declared in `own`.
     pub(crate) fn pull(
         self,
-        tool: &'static str,
+        home: &Home,
+        tool: &str,
         own: &JsonObject,
         arguments: &mut Value,
     ) -> Result<Pulled> {
@@ -149,7 +151,7 @@ impl Levers {
         };
         let given = ARGUMENTS.iter().filter_map(|name| arguments.shift_remove_entry(*name));
         let asked: Asked = arguments::parse(Value::Object(given.collect()))?;
-        let paging = Paging::begin(tool, self.identity, own, arguments)?;
+        let paging = Paging::begin(home, tool, self.identity, own, arguments)?;
         if asked.format() == Format::Detailed && own["properties"].get(EVIDENCE).is_some() {
             arguments.insert(EVIDENCE.to_owned(), true.into());
         }

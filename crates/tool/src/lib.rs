@@ -8,6 +8,7 @@
 mod arguments;
 pub mod catalogue;
 mod context;
+mod cursors;
 mod images;
 mod levers;
 mod marketplace;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use crate::context::{Context, Operation, Progress, Router, Selection, StoreOperation};
+pub use crate::cursors::Cursors;
 pub use crate::images::{Image, WithImages};
 pub use crate::levers::Levers;
 pub use crate::marketplace::{Check, Inspector, Marketplace, Outcomes, Role, SignIn, Verdict};
@@ -209,7 +211,7 @@ impl Tool {
         let Some(levers) = self.levers else { return (self.handler)(context, arguments) };
         let meter = context.meter.clone();
         let started = levers
-            .pull(self.name, &(self.input_schema)(), &mut arguments)
+            .pull(&context.home, self.name, &(self.input_schema)(), &mut arguments)
             .map(|pulled| ((self.handler)(context, arguments), pulled));
         async move {
             let (work, pulled) = started?;

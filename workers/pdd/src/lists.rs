@@ -1,7 +1,6 @@
 //! What the order list and the after-sales list share: a [`Query`] gives a [`Batch`] of rows, and
 //! the bookmark from which the next batch goes on.
 
-mod cursor;
 pub mod flow;
 pub mod pack;
 pub mod position;

@@ -1,22 +1,22 @@
 //! A cursor for the middle of a page, so that rows which a budget trims are never skipped.
 //!
 //! The tool's own cursor points past its whole page. Ours repeats the call that gave the page, and
-//! names the last row that was shown. It holds only arguments that its bearer could pass anyway.
+//! names the last row that was shown. The tool's cursor for that page follows it as it is, since
+//! encoding it again would lengthen it by a third.
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use domain::{Code, Digest, Result};
+use platform::Home;
 use serde_json::{Value, json};
 
 use super::{EVIDENCE, Names};
-use crate::JsonObject;
+use crate::{Cursors, JsonObject};
 
 pub(super) const ARGUMENT: &str = "cursor";
 const PREFIX: &str = "rest1.";
 const PROFILE: &str = "profileId";
 
 pub(super) struct Paging {
-    tool: &'static str,
+    cursors: Cursors<(JsonObject, Mark)>,
     identity: Names,
     /// The optional arguments of the call. The required ones come again by themselves.
     arguments: JsonObject,
@@ -31,7 +31,8 @@ type Mark = (usize, String);
 impl Paging {
     /// `None` for a tool without a cursor. One of our cursors is replaced by what it stands for.
     pub fn begin(
-        tool: &'static str,
+        home: &Home,
+        tool: &str,
         identity: Names,
         schema: &JsonObject,
         arguments: &mut JsonObject,
@@ -41,15 +42,20 @@ impl Paging {
         }
         arguments.retain(|_, value| !value.is_null());
         let cursor = arguments.get(ARGUMENT).and_then(Value::as_str).unwrap_or_default();
-        let (mut page, mut last_shown) = (cursor.trim().to_owned(), None);
-        if let Some(ours) = page.strip_prefix(PREFIX) {
-            let (earlier, mark, own) = decode(tool, ours).ok_or_else(|| {
+        let cursor = cursor.trim().to_owned();
+        let ours =
+            cursor.strip_prefix(PREFIX).map(|ours| ours.split_once('.').unwrap_or((ours, "")));
+        let page = ours.map_or(cursor.as_str(), |(_, page)| page).to_owned();
+        // The seal holds only beside this page.
+        let (cursors, mut last_shown) = (Cursors::of(home, &format!("{tool} {page}"))?, None);
+        if let Some((sealed, _)) = ours {
+            let (earlier, mark) = cursors.open(sealed).ok_or_else(|| {
                 Code::INVALID_REQUEST.because(format!(
                     "This cursor is not from {tool}. Pass nextCursor unchanged, or start again without it."
                 ))
             })?;
-            restore(arguments, earlier, &own)?;
-            (page, last_shown) = (own, Some(mark));
+            restore(arguments, earlier, &page)?;
+            last_shown = Some(mark);
         }
         let required = schema.get("required").and_then(Value::as_array);
         let mut arguments = arguments.clone();
@@ -57,7 +63,7 @@ impl Paging {
             ![ARGUMENT, EVIDENCE].contains(&name.as_str())
                 && !required.into_iter().flatten().any(|required| required == name)
         });
-        Ok(Some(Self { tool, identity, arguments, page, last_shown }))
+        Ok(Some(Self { cursors, identity, arguments, page, last_shown }))
     }
 
     /// How many of the page's rows were shown before. `None` when the last of those has left the
@@ -74,9 +80,10 @@ impl Paging {
         let mut arguments = self.arguments.clone();
         // The client's default profile may have changed by then.
         arguments.extend(reply.get(PROFILE).map(|id| (PROFILE.to_owned(), id.clone())));
-        let place = json!([arguments, (number, self.key_of(last))]).to_string();
-        let rest = format!("{}.{}", URL_SAFE_NO_PAD.encode(place), self.page);
-        let cursor = format!("{PREFIX}{}.{rest}", checksum(self.tool, &rest));
+        // JSON and a mark always serialize.
+        let sealed =
+            self.cursors.seal(&(arguments, (number, self.key_of(last)))).unwrap_or_default();
+        let cursor = format!("{PREFIX}{sealed}.{}", self.page);
         match reply.get_mut("pagination") {
             Some(Value::Object(pagination)) => {
                 drop(pagination.insert("nextCursor".into(), cursor.into()));
@@ -88,15 +95,8 @@ impl Paging {
     /// No lever changes these fields, so a shaped row has the key of its original.
     fn key_of(&self, row: &JsonObject) -> String {
         let identity: Vec<_> = self.identity.iter().map(|name| row.get(*name)).collect();
-        short_hash(&json!(identity).to_string(), 12)
+        Digest::of(json!(identity).to_string().as_bytes()).as_str()[..12].to_owned()
     }
-}
-
-fn decode(tool: &str, cursor: &str) -> Option<(JsonObject, Mark, String)> {
-    let (_, rest) = cursor.split_once('.').filter(|(sum, rest)| *sum == checksum(tool, rest))?;
-    let (place, page) = rest.split_once('.')?;
-    let (arguments, mark) = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(place).ok()?).ok()?;
-    Some((arguments, mark, page.to_owned()))
 }
 
 fn restore(arguments: &mut JsonObject, earlier: JsonObject, page: &str) -> Result<()> {
@@ -111,12 +111,4 @@ fn restore(arguments: &mut JsonObject, earlier: JsonObject, page: &str) -> Resul
     arguments.shift_remove(ARGUMENT);
     arguments.extend((!page.is_empty()).then(|| (ARGUMENT.to_owned(), page.into())));
     Ok(())
-}
-
-fn checksum(tool: &str, content: &str) -> String {
-    short_hash(&format!("{tool} {content}"), 6)
-}
-
-fn short_hash(content: &str, digits: usize) -> String {
-    Digest::of(content.as_bytes()).as_str()[..digits].to_owned()
 }

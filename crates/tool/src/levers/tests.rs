@@ -25,6 +25,14 @@ struct Input {
     evidence: bool,
 }
 
+thread_local! {
+    static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap();
+}
+
+fn home() -> Home {
+    FOLDER.with(|folder| Home::at(folder.path()).unwrap())
+}
+
 fn row(number: usize) -> Value {
     json!({
         "id": format!("bk_{number}"),
@@ -41,7 +49,7 @@ fn row(number: usize) -> Value {
 
 /// A paged tool over `list`, whose own cursor is the next page's offset.
 fn call_on(list: &[usize], mut arguments: Value) -> Result<Value> {
-    let pulled = LEVERS.pull("search", &schema::flat::<Input>(), &mut arguments)?;
+    let pulled = LEVERS.pull(&home(), "search", &schema::flat::<Input>(), &mut arguments)?;
     let input: Input = arguments::parse(arguments)?;
     let start = input.cursor.map_or(0, |cursor| cursor.parse().unwrap());
     let end = list.len().min(start + input.limit.unwrap_or(8));
@@ -148,7 +156,7 @@ fn one_record_loses_its_largest_fields_and_keeps_its_warnings() {
     });
     let mut arguments = json!({ "budget_tokens": 70 });
     let levers = Levers { kept: &["sku", "priceRub"], ..Levers::WHOLE };
-    let pulled = levers.pull("product", &schema::flat::<crate::NoInput>(), &mut arguments);
+    let pulled = levers.pull(&home(), "product", &schema::flat::<crate::NoInput>(), &mut arguments);
     let reply = pulled.unwrap().shape(reply, 0);
     assert_eq!(keys(&reply), ["sku", "title", "priceRub", "coverage", "_meta"]);
     assert_eq!(reply["_meta"]["dropped"], json!(["description"]));
@@ -166,7 +174,7 @@ fn many_failures_lose_their_words_before_the_budget_or_the_row_does() {
         "_meta": { "stores_queried": stores, "provenance": "simulated" },
     });
     let mut arguments = json!({ "budget_tokens": 300 });
-    let pulled = LEVERS.pull("search", &schema::flat::<crate::NoInput>(), &mut arguments);
+    let pulled = LEVERS.pull(&home(), "search", &schema::flat::<crate::NoInput>(), &mut arguments);
     let reply = pulled.unwrap().shape(reply, 0);
     assert!(tokens(&reply) <= 300 && reply["results"][0]["name"].is_string(), "{reply}");
     assert_eq!(reply["stores_failed"][9], json!({ "store": stores[9], "code": "timeout" }));

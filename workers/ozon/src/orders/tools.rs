@@ -2,10 +2,10 @@
 
 pub mod detail;
 
-use domain::{AccountId, Coverage, Digest, ProfileId, Result, Timestamp};
+use domain::{AccountId, Coverage, Digest, Failure, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tool::{Context, Effect, Levers, Tool};
+use tool::{Context, Cursors, Effect, Levers, Tool};
 use url::Url;
 
 use super::flow::{Pages, Tab};
@@ -22,6 +22,7 @@ use crate::page::{Document, Visit};
 use crate::repair::flow::Repaired;
 use crate::{media, repair};
 
+const NAME: &str = "ozon_orders";
 const DEFAULT_LIMIT: usize = 30;
 pub const MAX_THUMBNAILS: usize = 3;
 /// Fields of the reply that the list's rows do not show.
@@ -37,7 +38,7 @@ const LEVERS: Levers = Levers {
 
 pub fn tool() -> Tool {
     Tool::new(
-        "ozon_orders",
+        NAME,
         Effect::ReadsSite,
         "The owner's orders as Ozon lists them: number, status and delivery. ozon_order_detail has the goods.",
         list,
@@ -134,16 +135,22 @@ pub fn id_of(number: &OrderNumber) -> String {
 }
 
 async fn list(context: Context, input: Input) -> Result<Repaired<Output>> {
-    let id = profile::choose(&context.profiles, input.profile_id.clone())?;
-    Visit::run(&context, &id, |visit| async move {
+    let id = profile::choose(&context.profiles, input.profile_id)?;
+    let cursors = Cursors::<String>::of(&context.home, NAME)?;
+    let cursor = input.cursor.filter(|cursor| !cursor.trim().is_empty());
+    let after = cursor.map(|cursor| cursors.open(&cursor).ok_or_else(stale)).transpose()?;
+    Visit::run(&context, &id, move |visit| async move {
         repair::flow::allow(&visit);
         let account = visit.account().await?;
         let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
-        let (mut found, was_cut) = collect(&visit, &account, &input, limit).await?;
+        let (mut found, was_cut) =
+            collect(&visit, &account, input.status, after.as_deref(), limit).await?;
         let has_next = found.len() > limit;
         found.truncate(limit);
         let last = found.last().filter(|_| has_next);
-        let cursor = last.map(|last| cursor_after(&last.number, &account, input.status));
+        let cursor = last
+            .map(|last| cursors.seal(&mark(&last.number, &account, input.status)))
+            .transpose()?;
         let output =
             Output::new(&found, input.status, (cursor, was_cut), &visit.pack, visit.origin());
         media::remember(&visit.context, output.items.iter().flat_map(|order| &order.media));
@@ -197,25 +204,24 @@ impl Output {
 async fn collect(
     visit: &Visit,
     account: &AccountId,
-    input: &Input,
+    filter: Filter,
+    after: Option<&str>,
     limit: usize,
 ) -> Result<(Vec<ListedOrder>, bool)> {
-    let tabs: &[Tab] = match input.status {
+    let tabs: &[Tab] = match filter {
         Filter::Active => &[Tab::Current],
         Filter::Completed => &[Tab::Archive],
         Filter::All => &[Tab::Current, Tab::Archive],
     };
     let wanted = |listed: &[ListedOrder]| -> Option<Vec<ListedOrder>> {
-        let start = match input.cursor.as_ref().filter(|cursor| !cursor.trim().is_empty()) {
-            Some(cursor) => {
-                listed.iter().position(|order| {
-                    cursor_after(&order.number, account, input.status) == *cursor
-                })? + 1
+        let start = match after {
+            Some(after) => {
+                listed.iter().position(|it| mark(&it.number, account, filter) == after)? + 1
             }
             None => 0,
         };
         let is_wanted = |order: &&ListedOrder| {
-            !matches!(input.status, Filter::Active) || !order.is_finished(&visit.pack)
+            !matches!(filter, Filter::Active) || !order.is_finished(&visit.pack)
         };
         Some(listed[start..].iter().filter(is_wanted).cloned().collect())
     };
@@ -232,15 +238,16 @@ async fn collect(
         }
         was_cut |= pages.has_more();
     }
-    let stale = || {
-        INVALID_CURSOR.because("The cursor is for another status or account, or its order has left the list. Start again without it.")
-    };
     Ok((wanted(&listed).ok_or_else(stale)?, was_cut))
 }
 
-/// Names an order, not a position, so new orders shift nothing and a restart loses nothing.
-fn cursor_after(number: &OrderNumber, account: &AccountId, filter: Filter) -> String {
-    Digest::of(format!("{account} {filter:?} {number}").as_bytes()).as_str()[..32].to_owned()
+fn stale() -> Failure {
+    INVALID_CURSOR.because("The cursor is for another status or account, or its order has left the list. Start again without it.")
+}
+
+/// What a cursor holds. It names an order, not a position, so new orders shift nothing.
+fn mark(number: &OrderNumber, account: &AccountId, filter: Filter) -> String {
+    Digest::of(format!("{account} {filter:?} {number}").as_bytes()).as_str()[..16].to_owned()
 }
 
 pub fn detail_url(number: &OrderNumber, pack: &Pack, origin: &Url) -> String {

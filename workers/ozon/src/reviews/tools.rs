@@ -19,6 +19,8 @@ use crate::media::tools::galleries::{self, review_id};
 use crate::page::Gaps;
 use crate::product::flow::product_link;
 
+const REVIEWS: &str = "ozon_reviews";
+const QUESTIONS: &str = "ozon_questions";
 /// `ozon_review_media` gives the rest.
 const MAX_MEDIA: usize = 3;
 pub const QUESTION_LEVERS: Levers = Levers {
@@ -32,7 +34,7 @@ pub const QUESTION_LEVERS: Levers = Levers {
 pub fn tool() -> Tool {
     let description = "A product's reviews in full, with replies. By default this variant's, the \
                        useful first. A cursor needs the same scope and sort.";
-    Tool::new("ozon_reviews", Effect::ReadsSite, description, read_reviews).with_levers(Levers {
+    Tool::new(REVIEWS, Effect::ReadsSite, description, read_reviews).with_levers(Levers {
         identity: &["id"],
         kept: &["sku"],
         frame: &["sku", "reviewScope", "paginationStalled"],
@@ -67,7 +69,7 @@ async fn read_reviews(context: Context, input: Input) -> Result<Output> {
     let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
     let request = Request { link: link.clone(), choice: Some(choice), limit };
     let (batch, next) =
-        feed::read(&context, input.profile_id, request, input.cursor.as_deref()).await?;
+        feed::read(&context, REVIEWS, input.profile_id, request, input.cursor.as_deref()).await?;
     galleries::remember(&context.home, &link, choice, &batch.items)?;
     let output = Output::new(Some(&link), choice, &batch, next, input.evidence == Some(true));
     output.page.judge();
@@ -263,7 +265,7 @@ impl Item {
 
 pub fn questions_tool() -> Tool {
     let description = "Buyers' questions about a product and its variants, with answers.";
-    Tool::new("ozon_questions", Effect::ReadsSite, description, read_questions)
+    Tool::new(QUESTIONS, Effect::ReadsSite, description, read_questions)
         .with_levers(QUESTION_LEVERS)
 }
 
@@ -296,7 +298,7 @@ async fn read_questions(context: Context, input: QuestionsInput) -> Result<Page<
     let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
     let request = Request { link: link.clone(), choice: None, limit };
     let (batch, next) =
-        feed::read(&context, input.profile_id, request, input.cursor.as_deref()).await?;
+        feed::read(&context, QUESTIONS, input.profile_id, request, input.cursor.as_deref()).await?;
     let page = Page::new(Some(&link), &batch, next, describe_question);
     page.judge();
     Ok(page)

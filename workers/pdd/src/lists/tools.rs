@@ -5,8 +5,8 @@ use jiff::civil::Date;
 use profiles::Profile;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tool::Cursors;
 
-use super::cursor::CursorKey;
 use super::{Bookmark, ListRow, Query, ShownFilters};
 use crate::codes::VALIDATION_FAILED;
 use crate::days::{self, Days};
@@ -62,13 +62,13 @@ pub async fn list<Row: ListRow>(
     tool: &'static str,
     input: ListInput<impl Serialize>,
 ) -> Result<List<Row>> {
-    let key = CursorKey::of(&context.home)?;
-    let (profile, asked, from) = start_or_resume(context, tool, &key, input)?;
+    let cursors = Cursors::of(&context.home, tool)?;
+    let (profile, asked, from) = start_or_resume(context, tool, &cursors, input)?;
     let source = source(context, &profile);
     let (shop, batch) = source.list(asked.query.clone(), from).await?;
     let caveats = Caveats::of_batch(&batch);
-    let cursor = batch.next.map(|at| Cursor { asked: asked.clone(), shop: shop.id.clone(), at });
-    let next_cursor = cursor.map(|cursor| key.seal(tool, &cursor)).transpose()?;
+    let cursor = batch.next.map(|at| Place { asked: asked.clone(), shop: shop.id.clone(), at });
+    let next_cursor = cursor.map(|cursor| cursors.seal(&cursor)).transpose()?;
     let (has_more, limit) = (next_cursor.is_some(), asked.query.limit);
     Ok(List {
         source: source.kind(),
@@ -91,7 +91,7 @@ struct FirstCall {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Cursor {
+struct Place {
     asked: FirstCall,
     shop: String,
     at: Bookmark,
@@ -100,7 +100,7 @@ struct Cursor {
 fn start_or_resume(
     context: &Context,
     tool: &str,
-    key: &CursorKey,
+    cursors: &Cursors<Place>,
     input: ListInput<impl Serialize>,
 ) -> Result<(Profile, FirstCall, Option<Bookmark>)> {
     let status = serde_json::to_value(&input.status).map_err(Failure::internal)?;
@@ -116,7 +116,12 @@ fn start_or_resume(
         let asked = FirstCall { profile: profile.id.clone(), dates: [start, end], query };
         return Ok((profile, asked, None));
     };
-    let Cursor { asked, shop, at } = key.open(tool, &cursor)?;
+    let Place { asked, shop, at } = cursors.open(&cursor).ok_or_else(|| {
+        VALIDATION_FAILED.because(format!(
+            "This cursor is not from {tool} in this home. Pass pagination.nextCursor unchanged, or \
+             start again without a cursor."
+        ))
+    })?;
     let chosen = input.profile_id.or_else(|| context.selection.get());
     let profile = arguments::profile(context, chosen.or(Some(asked.profile.clone())))?;
     let differences = [

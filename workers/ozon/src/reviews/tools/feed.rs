@@ -6,7 +6,7 @@ use domain::{Coverage, ProfileId, Result, Timestamp};
 use platform::stored::Stored;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tool::{Context, Memo, Memos};
+use tool::{Context, Cursors, Memo, Memos};
 
 use crate::account::profile;
 use crate::codes::INVALID_CURSOR;
@@ -17,19 +17,20 @@ use crate::reviews::read::{Choice, Entry, Post};
 
 pub const DEFAULT_LIMIT: usize = 15;
 
+/// What a cursor names. It lists the entries that were given, so it is too large to travel.
 #[derive(Serialize, Deserialize)]
-struct Cursor {
+struct Bookmark {
     sku: String,
-    /// Only reviews have one, so this also tells the two tools apart.
+    /// Only reviews have one.
     choice: Option<Choice>,
     place: Place,
 }
 
-impl Stored for Cursor {
+impl Stored for Bookmark {
     const VERSION: u32 = 1;
 }
 
-impl Memo for Cursor {
+impl Memo for Bookmark {
     const FOLDER: &'static str = "ozon-feed-cursors";
     const KEEP: Duration = Duration::from_hours(7 * 24);
     const MAX_COUNT: usize = 500;
@@ -38,27 +39,32 @@ impl Memo for Cursor {
 /// The entries after the cursor, and the cursor for the rest.
 pub async fn read<T: Entry + 'static>(
     context: &Context,
+    tool: &str,
     profile: Option<ProfileId>,
     request: Request,
     cursor: Option<&str>,
 ) -> Result<(Batch<T>, Option<String>)> {
-    let cursors = Memos::<Cursor>::of(&context.home);
+    let cursors = Cursors::<String>::of(&context.home, tool)?;
+    let bookmarks = Memos::<Bookmark>::of(&context.home);
     let (sku, choice) = (request.link.sku().to_string(), request.choice);
     let from = match cursor.filter(|cursor| !cursor.trim().is_empty()) {
-        Some(cursor) => Some(place_of(cursors.get(cursor)?, &sku, choice)?),
+        Some(cursor) => {
+            let bookmark = cursors.open(cursor).map_or(Ok(None), |key| bookmarks.get(&key))?;
+            Some(place_of(bookmark, &sku, choice)?)
+        }
         None => None,
     };
     let profile = profile::choose(&context.profiles, profile)?;
     let work = |visit| async move { flow::read::<T>(&visit, &request, from).await };
     let (batch, place) = Visit::run(context, &profile, work).await?;
-    let next = (batch.end == End::More).then(|| cursors.issue(Cursor { sku, choice, place }));
+    let next = (batch.end == End::More)
+        .then(|| cursors.seal(&bookmarks.issue(Bookmark { sku, choice, place })?));
     Ok((batch, next.transpose()?))
 }
 
-fn place_of(cursor: Option<Cursor>, sku: &str, choice: Option<Choice>) -> Result<Place> {
-    let problem = match cursor {
-        None => "is unknown or over a week old",
-        Some(it) if it.choice.is_some() != choice.is_some() => "is from another tool",
+fn place_of(bookmark: Option<Bookmark>, sku: &str, choice: Option<Choice>) -> Result<Place> {
+    let problem = match bookmark {
+        None => "is unknown, from another tool or over a week old",
         Some(it) if it.sku != sku => "is for another product",
         Some(it) if it.choice != choice => "is for another sort or scope",
         Some(it) => return Ok(it.place),
