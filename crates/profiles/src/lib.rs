@@ -3,20 +3,20 @@
 //! They live outside the ledger, so that reading keeps working while the ledger is damaged.
 
 pub mod calibration;
+mod failure;
 mod profile;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use domain::{Code, ProfileId, Result};
+use domain::{ProfileId, Result};
 use platform::stored::Stored;
 use platform::{Home, files};
 
+pub use crate::failure::ProfileFailure;
 pub use crate::profile::{AuthState, Calibration, CalibrationState, Profile, ShopBinding};
 
-pub const PROFILE_EXISTS: Code = Code::new("profile_exists");
-pub const TOO_MANY_PROFILES: Code = Code::new("too_many_profiles");
 pub const MAX_PROFILES: usize = 500;
 
 /// One folder for each profile. Only the daemon changes them while it runs.
@@ -53,8 +53,8 @@ impl Profiles {
     }
 
     pub fn get(&self, id: &ProfileId) -> Result<Profile> {
-        let profile = Profile::load(&self.file(id))?
-            .ok_or_else(|| Code::UNKNOWN_PROFILE.because(format!("There is no profile {id}.")))?;
+        let profile =
+            Profile::load(&self.file(id))?.ok_or_else(|| ProfileFailure::Unknown(id.clone()))?;
         // The folder's name wins, so a copied folder is a profile of its own.
         Ok(Profile { id: id.clone(), ..profile })
     }
@@ -63,12 +63,10 @@ impl Profiles {
         let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
         let id = &profile.id;
         if self.file(id).exists() {
-            return Err(PROFILE_EXISTS.because(format!("Profile {id} already exists.")));
+            return Err(ProfileFailure::Exists(id.clone()).into());
         }
         if self.ids()?.len() >= MAX_PROFILES {
-            return Err(TOO_MANY_PROFILES.because(format!(
-                "A home holds at most {MAX_PROFILES} profiles. Remove one first."
-            )));
+            return Err(ProfileFailure::TooMany.into());
         }
         let folder = self.home.profile_dir(id);
         files::create_private_dir(&folder)
@@ -106,7 +104,7 @@ impl Profiles {
 
 #[cfg(test)]
 mod tests {
-    use domain::Site;
+    use domain::{Code, Site};
 
     use super::*;
 
@@ -123,7 +121,7 @@ mod tests {
         let refusal = profiles.set_auth_state(&new.id, AuthState::Authenticated).unwrap_err();
 
         assert_eq!(refusal.code, Code::NEWER_FORMAT);
-        assert_eq!(profiles.create(&new).unwrap_err().code, PROFILE_EXISTS);
+        assert_eq!(profiles.create(&new).unwrap_err().code, Code::new("profile_exists"));
         assert_eq!(std::fs::read(profiles.file(&new.id)).unwrap(), br#"{"version":2}"#);
         assert_eq!(profiles.list().unwrap(), [old]);
     }

@@ -23,6 +23,7 @@ mod cart;
 mod checkout;
 mod cli;
 mod codes;
+mod failure;
 mod import;
 mod inspect;
 mod link;

@@ -1,10 +1,11 @@
 //! Arguments that several tools share: which shops are meant, and an order number.
 
 use domain::{Code, Failure, ProfileId, Result};
-use profiles::Profile;
+use profiles::{Profile, ProfileFailure};
 
 use crate::Context;
-use crate::codes::{self, PROFILE_REQUIRED, VALIDATION_FAILED};
+use crate::codes::{self, VALIDATION_FAILED};
+use crate::failure::SiteFailure;
 use crate::pack::Pack;
 use crate::reply::ShopFailure;
 
@@ -14,14 +15,10 @@ pub fn profile(context: &Context, named: Option<ProfileId>) -> Result<Profile> {
         let mut all = all_profiles(context)?;
         return match (all.len(), unreadable_profiles(context)?.pop()) {
             // It may be the shop that is meant, so no other answers for it.
-            (0 | 1, Some((id, _))) => Err(PROFILE_REQUIRED.because(format!(
-                "Profile {id} cannot be read; `shopsteward doctor` says why. Pass a profileId."
-            ))),
-            (0, None) => Err(no_profiles()),
+            (0 | 1, Some((id, _))) => Err(SiteFailure::UnreadableProfile(id).into()),
+            (0, None) => Err(SiteFailure::NoProfile.into()),
             (1, None) => Ok(all.remove(0)),
-            (count, _) => Err(PROFILE_REQUIRED.because(format!(
-                "There are {count} shops. Pass a profileId from pdd_profiles_list, or call pdd_profile_use."
-            ))),
+            (count, _) => Err(SiteFailure::SeveralProfiles(count).into()),
         };
     };
     named_profile(context, &id, "pdd_profiles_list")
@@ -31,7 +28,9 @@ pub fn profile(context: &Context, named: Option<ProfileId>) -> Result<Profile> {
 pub fn named_profile(context: &Context, id: &ProfileId, list: &str) -> Result<Profile> {
     match context.profiles.get(id) {
         Ok(profile) if profile.site == crate::SITE => Ok(profile),
-        Err(failure) if !failure.is(&Code::UNKNOWN_PROFILE) => Err(failure),
+        Err(failure) if !matches!(failure.cause(), Some(ProfileFailure::Unknown(_))) => {
+            Err(failure)
+        }
         _ => Err(Code::UNKNOWN_PROFILE
             .because(format!("There is no Pinduoduo profile {id}. See {list}."))),
     }
@@ -40,7 +39,9 @@ pub fn named_profile(context: &Context, id: &ProfileId, list: &str) -> Result<Pr
 /// The named profiles, each once, or else all.
 fn profiles(context: &Context, named: Option<Vec<ProfileId>>) -> Result<Vec<Profile>> {
     let Some(mut ids) = named else {
-        return Some(all_profiles(context)?).filter(|all| !all.is_empty()).ok_or_else(no_profiles);
+        return Some(all_profiles(context)?)
+            .filter(|all| !all.is_empty())
+            .ok_or_else(|| SiteFailure::NoProfile.into());
     };
     ids.sort();
     ids.dedup();
@@ -57,7 +58,7 @@ pub fn all_profiles(context: &Context) -> Result<Vec<Profile>> {
 pub fn unreadable_profiles(context: &Context) -> Result<Vec<(ProfileId, Failure)>> {
     let unreadable = |id| {
         let failure = context.profiles.get(&id).err()?;
-        (!failure.is(&Code::UNKNOWN_PROFILE)).then_some((id, failure))
+        (!matches!(failure.cause(), Some(ProfileFailure::Unknown(_)))).then_some((id, failure))
     };
     Ok(context.profiles.ids()?.into_iter().filter_map(unreadable).collect())
 }
@@ -68,10 +69,6 @@ pub fn order_no(context: &Context, text: &str) -> Result<String> {
         return Ok(number);
     }
     Err(VALIDATION_FAILED.because("orderNo must be whole, such as 260708-123456789012345."))
-}
-
-fn no_profiles() -> Failure {
-    PROFILE_REQUIRED.because("There is no shop profile yet. Call pdd_profiles_create.")
 }
 
 /// When all shops are meant, a profile that cannot be read is a failure from the start.

@@ -9,15 +9,23 @@ use profiles::calibration::Report;
 use profiles::{Calibration, CalibrationState, Profile};
 use tool::{Check, Verdict};
 
-use crate::codes::PROFILE_REQUIRED;
+use crate::failure::SiteFailure;
 use crate::shops::tools::AnyProfile;
 use crate::{Context, arguments};
 
 pub async fn command(context: Context, input: AnyProfile) -> Result<Report> {
     let id = match arguments::profile(&context, input.profile_id) {
-        Err(failure) if failure.is(&PROFILE_REQUIRED) => {
-            return Err(PROFILE_REQUIRED
-                .because("Pass --profile with a shop from `shopsteward profile list`."));
+        Err(failure)
+            if matches!(
+                failure.cause(),
+                Some(
+                    SiteFailure::NoProfile
+                        | SiteFailure::SeveralProfiles(_)
+                        | SiteFailure::UnreadableProfile(_)
+                )
+            ) =>
+        {
+            return Err(SiteFailure::NoProfileOption.into());
         }
         profile => profile?.id,
     };

@@ -6,7 +6,8 @@ use domain::{Failure, Result};
 use serde_json::{Value, json};
 
 use crate::after_sales::{AfterSale, AfterSaleRow};
-use crate::codes;
+use crate::failure::SiteFailure;
+
 use crate::levers;
 use crate::lists::{ListPage, ListRow, Pager};
 use crate::orders::{Order, OrderRow};
@@ -37,7 +38,7 @@ pub fn inspectors() -> Vec<(&'static str, tool::Inspector)> {
 pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> Result<Value> {
     let pack = &*Pack::load(settings)?;
     if let Some(barrier) = Barrier::on(snapshot, pack) {
-        return Err(barrier.failure("The saved page"));
+        return Err(SiteFailure::Barred { subject: "The saved page".to_owned(), barrier }.into());
     }
     let read = match kind {
         InspectKind::Orders => list::<OrderRow>(snapshot, pack),
@@ -47,9 +48,7 @@ pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> R
         InspectKind::AfterSale => AfterSale::read(snapshot, pack)
             .map(|item| (json!({ "item": item }), Caveats::of_detail(&item.notes))),
     };
-    let (body, caveats) = read.ok_or_else(|| {
-        codes::PAGE_CHANGED.because("The file has none of the landmarks of this kind of page.")
-    })?;
+    let (body, caveats) = read.ok_or(SiteFailure::OtherKindOfPage)?;
     let head =
         json!({ "source": SourceKind::Browser, "shop": Header::read(snapshot, &pack.shell) });
     let parts = [head, body, serde_json::to_value(caveats).map_err(Failure::internal)?];

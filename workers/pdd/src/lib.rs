@@ -27,6 +27,7 @@ mod cli;
 mod codes;
 mod days;
 mod export;
+mod failure;
 mod inspect;
 mod levers;
 mod lists;

@@ -11,11 +11,12 @@ use gate::{ApprovalCode, Draft, Facts, Permit, Plan, PlanView, Targets, Way, Wor
 use serde::{Deserialize, Serialize};
 use tool::PlanLabel;
 
+use crate::codes::StoreRefusal;
 use crate::directory::Directory;
 use crate::quote::{Quote, Wanted};
 use crate::shop::{Finish, Shop};
 use crate::store::{Capability, Market, Mode, Store};
-use crate::{Context, codes, id};
+use crate::{Context, id};
 
 const PLAN_LIFETIME: Duration = Duration::from_mins(5);
 /// A plan names a browser profile, and a store's has none.
@@ -94,7 +95,9 @@ pub async fn confirm(
 ) -> Result<(PlanView, Attempted)> {
     let plan = match context.gate.plan(&token).await {
         Ok(plan) if plan.facts.site == Site::STORE => plan,
-        Err(failure) if !failure.is(&gate::codes::CONFIRMATION_MISSING) => return Err(failure),
+        Err(failure) if !matches!(failure.cause(), Some(gate::PlanRefusal::Missing)) => {
+            return Err(failure);
+        }
         _ => return Err(unknown_approval()),
     };
     driver::confirm(&context.gate, (plan.token, plan.digest), code, |plan| attempt(context, plan))
@@ -130,12 +133,12 @@ impl Act for HandOff {
     type Ready = Finish;
 
     async fn read(&self, _: &Plan) -> Result<Reading<Finish>, Unread> {
-        let (quote, finish) = match self.shop.quote(&self.record.wishes).await {
-            Err(gone) if gone.is(&codes::CART_REFUSED) || gone.is(&codes::UNKNOWN_PRODUCT) => {
-                return Err(Unread::changed(&gone.message));
-            }
-            quoted => quoted?,
-        };
+        let quoted = self.shop.quote(&self.record.wishes).await;
+        let (quote, finish) = quoted.map_err(|failure| match failure.cause() {
+            Some(StoreRefusal::NoCart { problem }) => Unread::changed(problem),
+            Some(gone @ StoreRefusal::UnknownProduct) => Unread::changed(&gone.to_string()),
+            _ => failure.into(),
+        })?;
         let facts = quote.facts(&self.store, self.record.address.as_deref());
         finish.wait_for_turn().await?;
         Ok(Reading { facts, way: Way::HandOff { url: None }, ready: finish })

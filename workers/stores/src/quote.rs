@@ -68,7 +68,7 @@ impl Quote {
             let price = offer.variant.price.filter(|_| offer.variant.available == Some(true));
             let unit_price = price.ok_or_else(|| {
                 let sku = id::sku(&item.key.variant);
-                codes::CART_REFUSED.because(format!("Item {sku} is not for sale, or has no price."))
+                codes::no_cart(format!("Item {sku} is not for sale, or has no price"))
             })?;
             let name = domain::vendor::shorten(&offer.name(), product::NAME_CHARS);
             lines.push(Line {
@@ -82,7 +82,7 @@ impl Quote {
         let currency = lines.first().map(|line| line.unit_price.currency);
         let currency = currency
             .filter(|first| lines.iter().all(|line| line.unit_price.currency == *first))
-            .ok_or_else(|| codes::CART_REFUSED.because("These items are not in one currency."))?;
+            .ok_or_else(|| codes::no_cart("These items are not in one currency".to_owned()))?;
         let costs =
             lines.iter().map(|line| line.unit_price.minor.saturating_mul(line.quantity.into()));
         let total = Money::new(costs.fold(0, u64::saturating_add), currency);

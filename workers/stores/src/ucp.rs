@@ -119,7 +119,9 @@ impl Client {
             let answer = self.route.send(Method::POST, url.clone(), post).await?;
             self.meter.add_upstream(answer.body.len());
             outcome = rpc::payload(&answer);
-            if !outcome.as_ref().is_err_and(|failure| failure.is(&rpc::VERSION_UNSUPPORTED)) {
+            if !outcome.as_ref().is_err_and(|failure| {
+                matches!(failure.cause(), Some(codes::StoreRefusal::NoCommonVersion { .. }))
+            }) {
                 break;
             }
         }

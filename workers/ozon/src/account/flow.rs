@@ -8,7 +8,7 @@ use profiles::AuthState;
 use url::Url;
 
 use super::screen::{SaveFlag, Screen};
-use crate::codes::SITE_BLOCKED;
+use crate::failure::Barrier;
 use crate::page::{Document, MAIN_TAB, Visit};
 
 /// The owner types in this tab, so no other tool uses it.
@@ -50,7 +50,7 @@ pub async fn check_session(visit: &Visit) -> Result<Session> {
         Ok((_, Waited::Found((), snapshot) | Waited::GaveUp(snapshot))) => {
             session(visit, &snapshot, visit.auth_state(&snapshot).await?).await
         }
-        Err(failure) if failure.is(&SITE_BLOCKED) => {
+        Err(failure) if failure.cause().is_some_and(Barrier::is_block) => {
             let page = visit.browser.page(MAIN_TAB).await?;
             session(visit, &page.snapshot().await?, AuthState::SiteBlocked).await
         }

@@ -1,7 +1,7 @@
 //! Which Ozon profile a call uses.
 
 use domain::{Code, Failure, ProfileId, Result};
-use profiles::{PROFILE_EXISTS, Profile, Profiles};
+use profiles::{Profile, ProfileFailure, Profiles};
 
 pub const DEFAULT_ID: &str = "ozon";
 
@@ -16,7 +16,7 @@ pub fn choose(profiles: &Profiles, named: Option<ProfileId>) -> Result<ProfileId
 pub fn choose_or_create(profiles: &Profiles, named: Option<ProfileId>) -> Result<ProfileId> {
     let id = named.map_or_else(|| DEFAULT_ID.parse().map_err(Failure::internal), Ok)?;
     match profiles.create(&Profile::new(id.clone(), crate::SITE, id.as_str())) {
-        Err(failure) if !failure.is(&PROFILE_EXISTS) => Err(failure),
+        Err(failure) if !matches!(failure.cause(), Some(ProfileFailure::Exists(_))) => Err(failure),
         _ => existing(profiles, &id),
     }
 }
@@ -26,8 +26,10 @@ fn existing(profiles: &Profiles, id: &ProfileId) -> Result<ProfileId> {
         Ok(profile) if profile.site == crate::SITE => Ok(profile.id),
         Ok(_) => Err(Code::INVALID_REQUEST
             .because(format!("Profile {id} is not an Ozon profile. Give another profileId."))),
-        Err(failure) if failure.is(&Code::UNKNOWN_PROFILE) => Err(Code::UNKNOWN_PROFILE
-            .because(format!("There is no profile {id}. ozon_auth_open creates one."))),
+        Err(failure) if matches!(failure.cause(), Some(ProfileFailure::Unknown(_))) => {
+            Err(Code::UNKNOWN_PROFILE
+                .because(format!("There is no profile {id}. ozon_auth_open creates one.")))
+        }
         Err(failure) => Err(failure),
     }
 }

@@ -11,7 +11,8 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::read::{FollowedLink, PageView, Phrase, PhraseId};
-use crate::codes::{CHANGE_UNVERIFIED, OUT_OF_STOCK, PAGE_CHANGED, TARGET_CHANGED};
+use crate::codes::TARGET_CHANGED;
+use crate::failure::{PageChanged, SiteFailure};
 use crate::link::ProductLink;
 use crate::page::guard::never_final;
 use crate::page::read::{date, notice, words};
@@ -75,8 +76,7 @@ impl<'a> Screen<'a> {
                 .because(format!("Ozon's page does not show SKU {sku}. Check the link.")));
         }
         if product.prices.is_available == Some(false) {
-            return Err(OUT_OF_STOCK
-                .because(format!("SKU {sku} is sold out, so its page has no button to press.")));
+            return Err(SiteFailure::SoldOut(sku.clone()).into());
         }
         Ok(snapshot)
     }
@@ -89,10 +89,10 @@ impl<'a> Screen<'a> {
     ) -> Result<(T, Snapshot)> {
         match self.look(self.visit.patience(), find).await? {
             (Some(found), snapshot) => Ok((found, snapshot)),
-            (None, snapshot) => Err(PAGE_CHANGED.because(format!(
-                "Ozon did not show {what}.{} If it stays so, packs/ozon.toml needs updating.",
-                self.said(&snapshot)
-            ))),
+            (None, snapshot) => {
+                Err(PageChanged::NotShown { what: what.to_owned(), said: self.said(&snapshot) }
+                    .into())
+            }
         }
     }
 
@@ -164,7 +164,7 @@ impl<'a> Screen<'a> {
 
     /// The failure for a change that a reload does not show. `answer` is the page after the click.
     pub fn not_shown(&self, what: &str, answer: &Snapshot) -> Failure {
-        CHANGE_UNVERIFIED.because(format!("A reload does not show {what}.{}", self.said(answer)))
+        SiteFailure::NotSaved { what: what.to_owned(), said: self.said(answer) }.into()
     }
 
     pub fn has_new_notice(&self, before: &Snapshot, after: &Snapshot) -> bool {
@@ -179,16 +179,16 @@ impl<'a> Screen<'a> {
 
 /// The one control under `scope`. With none or several, no click is safe.
 pub fn only<'a>(control: &Control, scope: Node<'a>, what: &str) -> Result<Reversible<'a>> {
-    words::only(control.find_all(scope)).ok_or_else(|| unknown_control(control, scope, what))
+    words::only(control.find_all(scope)).ok_or_else(|| unknown_control(control, scope, what).into())
 }
 
-pub fn unknown_control(control: &Control, scope: Node<'_>, what: &str) -> Failure {
+pub fn unknown_control(control: &Control, scope: Node<'_>, what: &str) -> PageChanged {
     let mut seen = control.captions_seen(scope);
     seen.retain(|caption| !caption.is_empty());
-    PAGE_CHANGED.because(format!(
-        "The page has no single known control for {what}, so none was pressed. It shows: [{}].",
-        text::cut(&seen.join(" | "), 400)
-    ))
+    PageChanged::NoControl {
+        what: what.to_owned(),
+        seen: text::cut(&seen.join(" | "), 400).to_owned(),
+    }
 }
 
 pub struct Loaded<'a> {

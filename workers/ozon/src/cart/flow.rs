@@ -6,14 +6,15 @@ mod quantity;
 use std::collections::BTreeSet;
 
 use browser::{Node, Snapshot};
-use domain::{Failure, Result};
+use domain::Result;
 use url::Url;
 
 pub use self::quantity::{add, remove, set_quantity};
 use super::read::{Cart, CartLine, Count, OldLines, Part};
 use crate::account::read::FollowedLink;
 use crate::account::screen::{Loaded, MoreRows, Screen, only};
-use crate::codes::{NOT_IN_CART, OUT_OF_STOCK, PAGE_CHANGED};
+use crate::codes::NOT_IN_CART;
+use crate::failure::{PageChanged, SiteFailure};
 use crate::link::Sku;
 use crate::page::Document;
 use crate::repair;
@@ -100,15 +101,18 @@ async fn reach(
 }
 
 fn row_of<'a>(screen: &'a Screen<'_>, shown: &'a OpenCart, sku: &Sku) -> Result<Node<'a>> {
-    shown.cart.row(&screen.document(&shown.snapshot), sku).ok_or_else(|| no_row(sku))
+    shown
+        .cart
+        .row(&screen.document(&shown.snapshot), sku)
+        .ok_or_else(|| PageChanged::CartRow(sku.clone()).into())
 }
 
 pub fn wrongly_ticked(cart: &Cart, wanted: &BTreeSet<Sku>) -> Result<Vec<Sku>> {
     if !cart.is_whole || cart.gaps.is_conflict("selected") {
-        return Err(unreadable());
+        return Err(PageChanged::Cart.into());
     }
     for sku in wanted {
-        line_of(cart, sku)?.is_selected.ok_or_else(|| cannot_be_bought(sku))?;
+        line_of(cart, sku)?.is_selected.ok_or_else(|| SiteFailure::SoldOutInCart(sku.clone()))?;
     }
     let is_wrong = |line: &&CartLine| line.is_selected == Some(!wanted.contains(&line.sku));
     Ok(cart.lines.iter().filter(is_wrong).map(|line| line.sku.clone()).collect())
@@ -120,7 +124,7 @@ pub fn line_of<'a>(cart: &'a Cart, sku: &Sku) -> Result<&'a CartLine> {
             NOT_IN_CART
                 .because(format!("SKU {sku} is not in the cart. ozon_cart_add puts it there."))
         } else {
-            unreadable()
+            PageChanged::Cart.into()
         }
     })
 }
@@ -134,23 +138,6 @@ async fn redrawn(screen: &Screen<'_>, before: &Snapshot) -> Result<Snapshot> {
         (!old.iter().all(|text| now.any(|it| it == *text))).then_some(())
     };
     Ok(screen.answer(before, has_changed).await?.1)
-}
-
-fn unreadable() -> Failure {
-    PAGE_CHANGED.because(
-        "The cart could not be read to its end and checked against its count. Ask the owner to make the change in the Chrome window.",
-    )
-}
-
-fn no_row(sku: &Sku) -> Failure {
-    PAGE_CHANGED.because(format!("The cart has no single row for SKU {sku}, so it was left alone."))
-}
-
-fn cannot_be_bought(sku: &Sku) -> Failure {
-    OUT_OF_STOCK.because(format!(
-        "SKU {sku} is in the cart without a quantity or a checkbox, as sold-out goods are. Only \
-         the owner can change that row."
-    ))
 }
 
 /// What the pages of one list have shown.
@@ -167,9 +154,9 @@ pub async fn read(screen: &Screen<'_>) -> Result<(Cart, Snapshot)> {
     screen.visit.context.report("Reading the cart");
     let (url, mut cart) = (screen.visit.url(&screen.visit.pack.cart.route)?, Cart::default());
     let Some(mut list) = read_list(screen, &url, &mut cart, None).await? else {
-        return Err(PAGE_CHANGED.because(
-            "Ozon did not show the cart. If it stays so, packs/ozon.toml needs updating.",
-        ));
+        return Err(
+            PageChanged::NotShown { what: "the cart".to_owned(), said: String::new() }.into()
+        );
     };
     let mut agrees = list.count.agrees_with(&cart.lines).or(cart.lines.is_empty().then_some(true));
     let mut has_ended = list.has_ended && cart.unnamed.is_empty();

@@ -14,6 +14,7 @@ use super::read::{Card, Kind, Member};
 use crate::account::change::{Arguments, VerifyingCall};
 use crate::account::profile;
 use crate::account::screen::{SaveFlag, Screen};
+use crate::failure::Annotated;
 use crate::link::{ProductLink, Sku};
 use crate::pack::Pack;
 use crate::page::{MAIN_TAB, Visit, reply};
@@ -75,10 +76,9 @@ async fn links(
 ) -> Result<Vec<ProductLink>> {
     let mut links: Vec<ProductLink> = Vec::new();
     for (index, url) in urls.iter().enumerate() {
-        let link = product_link(context, profile, url).await.map_err(|mut failure| {
-            failure.message = format!("`{argument}[{index}]`: {}", failure.message);
-            failure
-        })?;
+        let link = product_link(context, profile, url)
+            .await
+            .map_err(|why| Annotated::InArgument { argument: argument.to_owned(), index, why })?;
         if links.iter().all(|other| other.sku() != link.sku()) {
             links.push(link);
         }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use browser::Snapshot;
-use domain::{AccountId, Failure, Result};
+use domain::{AccountId, Result};
 use url::Url;
 
 use super::read::detail::{Completeness, OrderDetails, OrderPage, names_order};
@@ -11,7 +11,7 @@ use super::read::number::OrderNumber;
 use super::read::{ListPage, ListedOrder};
 use crate::account::read::FollowedLink;
 use crate::account::screen::{Loaded, MoreRows, SaveFlag, Screen};
-use crate::codes::PAGE_CHANGED;
+use crate::failure::PageChanged;
 use crate::page::{Document, MAIN_TAB, Visit};
 use crate::repair;
 use crate::repair::flow::PageKind;
@@ -109,7 +109,7 @@ impl<'a> Pages<'a> {
         if is_first
             && (!page.unlinked.is_empty() || (page.orders.is_empty() && page.signs_of_none == 0))
         {
-            return Err(unreadable_list());
+            return Err(PageChanged::OrderList.into());
         }
         self.has_gap |= !page.unlinked.is_empty();
         for link in page.next_links.iter().filter_map(|link| url.join(link).ok()) {
@@ -195,7 +195,7 @@ pub async fn newest(
     tab: Tab,
 ) -> Result<Option<Vec<ListedOrder>>> {
     match Pages::new(visit, account, tab)?.next().await {
-        Err(failure) if failure.is(&PAGE_CHANGED) => Ok(None),
+        Err(failure) if PageChanged::caused(&failure) => Ok(None),
         newest => newest.map(|newest| Some(newest.unwrap_or_default())),
     }
 }
@@ -259,11 +259,4 @@ pub async fn unfold(screen: &Screen<'_>, followed: &[FollowedLink]) -> Result<Sn
         Loaded { count: page.rows, last: blocks.into_iter().flatten().last(), rest }
     });
     loading.await
-}
-
-fn unreadable_list() -> Failure {
-    PAGE_CHANGED.because(
-        "Ozon's order list showed neither its orders' numbers nor a notice that there are none. Call \
-         again; if it stays so, the [orders] landmarks in packs/ozon.toml need updating.",
-    )
 }

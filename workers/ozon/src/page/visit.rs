@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use browser::codes::{CONTROL_OCCLUDED, SITE_UNREACHABLE, STALE_REF};
-use browser::{Browser, Page, Snapshot, Waited};
+use browser::{Browser, Page, PageFailure, Snapshot, Waited};
 use domain::{AccountId, Failure, ProfileId, Result};
 use profiles::AuthState;
 use tokio::sync::OnceCell;
@@ -14,7 +13,7 @@ use url::Url;
 
 use super::read::Document;
 use super::read::notice::Block;
-use crate::codes::{LOGIN_REQUIRED, SITE_BLOCKED};
+use crate::failure::{Barrier, SiteFailure};
 use crate::link;
 use crate::orders::read::ListedOrder;
 use crate::pack::Pack;
@@ -135,7 +134,7 @@ impl Visit {
                 None => return Ok(Waited::GaveUp(snapshot)),
             },
         };
-        if failure.is(&SITE_BLOCKED) {
+        if failure.cause().is_some_and(Barrier::is_block) {
             self.record(AuthState::SiteBlocked)?;
             // The block is the news, even if the window cannot be raised.
             drop(page.show().await);
@@ -149,14 +148,14 @@ impl Visit {
             return Ok(AccountId::new(crate::SITE, &user.to_string()));
         }
         self.record(AuthState::LoginRequired)?;
-        Err(login_required())
+        Err(Barrier::SignedOut.into())
     }
 
     /// The account, unless this page was drawn for a guest: a cookie can outlive its session.
     pub async fn account_on(&self, snapshot: &Snapshot) -> Result<AccountId> {
         if Document::new(snapshot, &self.pack).is_signed_in() == Some(false) {
             self.record(AuthState::LoginRequired)?;
-            return Err(login_required());
+            return Err(Barrier::SignedOut.into());
         }
         self.account().await
     }
@@ -189,32 +188,18 @@ impl Visit {
         let Snapshot { url, http_status, is_parsed, .. } = document.snapshot;
         let is_web_page = url.scheme().starts_with("http");
         if is_web_page && !link::is_on_site(url, self.origin()) {
-            let message = format!(
-                "Ozon sent the browser to {}, which was not read. It does so abroad and behind a \
-                 VPN. Ask the owner to check the network, then call again.",
-                url.origin().ascii_serialization()
-            );
-            return Some(SITE_BLOCKED.because(message).requiring("manual_verification"));
+            return Some(Barrier::SentAway { origin: url.origin().ascii_serialization() }.into());
         }
         let is_error = url.scheme() == "chrome-error" || *http_status >= 400;
-        (is_error && *is_parsed && !document.has_widgets()).then(|| {
-            SITE_UNREACHABLE.because(format!(
-                "Ozon gave no page (HTTP status {http_status}). Call again in a while."
-            ))
-        })
+        (is_error && *is_parsed && !document.has_widgets())
+            .then(|| SiteFailure::NoPage(*http_status).into())
     }
-}
-
-fn login_required() -> Failure {
-    LOGIN_REQUIRED
-        .because("Nobody is signed in to Ozon. Call ozon_auth_open and ask the owner to sign in.")
-        .requiring("manual_login")
 }
 
 /// A click that the page got in the way of leaves a gap in the reply, not a failure.
 pub fn was_made(click: Result<()>) -> Result<bool> {
-    match click {
-        Err(failure) if failure.is(&CONTROL_OCCLUDED) || failure.is(&STALE_REF) => Ok(false),
-        click => click.map(|()| true),
+    match click.as_ref().err().and_then(Failure::cause) {
+        Some(PageFailure::Covered { .. } | PageFailure::Stale) => Ok(false),
+        _ => click.map(|()| true),
     }
 }

@@ -2,9 +2,8 @@
 
 use browser::{Node, Page};
 use domain::{Failure, Result};
-use gate::codes::UNEXPECTED_ORDER;
 use gate::driver::Unread;
-use gate::{Mark, Picture, Subject};
+use gate::{Mark, Picture, PlanRefusal, Subject};
 use media::{Library, MediaId};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -72,7 +71,9 @@ impl From<Stop> for Unread {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Incomplete(incomplete) => Self::changed(&incomplete.reason),
-            Stop::Failed(failure) if failure.is(&UNEXPECTED_ORDER) => Self::Changed(failure),
+            Stop::Failed(failure) if matches!(failure.cause(), Some(PlanRefusal::Halted(_))) => {
+                Self::Changed(failure)
+            }
             Stop::Failed(failure) if failure.is(&media::codes::UPLOAD_FORBIDDEN) => {
                 Self::changed("a file has changed or is gone")
             }

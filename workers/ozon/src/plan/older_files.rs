@@ -82,7 +82,7 @@ pub async fn take_in_unpaid(context: &Context) -> Result<()> {
                 context.gate.note_orders(&plan.facts.account, orders).await?;
             }
             // A restore has dropped its plan.
-            Err(failure) if failure.is(&gate::codes::CONFIRMATION_MISSING) => {}
+            Err(failure) if matches!(failure.cause(), Some(gate::PlanRefusal::Missing)) => {}
             Err(failure) => return Err(failure),
         }
         remove(&file)?;

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use domain::{Code, Digest, Failure, Major, Money, ProfileId, Result, Timestamp, Token};
+use domain::{Digest, Failure, Major, Money, ProfileId, Result, Timestamp, Token};
 use gate::{
-    Action, Draft, Facts, Finish, Item, OwnerStep, Picture, Plan, PlanView, State, Targets,
+    Action, Draft, Facts, Finish, Item, OwnerStep, Picture, Plan, PlanRefusal, PlanView, State,
+    Targets,
 };
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
@@ -74,7 +75,7 @@ async fn check(visit: &Visit, Request { action, targets, is_twin }: Request) -> 
         names: targets,
     };
     match gate.check_targets(targets).await {
-        Err(full) if full.is(&Code::SERVICE_BUSY) => {
+        Err(full) if matches!(full.cause(), Some(PlanRefusal::TooManyOpen { .. })) => {
             gate.live_plans().await?.iter().any(is_replaced).then_some(()).ok_or(full)
         }
         checked => checked,

@@ -22,6 +22,7 @@ use crate::after_purchase::flow::confirm::ActAttempt;
 use crate::checkout::flow::confirm::CheckoutAttempt;
 use crate::checkout::flow::put_back;
 use crate::checkout::flow::reconcile::OrderFinder;
+use crate::failure::PageChanged;
 use crate::orders::read::number::OrderNumber;
 use crate::pack::Pack;
 use crate::page::Visit;
@@ -39,7 +40,7 @@ impl Outcomes for OzonOutcomes {
             let started_at = Timestamp::now();
             match look(visit, plan).await {
                 // The owner can look at a page that we cannot read, and rule it out.
-                Err(failure) if failure.is(&crate::codes::PAGE_CHANGED) => {
+                Err(failure) if PageChanged::caused(&failure) => {
                     let doubts =
                         vec![Doubt::Unclear("those on a page that could not be read".into())];
                     Ok(Observation { started_at, matching: Vec::new(), doubts })

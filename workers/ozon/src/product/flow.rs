@@ -11,7 +11,8 @@ use url::Url;
 
 use super::read::{About, Product, VariantGroup};
 use crate::account::profile;
-use crate::codes::{AGE_CONFIRMATION_REQUIRED, INVALID_URL};
+use crate::codes::INVALID_URL;
+use crate::failure::Barrier;
 use crate::link::{self, ProductArgument, ProductLink};
 use crate::page::guard::never_final;
 use crate::page::read::date;
@@ -112,7 +113,7 @@ pub async fn open(
     let mut is_last_look = false;
     loop {
         let product = match Product::read(&Document::new(&snapshot, &visit.pack), date::today()) {
-            Err(failure) if failure.is(&AGE_CONFIRMATION_REQUIRED) => {
+            Err(failure) if matches!(failure.cause(), Some(Barrier::AgeCheck)) => {
                 page.show().await?;
                 return Err(failure);
             }

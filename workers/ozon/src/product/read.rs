@@ -17,7 +17,7 @@ pub use self::prices::Coupon;
 use self::prices::Prices;
 pub use self::seller::Seller;
 pub use self::variants::{Variant, VariantGroup};
-use crate::codes::{AGE_CONFIRMATION_REQUIRED, PAGE_CHANGED, PRODUCT_NOT_FOUND};
+use crate::failure::{Barrier, PageChanged, SiteFailure};
 use crate::link::{ProductLink, Sku};
 use crate::page::pack::Source;
 use crate::page::read::layout::{Card, Mark, Run};
@@ -55,7 +55,7 @@ impl Product {
     /// Whether the page has become a product, a sold-out notice or a refusal to show either.
     pub fn is_drawn(document: &Document<'_>) -> bool {
         let has_named_card = has_named_card(document) && !is_elsewhere(document);
-        has_named_card || !Subject::of(document).is_err_and(|failure| failure.is(&PAGE_CHANGED))
+        has_named_card || !Subject::of(document).is_err_and(|failure| PageChanged::caused(&failure))
     }
 
     /// The chosen options in the page's words: «Цвет: чёрный, Размер: 42».
@@ -219,17 +219,11 @@ fn refusal(document: &Document<'_>) -> Failure {
         Run::all_in(document).iter().any(|run| run.is_caption() && pattern.is_match(&run.text))
     };
     if document.widget(&pack.product.age_check_widget).is_some() {
-        let message = "Ozon asks for a date of birth before it shows this product. Ask the owner \
-                       to answer in the Chrome window, then call again.";
-        AGE_CONFIRMATION_REQUIRED.because(message).requiring("manual_verification")
+        Barrier::AgeCheck.into()
     } else if document.widget(&pack.page.error_widget).is_some() || says(&pack.page.no_such_page) {
-        let message = "Ozon shows an error page in place of this product. Check the link or SKU.";
-        PRODUCT_NOT_FOUND.because(message)
+        SiteFailure::ErrorPage.into()
     } else {
-        PAGE_CHANGED.because(
-            "Ozon shows another page in place of this product. Look at the Chrome window, or call \
-             again in a while.",
-        )
+        PageChanged::OtherPage { wanted: "this product" }.into()
     }
 }
 
@@ -330,8 +324,7 @@ impl<'a> Notice<'a> {
         if has_words || !prices.is_empty() {
             return Ok(Some(Self { block, skus, titles, prices }));
         }
-        let message = "Ozon knows no product with this SKU. Check the link or SKU.";
-        state.map_or(Ok(None), |_| Err(PRODUCT_NOT_FOUND.because(message)))
+        state.map_or(Ok(None), |_| Err(SiteFailure::UnknownSku.into()))
     }
 }
 

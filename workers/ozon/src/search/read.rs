@@ -12,7 +12,7 @@ pub use self::filters::{ActiveFilters, Chip, Choice, Group, Kind, Sidebar, Span,
 use self::tile::StatedTiles;
 pub use self::tile::Tile;
 use super::pack;
-use crate::codes::PAGE_CHANGED;
+use crate::failure::PageChanged;
 use crate::link::{ProductLink, Sku};
 use crate::page::Document;
 use crate::page::read::layout::Run;
@@ -79,10 +79,7 @@ impl Listing {
         if is_search && !is_elsewhere(document) {
             return Ok(());
         }
-        Err(PAGE_CHANGED.because(
-            "Ozon shows another page in place of the results. Look at the Chrome window, or call \
-             again in a while.",
-        ))
+        Err(PageChanged::OtherPage { wanted: "the results" }.into())
     }
 }
 

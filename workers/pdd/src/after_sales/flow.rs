@@ -9,7 +9,8 @@ use domain::{Failure, Result};
 use tokio::time::Instant;
 
 use super::read::{AfterSale, AfterSaleRow};
-use crate::codes::{self, NOT_FOUND};
+use crate::codes;
+use crate::failure::{NotFound, SiteFailure};
 use crate::lists::{self, ListPage, Query, filters, results};
 use crate::page::{Tab, Visit, visit};
 use crate::shops::{self, Shop};
@@ -90,10 +91,7 @@ async fn search_by_id(visit: &Visit, id: &str) -> Result<(Shop, AfterSale)> {
             Ordering::Less => likely.end = index,
         }
     }
-    Err(NOT_FOUND.because(format!(
-        "This id is not among the {} of {total} after-sales that were opened. Pass its orderNo too.",
-        opened.len()
-    )))
+    Err(SiteFailure::NotFound(NotFound::AmongOpened { opened: opened.len(), total }).into())
 }
 
 /// 查看详情 opens a new tab, which is closed again unless the owner is needed there.
@@ -130,5 +128,5 @@ async fn read_after_sale(tab: &Tab<'_>) -> Result<Option<AfterSale>> {
 }
 
 fn no_such_after_sale() -> Failure {
-    NOT_FOUND.because("This shop shows no such after-sale. Check the number and the profile.")
+    SiteFailure::NotFound(NotFound::AfterSale).into()
 }

@@ -12,8 +12,8 @@ use profiles::calibration::{Checklist, Landmark, Reason, Seen};
 use super::fields;
 use super::pages::{self, ListKeys};
 use crate::after_sales::{self, AfterSaleKey, AfterSaleRow};
-use crate::codes::{NOT_FOUND, PAGE_CHANGED, SHOP_MISMATCH};
 use crate::days::{Days, today};
+use crate::failure::SiteFailure;
 use crate::lists::{ListPage, Query, filters, picker, results};
 use crate::orders::{self, OrderRow};
 use crate::pack::Pack;
@@ -149,8 +149,12 @@ async fn look_at_home(visit: Visit) -> Result<(Checklist, bool)> {
     let has_stored_id = match shops::flow::shown(&tab).await {
         Ok(shop) if matches!(shop.id_source, IdSource::Header) => Err(Reason::NotShown),
         Ok(_) => Ok(true),
-        Err(failure) if failure.is(&SHOP_MISMATCH) => Ok(false),
-        Err(failure) if failure.is(&PAGE_CHANGED) => Err(Reason::Unreachable),
+        Err(failure) if matches!(failure.cause(), Some(SiteFailure::ShopMismatch { .. })) => {
+            Ok(false)
+        }
+        Err(failure) if matches!(failure.cause(), Some(SiteFailure::PageChanged { .. })) => {
+            Err(Reason::Unreachable)
+        }
         Err(failure) => return Err(failure),
     };
     let is_identified = matches!(has_stored_id, Ok(true) | Err(Reason::NotShown));
@@ -209,7 +213,14 @@ async fn look_at_list<Row: ListKeys>(visit: Visit) -> Result<(Checklist, Seen<St
 /// A changed page is a finding. A login, a challenge or a time-out still ends the walk.
 fn unless_changed<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
-        Err(failure) if failure.is(&PAGE_CHANGED) || failure.is(&NOT_FOUND) => Ok(None),
+        Err(failure)
+            if matches!(
+                failure.cause(),
+                Some(SiteFailure::PageChanged { .. } | SiteFailure::NotFound(_))
+            ) =>
+        {
+            Ok(None)
+        }
         outcome => outcome.map(Some),
     }
 }

@@ -4,7 +4,8 @@ use browser::{Snapshot, Waited};
 use domain::Result;
 
 use super::read::{Order, OrderRow};
-use crate::codes::{self, NOT_FOUND};
+use crate::codes;
+use crate::failure::{NotFound, SiteFailure};
 use crate::lists;
 use crate::page::{Visit, visit};
 use crate::shops::{self, Shop};
@@ -22,10 +23,7 @@ pub async fn order(visit: &Visit, order_no: &str) -> Result<(Shop, Order)> {
     match tab.read_whole(|snapshot| Order::read(snapshot, pack), |order| &order.notes).await? {
         Some(order) if order.number == order_no => Ok((shop, order)),
         Some(_) => Err(codes::page_changed("it shows another order than was asked for")),
-        None => {
-            Err(NOT_FOUND
-                .because("This shop has no such order. pdd_orders_find looks in all shops."))
-        }
+        None => Err(SiteFailure::NotFound(NotFound::Order).into()),
     }
 }
 

@@ -5,7 +5,7 @@ use domain::{Result, Timestamp};
 
 use super::read::{self, Counters};
 use crate::after_sales::AfterSaleRow;
-use crate::codes::PAGE_CHANGED;
+use crate::failure::SiteFailure;
 use crate::lists::{ListRow, Query, filters, results};
 use crate::orders::OrderRow;
 use crate::page::{REACTION, Tab, Visit, visit};
@@ -53,7 +53,9 @@ async fn waiting<Row: ListRow>(
     let mut rows = Vec::new();
     let is_whole = count == Some(0)
         || match read_ends(tab, status, &mut rows).await {
-            Err(failure) if failure.is(&PAGE_CHANGED) => false,
+            Err(failure) if matches!(failure.cause(), Some(SiteFailure::PageChanged { .. })) => {
+                false
+            }
             is_whole => is_whole?,
         };
     Ok(DueRows { rows, is_whole })

@@ -1,10 +1,8 @@
 //! What stands between us and a page: a login, a challenge, risk control or a pop-up.
 
 use browser::{Node, Pattern, Reversible, Snapshot};
-use domain::Failure;
 use profiles::AuthState;
 
-use crate::codes;
 use crate::pack::Pack;
 
 /// The HTTP statuses of risk control.
@@ -52,26 +50,18 @@ impl Barrier {
         }
     }
 
-    /// `subject` names the profile or the page.
-    pub fn failure(self, subject: &str) -> Failure {
-        let (code, action, advice) = match self {
-            Self::Login => (
-                codes::AUTH_REQUIRED,
-                "login",
-                "is not signed in. Call pdd_session_login_open and let the owner sign in",
-            ),
-            Self::Verification => (
-                codes::USER_VERIFICATION_REQUIRED,
-                "complete_verification",
-                "shows a slider or asks for an SMS code. Let the owner complete it in its window",
-            ),
-            Self::RiskControl => (
-                codes::PDD_RISK_CONTROL,
-                "check_browser",
-                "was stopped by the site's risk control. Do not retry; let the owner check its window",
-            ),
-        };
-        code.because(format!("{subject} {advice}.")).requiring(action)
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Login => {
+                "is not signed in. Call pdd_session_login_open and let the owner sign in"
+            }
+            Self::Verification => {
+                "shows a slider or asks for an SMS code. Let the owner complete it in its window"
+            }
+            Self::RiskControl => {
+                "was stopped by the site's risk control. Do not retry; let the owner check its window"
+            }
+        }
     }
 }
 

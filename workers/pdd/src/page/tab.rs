@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use browser::codes::{CONTROL_OCCLUDED, STALE_REF};
-use browser::{Node, Page, Reversible, Snapshot, Waited};
+use browser::{Node, Page, PageFailure, Reversible, Snapshot, Waited};
 use domain::Result;
 use tokio::time::Instant;
 use url::Url;
@@ -13,6 +12,7 @@ use super::guard;
 use super::notes::FieldNotes;
 use super::visit::Visit;
 use crate::codes;
+use crate::failure::SiteFailure;
 use crate::pack::Pack;
 
 /// How long a widget gets to answer a click before the click counts as lost.
@@ -81,7 +81,7 @@ impl<'v> Tab<'v> {
         if barrier != Barrier::Login {
             self.page.show().await?;
         }
-        Err(barrier.failure(&format!("Profile {profile}")))
+        Err(SiteFailure::Barred { subject: format!("Profile {profile}"), barrier }.into())
     }
 
     pub async fn find<T>(
@@ -198,8 +198,8 @@ impl<'v> Tab<'v> {
 }
 
 fn is_made(click: Result<()>) -> Result<bool> {
-    match click {
-        Err(failure) if failure.is(&CONTROL_OCCLUDED) || failure.is(&STALE_REF) => Ok(false),
-        click => click.map(|()| true),
+    match click.as_ref().err().and_then(domain::Failure::cause) {
+        Some(PageFailure::Covered { .. } | PageFailure::Stale) => Ok(false),
+        _ => click.map(|()| true),
     }
 }

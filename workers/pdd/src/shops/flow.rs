@@ -7,7 +7,8 @@ use domain::{Failure, ProfileId, Result};
 use profiles::{AuthState, Profile, ShopBinding};
 
 use super::read::{Header, Shop};
-use crate::codes::{self, SHOP_MISMATCH};
+use crate::codes;
+use crate::failure::{Mismatch, SiteFailure};
 use crate::page::{REACTION, Tab, Visit, visit};
 
 /// The storage key can be written a little after the header is drawn.
@@ -36,11 +37,8 @@ pub async fn rebind(visit: Visit) -> Result<Shop> {
     let shop = shown(&tab).await?;
     visit.profiles.update(&visit.profile, |profile| {
         if let Some(other) = other_profile_of(&visit, &shop)? {
-            return Err(SHOP_MISMATCH.because(format!(
-                "Profile {} is signed in to {}, which is bound to profile {other}. Remove or rebind that \
-                 profile first, or sign in to another shop.",
-                profile.id, shop.name
-            )));
+            let how = Mismatch::CannotRebind { shown: shop.name.clone(), other };
+            return Err(SiteFailure::ShopMismatch { profile: profile.id.clone(), how }.into());
         }
         profile.shop = Some(ShopBinding { id: shop.id.clone(), name: shop.name.clone() });
         profile.auth_state = AuthState::Authenticated;
@@ -71,19 +69,19 @@ pub async fn shown(tab: &Tab<'_>) -> Result<Shop> {
         }
         tokio::time::sleep(REACTION / 3).await;
     }
-    let problem = "shows no shop id that agrees with the shop's name. Let the owner sign in again";
-    Err(mismatch(visit, problem))
+    Err(mismatch(visit, Mismatch::NoShopId))
 }
 
 fn bind(visit: &Visit, shop: &Shop) -> Result<()> {
     let Shop { id: shop_id, name, .. } = shop;
-    let mut problem = None;
+    let (shown, mut problem) = (format!("{name} ({shop_id})"), None);
     visit.profiles.update(&visit.profile, |profile| {
         problem = match &profile.shop {
             Some(bound) if bound.id == *shop_id => None,
-            Some(ShopBinding { id, name }) => Some(format!("it is bound to {name} ({id})")),
-            None => other_profile_of(visit, shop)?
-                .map(|other| format!("that shop is bound to profile {other}")),
+            Some(ShopBinding { id, name }) => {
+                Some(Mismatch::OtherShop { shown, bound: format!("{name} ({id})") })
+            }
+            None => other_profile_of(visit, shop)?.map(|other| Mismatch::Taken { shown, other }),
         };
         if problem.is_none() {
             profile.shop = Some(ShopBinding { id: shop_id.clone(), name: name.clone() });
@@ -91,9 +89,7 @@ fn bind(visit: &Visit, shop: &Shop) -> Result<()> {
         }
         Ok(())
     })?;
-    let Some(problem) = problem else { return Ok(()) };
-    let advice = "Let the owner sign in to the right shop, or run `shopsteward profile rebind`";
-    Err(mismatch(visit, &format!("is signed in to {name} ({shop_id}), but {problem}. {advice}")))
+    problem.map_or(Ok(()), |how| Err(mismatch(visit, how)))
 }
 
 fn other_profile_of(visit: &Visit, shop: &Shop) -> Result<Option<ProfileId>> {
@@ -101,10 +97,10 @@ fn other_profile_of(visit: &Visit, shop: &Shop) -> Result<Option<ProfileId>> {
     Ok(others.find(|it| it.shop.as_ref().is_some_and(|bound| bound.id == shop.id)).map(|it| it.id))
 }
 
-fn mismatch(visit: &Visit, problem: &str) -> Failure {
+fn mismatch(visit: &Visit, how: Mismatch) -> Failure {
     let Visit { profiles, profile, .. } = visit;
     match profiles.set_auth_state(profile, AuthState::ShopMismatch) {
-        Ok(_) => SHOP_MISMATCH.because(format!("Profile {profile} {problem}.")).requiring("login"),
+        Ok(_) => SiteFailure::ShopMismatch { profile: profile.clone(), how }.into(),
         Err(failure) => failure,
     }
 }

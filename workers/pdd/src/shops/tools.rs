@@ -1,15 +1,14 @@
 //! The tools for profiles and their logins.
 
 use domain::{ActionRequired, ProfileId, Result, text};
-use profiles::{AuthState, CalibrationState, PROFILE_EXISTS, Profile};
+use profiles::{AuthState, CalibrationState, Profile, ProfileFailure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::NoInput;
 
 use super::read::Shop;
-use crate::codes::{
-    AUTH_REQUIRED, PDD_RISK_CONTROL, SHOP_MISMATCH, USER_VERIFICATION_REQUIRED, VALIDATION_FAILED,
-};
+use crate::codes::VALIDATION_FAILED;
+use crate::failure::SiteFailure;
 use crate::source::source;
 use crate::{Context, arguments};
 
@@ -107,7 +106,9 @@ pub async fn create(context: Context, input: NewProfile) -> Result<ProfileView> 
         };
         let profile = Profile::new(id, crate::SITE, &name);
         match context.profiles.create(&profile) {
-            Err(failure) if failure.is(&PROFILE_EXISTS) && input.profile_id.is_none() => {}
+            Err(failure)
+                if matches!(failure.cause(), Some(ProfileFailure::Exists(_)))
+                    && input.profile_id.is_none() => {}
             created => return created.map(|()| profile.into()),
         }
     }
@@ -122,7 +123,9 @@ pub async fn select(context: Context, input: Choice) -> Result<Session> {
     let profile = arguments::profile(&context, Some(input.profile_id))?;
     context.selection.set(Some(profile.id.clone()));
     match source(&context, &profile).check_session().await {
-        Err(failure) if failure.is(&SHOP_MISMATCH) => Err(failure),
+        Err(failure) if matches!(failure.cause(), Some(SiteFailure::ShopMismatch { .. })) => {
+            Err(failure)
+        }
         outcome => Session::new(&context, &profile.id, outcome),
     }
 }
@@ -150,10 +153,14 @@ pub async fn rebind(context: Context, input: AnyProfile) -> Result<Shop> {
 impl Session {
     /// What the owner must put right is a status here, not an error.
     fn new(context: &Context, id: &ProfileId, outcome: Result<Shop>) -> Result<Self> {
-        let states = [AUTH_REQUIRED, USER_VERIFICATION_REQUIRED, PDD_RISK_CONTROL, SHOP_MISMATCH];
         let (shop, message, action_required) = match outcome {
             Ok(shop) => (Some(shop), None, None),
-            Err(failure) if states.contains(&failure.code) => {
+            Err(failure)
+                if matches!(
+                    failure.cause(),
+                    Some(SiteFailure::Barred { .. } | SiteFailure::ShopMismatch { .. })
+                ) =>
+            {
                 (None, Some(failure.message), failure.action_required)
             }
             Err(failure) => return Err(failure),

@@ -89,8 +89,7 @@ impl Client {
         for Wanted { key, quantity } in wishes {
             let id = &key.variant;
             let held = basket.count_of(id).ok_or_else(|| {
-                codes::CART_REFUSED
-                    .because(format!("The basket already holds item {id} by weight."))
+                codes::no_cart(format!("The basket already holds item {id} by weight"))
             })?;
             let after = held.saturating_add(*quantity);
             quote.terms.push(term("basket", format!("SKU {id} goes from {held} to {after}")));

@@ -9,6 +9,7 @@ use tool::{Effect, Schedule, Tool};
 
 use super::orders::{Order, OrderState, Outcome, order_id};
 use super::row::Amount;
+use crate::codes::StoreRefusal;
 use crate::store::Mode;
 use crate::{Context, purchase};
 
@@ -58,10 +59,12 @@ async fn run(context: Context, input: Input) -> Result<Output> {
     let lists = context.gate.allow_lists().await?;
     let (view, attempted) = purchase::confirm(&context, token.clone(), input.code).await?;
     let is_first = match attempted {
-        Attempted::CutShort(failure)
+        Attempted::CutShort(why)
             if matches!(view.plan.state, State::Attempting | State::Unknown) =>
         {
-            return Err(in_doubt(&token, failure));
+            let action_required = why.action_required.clone();
+            let doubt = StoreRefusal::InDoubt { why, order_id: order_id(&token), token };
+            return Err(Failure { action_required, ..doubt.into() });
         }
         Attempted::Now(ending) if view.plan.state == State::NotPlaced => {
             let why = ending.text.unwrap_or_default();
@@ -86,16 +89,6 @@ async fn run(context: Context, input: Input) -> Result<Output> {
         guardrails: if is_first { guardrails(&view, &lists) } else { Vec::new() },
         next: order.outcome.next(token.as_str()),
     })
-}
-
-fn in_doubt(token: &Token, failure: Failure) -> Failure {
-    let message = format!(
-        "{} The cart may have reached the store, so do not prepare it again. Its order_id is {}. The \
-         owner settles it with `shopsteward owner resolve {token} --placed|--not-placed`.",
-        failure.message,
-        order_id(token)
-    );
-    Failure { message, ..failure }
 }
 
 /// A check that fails refuses the confirm, so each of these has passed or has not run.

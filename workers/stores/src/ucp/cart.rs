@@ -64,8 +64,7 @@ struct Total {
 }
 
 pub fn read(payload: &Value, wishes: &[Wanted], reach: &Reach) -> Result<(Quote, Url)> {
-    let refuse =
-        |problem: &str| codes::CART_REFUSED.because(format!("{problem}{}.", rpc::reasons(payload)));
+    let refuse = |problem: &str| codes::no_cart(format!("{problem}{}", rpc::reasons(payload)));
     if payload["ucp"]["status"] == "error"
         || (rpc::has_failed(payload) && !payload["line_items"].is_array())
     {

@@ -1,6 +1,6 @@
 //! Taking a tool's result out of a JSON-RPC reply, and naming what went wrong.
 
-use domain::{Code, Failure, Result};
+use domain::{Failure, Result};
 use reqwest::StatusCode;
 use serde_json::Value;
 use web::Answer;
@@ -9,7 +9,6 @@ use crate::{codes, wire};
 
 /// Newest first.
 pub const VERSIONS: [&str; 2] = ["2026-08-25", "2026-04-08"];
-pub const VERSION_UNSUPPORTED: Code = Code::new("version_unsupported");
 
 /// The body is read whatever the status, since Shopify explains itself under a 422 too.
 pub fn payload(answer: &Answer) -> Result<Value> {
@@ -52,8 +51,7 @@ pub fn messages(payload: &Value) -> impl Iterator<Item = &Value> {
 }
 
 pub fn no_common_version() -> Failure {
-    VERSION_UNSUPPORTED
-        .because(format!("The store offers no MCP endpoint for UCP {}.", VERSIONS.join(" or ")))
+    codes::StoreRefusal::NoCommonVersion { versions: &VERSIONS }.into()
 }
 
 pub fn http_failure(status: StatusCode) -> Failure {

@@ -9,7 +9,7 @@ use gate::{Action, Listed, Order, Plan, codes};
 
 use super::{Act, entry, order, stillness};
 use crate::after_purchase::read::{self, Discount, Record};
-use crate::codes::PAGE_CHANGED;
+use crate::failure::PageChanged;
 use crate::link::{self, ProductLink};
 use crate::orders::read::detail::Parcel;
 use crate::orders::read::number::is_no_newer;
@@ -53,7 +53,7 @@ pub async fn signs(visit: &Visit, plan: &Plan, act: &Act) -> Result<Vec<Sign>> {
             order_signs(order, &skus, known, &parcels, &visit.pack)
         }
         Act::Return { .. } | Act::Review { .. } => {
-            let records = records(visit, action).await?.ok_or_else(|| unreadable("list"))?;
+            let records = records(visit, action).await?.ok_or(PageChanged::ReadBack("list"))?;
             let words = if let Act::Review { text, .. } = act { Some(text.as_str()) } else { None };
             record_signs(&records, &skus, words, known, attempt.at)
         }
@@ -103,7 +103,7 @@ async fn discount_signs(visit: &Visit, url: &str) -> Result<Vec<Sign>> {
 async fn parcels(visit: &Visit, number: &str) -> Result<Vec<Parcel>> {
     match order::open(visit, MAIN_TAB, number, |_, _| true).await {
         Ok(opened) if !opened.parcels.is_empty() => Ok(opened.parcels),
-        Ok(_) | Err(Stop::Incomplete(_)) => Err(unreadable("order's status")),
+        Ok(_) | Err(Stop::Incomplete(_)) => Err(PageChanged::ReadBack("order's status").into()),
         Err(Stop::Failed(failure)) => Err(failure),
     }
 }
@@ -191,13 +191,6 @@ fn record_signs(
         signs.push(Sign::unclear("those past the list's first page"));
     }
     signs
-}
-
-fn unreadable(what: &str) -> Failure {
-    PAGE_CHANGED.because(format!(
-        "The {what} could not be read. Call again; if it stays so, the [acts] landmarks in \
-         packs/ozon.toml need updating."
-    ))
 }
 
 #[cfg(test)]

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use browser::{Node, Reversible, Snapshot};
 use domain::Result;
 
-use super::{OpenCart, cannot_be_bought, line_of, no_row, open, reach, redrawn, row_of};
+use super::{OpenCart, line_of, open, reach, redrawn, row_of};
 use crate::account::screen::{Screen, only, unknown_control};
 use crate::cart::pack::Cart as Landmarks;
 use crate::cart::read::Cart;
-use crate::codes::{CHANGE_UNVERIFIED, OUT_OF_STOCK};
+use crate::failure::{PageChanged, SiteFailure};
 use crate::link::{ProductLink, Sku};
 use crate::page::Document;
 use crate::page::guard::never_final;
@@ -51,12 +51,11 @@ pub async fn set_quantity(
         return Ok(shown);
     }
     if shown.cart.gaps.is_conflict("quantity") {
-        return Err(no_row(sku));
+        return Err(PageChanged::CartRow(sku.clone()).into());
     }
-    let held = line.quantity.ok_or_else(|| cannot_be_bought(sku))?;
+    let held = line.quantity.ok_or_else(|| SiteFailure::SoldOutInCart(sku.clone()))?;
     if let Some(most) = line.max_quantity.filter(|most| quantity > *most) {
-        return Err(OUT_OF_STOCK
-            .because(format!("Ozon allows at most {most} of SKU {sku}. The cart holds {held}.")));
+        return Err(SiteFailure::TooFewLeft { sku: sku.clone(), most, held }.into());
     }
     let shown = reach(screen, shown, sku).await?;
     let row = row_of(screen, &shown, sku)?;
@@ -79,7 +78,7 @@ pub async fn remove(screen: &Screen<'_>, shown: OpenCart, sku: &Sku) -> Result<O
     if shown.cart.is_counted && shown.cart.line(sku).is_none() {
         return Ok(shown);
     }
-    line_of(&shown.cart, sku)?.quantity.ok_or_else(|| cannot_be_bought(sku))?;
+    line_of(&shown.cart, sku)?.quantity.ok_or_else(|| SiteFailure::SoldOutInCart(sku.clone()))?;
     // Checked before the quantity is touched, so that a row which differs is left as it was.
     let shown = reach(screen, shown, sku).await?;
     minus(screen, &shown, sku)?;
@@ -96,7 +95,7 @@ pub async fn remove(screen: &Screen<'_>, shown: OpenCart, sku: &Sku) -> Result<O
 
 fn minus<'a>(screen: &'a Screen<'_>, shown: &'a OpenCart, sku: &Sku) -> Result<Reversible<'a>> {
     let (pack, row) = (&screen.visit.pack.cart, row_of(screen, shown, sku)?);
-    minus_in(pack, row).ok_or_else(|| unknown_control(&pack.stepper, row, "minus"))
+    minus_in(pack, row).ok_or_else(|| unknown_control(&pack.stepper, row, "minus").into())
 }
 
 /// Minus has no label. It is the first of just two buttons that stand on either side of the field.
@@ -135,6 +134,6 @@ async fn reload(screen: &Screen<'_>, before: &Cart, sku: &Sku) -> Result<OpenCar
     if others(before) == others(&after.cart) {
         Ok(after)
     } else {
-        Err(CHANGE_UNVERIFIED.because("Other lines of the cart changed meanwhile."))
+        Err(SiteFailure::OtherLinesChanged.into())
     }
 }

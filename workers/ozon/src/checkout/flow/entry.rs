@@ -3,8 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use browser::codes::FORBIDDEN_ACTION;
-use browser::{Node, Snapshot, Waited};
+use browser::{Node, PageFailure, Snapshot, Waited};
 use domain::{Failure, Result};
 use gate::OwnerStep;
 use tokio::time::Instant;
@@ -20,7 +19,7 @@ use crate::cart;
 use crate::cart::flow::OpenCart;
 use crate::cart::read::CartLine;
 use crate::checkout::read::{self, Checkout, Contents};
-use crate::codes::{CHANGE_UNVERIFIED, OUT_OF_STOCK, PAGE_CHANGED};
+use crate::failure::{PageChanged, SiteFailure};
 use crate::link::{ProductLink, Sku};
 use crate::page::guard::{CheckoutButton, only_opens_checkout};
 use crate::page::read::{notice, words};
@@ -330,7 +329,11 @@ pub(super) async fn choose_ticks(
 
 /// A line that seems sold out has a tick that we do not know, since its own page sells it.
 pub(super) fn unknown_cart(failure: Failure) -> Stop {
-    if [PAGE_CHANGED, CHANGE_UNVERIFIED, OUT_OF_STOCK].iter().any(|code| failure.is(code)) {
+    use SiteFailure::{NotSaved, OtherLinesChanged, SoldOut, SoldOutInCart, TooFewLeft};
+    let is_unverified = matches!(failure.cause(), Some(NotSaved { .. } | OtherLinesChanged));
+    let seems_sold_out =
+        matches!(failure.cause(), Some(SoldOut(_) | SoldOutInCart(_) | TooFewLeft { .. }));
+    if PageChanged::caused(&failure) || is_unverified || seems_sold_out {
         Stop::unrecognised("cart", failure.message)
     } else {
         Stop::Failed(failure)
@@ -356,7 +359,7 @@ impl CheckoutTab<'_> {
         };
         match self.page.fill_and_enter(self.guarded("quantity", field)?, &wanted.to_string()).await
         {
-            Err(refusal) if refusal.is(&FORBIDDEN_ACTION) => {
+            Err(refusal) if matches!(refusal.cause(), Some(PageFailure::EnterCouldSubmit)) => {
                 self.reopen().await?;
                 return Err(Stop::unrecognised("quantity", refusal.message));
             }

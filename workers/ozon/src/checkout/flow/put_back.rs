@@ -9,7 +9,7 @@ use browser::Waited;
 use domain::{Failure, ProfileId, Result, Timestamp};
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
-use gate::{Action, Basis, LeftChanged, Plan, codes};
+use gate::{Action, Basis, LeftChanged, Plan, PlanRefusal};
 use tool::Context;
 
 use super::CHECKOUT_TAB;
@@ -21,6 +21,7 @@ use crate::account::screen::{SaveFlag, Screen};
 use crate::cart;
 use crate::cart::read::CartLine;
 use crate::checkout::read::Checkout;
+use crate::failure::Annotated;
 use crate::page::{Document, Visit};
 use crate::plan::flow::Stop;
 
@@ -46,7 +47,7 @@ pub async fn after<T>(
     let mut warnings = put_back(visit).await.unwrap_or_default();
     warnings.retain(|warning| warning != WAITS_FOR_A_CHECKOUT);
     let outcome = work.await;
-    if outcome.as_ref().is_err_and(|failure| failure.is(&codes::UNEXPECTED_ORDER)) {
+    if let Some(PlanRefusal::Halted(_)) = outcome.as_ref().err().and_then(Failure::cause) {
         // Its page is for the owner to see.
         drop(visit.browser.hand_over(CHECKOUT_TAB));
     }
@@ -64,10 +65,8 @@ pub async fn after<T>(
     remind(&visit.context, &visit.profile, !warnings.is_empty()).await;
     match outcome {
         Ok(output) => Ok((output, warnings)),
-        Err(failure) => {
-            warnings.insert(0, failure.message.clone());
-            Err(Failure { message: warnings.join(" "), ..failure })
-        }
+        Err(why) if warnings.is_empty() => Err(why),
+        Err(why) => Err(Annotated::LeftChanged { why, warnings }.into()),
     }
 }
 
@@ -145,7 +144,7 @@ async fn due(context: &Context, profile: &ProfileId) -> Result<Vec<(String, Chan
         let attempt = match &changes.plan {
             None => None,
             Some(token) => match gate.plan(token).await {
-                Err(failure) if failure.is(&codes::CONFIRMATION_MISSING) => None,
+                Err(failure) if matches!(failure.cause(), Some(PlanRefusal::Missing)) => None,
                 plan => plan?.attempt,
             },
         };

@@ -4,7 +4,7 @@ use domain::{AccountId, Result};
 use gate::driver::{Observer, Sign};
 use gate::{Doubt, Facts, Listed, Match, Order, Payment, Placed, Plan, State, codes};
 
-use crate::codes::PAGE_CHANGED;
+use crate::failure::PageChanged;
 use crate::orders::flow::{Pages, Tab};
 use crate::orders::read::ListedOrder;
 use crate::orders::read::detail::OrderDetails;
@@ -62,7 +62,7 @@ impl OrderFinder<'_> {
         let current = orders::flow::newest(visit, &facts.account, Tab::Current).await?;
         let listed = current.into_iter().flatten().find(|order| order.number == *number);
         let details = match orders::flow::details(visit, number).await {
-            Err(failure) if failure.is(&PAGE_CHANGED) => None,
+            Err(failure) if PageChanged::caused(&failure) => None,
             details => details?,
         };
         if details.as_ref().is_some_and(|order| !shares_goods(order, facts)) {
@@ -142,7 +142,7 @@ impl Observer for OrderFinder<'_> {
             // The order that was found stays found, and the current tab holds every new one.
             let has_match = found.signs.iter().any(|it| matches!(it, Sign::Matching(_)));
             found.signs.push(match failure {
-                _ if tab == Tab::Archive && failure.is(&PAGE_CHANGED) => {
+                _ if tab == Tab::Archive && PageChanged::caused(&failure) => {
                     Sign::Doubtful(Doubt::UnreadArchive)
                 }
                 _ if has_match => Sign::unclear("those that could not be read"),

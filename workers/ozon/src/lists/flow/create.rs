@@ -17,8 +17,9 @@ use super::{Index, List, edit, favorites};
 use crate::account::screen::{Screen, only, unknown_control};
 use crate::codes::{
     COLLECTION_FIELDS_REQUIRED, LIST_AMBIGUOUS, LIST_ATTEMPT_UNRESOLVED, LIST_COMMIT_UNVERIFIED,
-    PAGE_CHANGED, VISIBILITY_UNVERIFIED,
+    VISIBILITY_UNVERIFIED,
 };
+use crate::failure::{PageChanged, SiteFailure};
 use crate::link::ProductLink;
 use crate::lists::read::{Form, IndexPage, Kind};
 use crate::page::Document;
@@ -76,8 +77,7 @@ pub async fn find_or_create(screen: &Screen<'_>, wanted: &NewList) -> Result<Fou
 
     let index = Index::open(screen, Kind::Collection).await?;
     if !index.has(&wanted.name)? {
-        let failure = screen.not_shown("the new list", &answer);
-        return Err(LIST_COMMIT_UNVERIFIED.because(failure.message));
+        return Err(SiteFailure::ListNotSaved { said: screen.said(&answer) }.into());
     }
     receipt.clear().await?;
     let list = index.enter(screen, &wanted.name).await?.whole()?;
@@ -178,7 +178,7 @@ pub async fn saved_fields(screen: &Screen<'_>, list: &List) -> Result<Option<Fie
     let is_own =
         |document: &Document<'_>| Fields::read(document).filter(|it| it.name == list.card.name);
     match screen.open(&url, "the list's form", is_own).await {
-        Err(failure) if failure.is(&PAGE_CHANGED) => Ok(None),
+        Err(failure) if PageChanged::caused(&failure) => Ok(None),
         opened => Ok(Some(opened?.0)),
     }
 }

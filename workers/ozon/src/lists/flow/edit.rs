@@ -8,14 +8,15 @@ use domain::{Failure, Result};
 
 use super::create::{self, Fields, Receipt};
 use super::{Index, List, favorites, not_found};
-use crate::account::screen::{Loaded, MoreRows, Screen, only};
+use crate::account::screen::{Loaded, MoreRows, Screen, only, unknown_control};
 use crate::codes::{
-    LIST_AMBIGUOUS, LIST_COMMIT_UNVERIFIED, PAGE_CHANGED, PICKER_EXTRA_PRODUCTS,
-    PICKER_IDENTITY_UNVERIFIED, PICKER_STATE_UNVERIFIED,
+    LIST_AMBIGUOUS, PICKER_EXTRA_PRODUCTS, PICKER_IDENTITY_UNVERIFIED, PICKER_STATE_UNVERIFIED,
 };
+use crate::failure::{PageChanged, SiteFailure};
 use crate::link::{ProductLink, Sku};
 use crate::lists::read::{Choice, Form, Kind, Member};
 use crate::page::Document;
+use crate::page::read::words;
 
 /// Adds what the list lacks and keeps the rest. The added products become favourites.
 pub async fn add(screen: &Screen<'_>, list: List, links: &[ProductLink]) -> Result<List> {
@@ -118,9 +119,7 @@ pub async fn rename(screen: &Screen<'_>, old_name: &str, new_name: &str) -> Resu
         (true, false) => {}
     }
     let list = index.enter(screen, old_name).await?.whole()?;
-    let fields = create::saved_fields(screen, &list).await?.ok_or_else(|| {
-        PAGE_CHANGED.because("Ozon did not show the list's form. Ask the owner to rename it.")
-    })?;
+    let fields = create::saved_fields(screen, &list).await?.ok_or(PageChanged::ListForm)?;
     let filled =
         create::fill_form(screen, &Fields { name: new_name.to_owned(), ..fields }, None).await?;
     screen
@@ -207,8 +206,9 @@ pub async fn save_picker(
     chosen: &Snapshot,
     receipt: Option<&Receipt<'_>>,
 ) -> Result<Snapshot> {
-    let button = only(&screen.visit.pack.lists.picker.save, chosen.root(), "saving the list")
-        .map_err(|failure| LIST_COMMIT_UNVERIFIED.because(failure.message))?;
+    let (save, root) = (&screen.visit.pack.lists.picker.save, chosen.root());
+    let button = words::only(save.find_all(root))
+        .ok_or_else(|| SiteFailure::ListNotSent(unknown_control(save, root, "saving the list")))?;
     if let Some(receipt) = receipt {
         receipt.write().await?;
     }

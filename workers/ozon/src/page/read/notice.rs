@@ -4,7 +4,7 @@ use browser::{Node, Selector, Snapshot};
 use domain::{Failure, text};
 
 use super::Document;
-use crate::codes::SITE_BLOCKED;
+use crate::failure::Barrier;
 
 const MAX_BYTES: usize = 300;
 
@@ -48,14 +48,9 @@ impl Block {
     }
 
     pub fn failure(self) -> Failure {
-        let cause = match self {
-            Self::Challenge => "Ozon shows a robot check that has not cleared.",
-            Self::Refusal => "Ozon refuses this browser or its network.",
-        };
-        let message = format!(
-            "{cause} Ask the owner to pass the check in the Chrome window and to turn off any \
-             VPN, which Ozon refuses. Call again only after that."
-        );
-        SITE_BLOCKED.because(message).requiring("manual_verification")
+        match self {
+            Self::Challenge => Barrier::Challenge.into(),
+            Self::Refusal => Barrier::Refusal.into(),
+        }
     }
 }

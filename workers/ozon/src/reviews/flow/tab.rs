@@ -8,7 +8,7 @@ use domain::Result;
 use tokio::time::Instant;
 
 use super::{Address, Request, expect_product};
-use crate::codes::AGE_CONFIRMATION_REQUIRED;
+use crate::failure::Barrier;
 use crate::link::{ProductLink, Sku};
 use crate::page::guard::never_final;
 use crate::page::read::date;
@@ -223,7 +223,10 @@ impl<'a, T: Entry> Tab<'a, T> {
         named.extend(listing.and_then(|it| it.view.as_ref()?.sku.clone()));
         if address.is_card() && listing.is_none_or(|it| !it.items.is_empty()) {
             let product = Product::read(&self.document(), date::today());
-            if product.as_ref().is_err_and(|failure| failure.is(&AGE_CONFIRMATION_REQUIRED)) {
+            if product
+                .as_ref()
+                .is_err_and(|failure| matches!(failure.cause(), Some(Barrier::AgeCheck)))
+            {
                 self.page.show().await?;
             }
             named.extend(product?.sku);

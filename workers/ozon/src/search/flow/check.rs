@@ -3,8 +3,8 @@
 
 use std::time::Duration;
 
-use browser::codes::SITE_UNREACHABLE;
-use domain::{Currency, Money, Result};
+use browser::PageFailure;
+use domain::{Currency, Failure, Money, Result};
 use jiff::ToSpan;
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use super::query::Names;
 use super::{PriceRange, Search};
-use crate::codes::{AGE_CONFIRMATION_REQUIRED, PAGE_CHANGED, PRODUCT_NOT_FOUND};
+use crate::failure::{Barrier, PageChanged, SiteFailure};
 use crate::page::Visit;
 use crate::page::read::date::Window;
 use crate::product::flow::Needs;
@@ -112,13 +112,14 @@ impl<'a> Checker<'a> {
                 Some(opened.product)
             }
             Ok(Err(failure))
-                if failure.is(&PRODUCT_NOT_FOUND) || failure.is(&AGE_CONFIRMATION_REQUIRED) =>
+                if matches!(
+                    failure.cause(),
+                    Some(SiteFailure::ErrorPage | SiteFailure::UnknownSku)
+                ) || matches!(failure.cause(), Some(Barrier::AgeCheck)) =>
             {
                 return Ok(Err(Rejection::PriceVerificationIncomplete));
             }
-            Ok(Err(failure)) if !failure.is(&SITE_UNREACHABLE) && !failure.is(&PAGE_CHANGED) => {
-                return Err(failure);
-            }
+            Ok(Err(failure)) if !is_only_this_page(&failure) => return Err(failure),
             Ok(Err(_)) | Err(_) => None,
         };
         let product = product.filter(|product| product.sku.as_ref() == Some(tile.link.sku()));
@@ -248,4 +249,14 @@ impl Limits {
 fn window(tile: &Tile) -> Window {
     let window = tile.delivery.as_ref().and_then(|(_, window)| *window);
     window.unwrap_or(Window { earliest: None, latest: None })
+}
+
+/// The page did not load or was not recognised, and the next result's still may be.
+fn is_only_this_page(failure: &Failure) -> bool {
+    PageChanged::caused(failure)
+        || matches!(failure.cause(), Some(SiteFailure::NoPage(_)))
+        || matches!(
+            failure.cause(),
+            Some(PageFailure::Unreachable { .. } | PageFailure::KeepsLoading)
+        )
 }

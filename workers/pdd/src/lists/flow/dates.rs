@@ -7,8 +7,9 @@ use domain::Result;
 use jiff::ToSpan;
 use jiff::civil::{Date, Time};
 
-use crate::codes::{self, PAGE_CHANGED};
+use crate::codes;
 use crate::days::{Days, today};
+use crate::failure::SiteFailure;
 use crate::lists::{ShownFilters, picker};
 use crate::page::{REACTION, Tab};
 
@@ -37,7 +38,10 @@ pub async fn choose(tab: &Tab<'_>, days: Days) -> Result<()> {
     let picker = &tab.pack().list.picker;
     pick_days(tab, days).await?;
     match end_with_the_day(tab).await {
-        Err(failure) if failure.is(&PAGE_CHANGED) && days.last < today() => {
+        Err(failure)
+            if matches!(failure.cause(), Some(SiteFailure::PageChanged { .. }))
+                && days.last < today() =>
+        {
             pick_days(tab, Days { last: days.last.saturating_add(1.day()), ..days }).await?;
             zero(tab).await?;
         }

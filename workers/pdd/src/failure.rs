@@ -1,0 +1,139 @@
+//! The failures that a flow branches on, or that the owner meets.
+
+use domain::{Cause, Code, ProfileId, Words, words};
+
+use crate::page::Barrier;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SiteFailure {
+    /// `subject` names the profile or the page.
+    #[error("{subject} {}.", barrier.advice())]
+    Barred { subject: String, barrier: Barrier },
+    #[error("Profile {profile} {how}.")]
+    ShopMismatch { profile: ProfileId, how: Mismatch },
+    /// `problem` is a clause, such as "the pager is missing".
+    #[error(
+        "The page is not as expected: {problem}. Look at this profile's window; if the site has \
+         changed, update shopsteward or override its site pack."
+    )]
+    PageChanged { problem: String },
+    #[error("The file has none of the landmarks of this kind of page.")]
+    OtherKindOfPage,
+    #[error(transparent)]
+    NotFound(NotFound),
+    #[error("There is no shop profile yet. Call pdd_profiles_create.")]
+    NoProfile,
+    #[error(
+        "There are {0} shops. Pass a profileId from pdd_profiles_list, or call pdd_profile_use."
+    )]
+    SeveralProfiles(usize),
+    #[error("Profile {0} cannot be read; `shopsteward doctor` says why. Pass a profileId.")]
+    UnreadableProfile(ProfileId),
+    #[error("Pass --profile with a shop from `shopsteward profile list`.")]
+    NoProfileOption,
+}
+
+const SIGN_IN_OR_REBIND: &str =
+    "Let the owner sign in to the right shop, or run `shopsteward profile rebind`";
+
+/// `shown` is the shop that the site shows.
+#[derive(Debug, thiserror::Error)]
+pub enum Mismatch {
+    #[error("shows no shop id that agrees with the shop's name. Let the owner sign in again")]
+    NoShopId,
+    #[error("is signed in to {shown}, but it is bound to {bound}. {SIGN_IN_OR_REBIND}")]
+    OtherShop { shown: String, bound: String },
+    #[error(
+        "is signed in to {shown}, but that shop is bound to profile {other}. {SIGN_IN_OR_REBIND}"
+    )]
+    Taken { shown: String, other: ProfileId },
+    #[error(
+        "is signed in to {shown}, which is bound to profile {other}. Remove or rebind that profile \
+         first, or sign in to another shop"
+    )]
+    CannotRebind { shown: String, other: ProfileId },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum NotFound {
+    #[error("This shop has no such order. pdd_orders_find looks in all shops.")]
+    Order,
+    #[error("This shop shows no such after-sale. Check the number and the profile.")]
+    AfterSale,
+    #[error(
+        "This id is not among the {opened} of {total} after-sales that were opened. Pass its orderNo too."
+    )]
+    AmongOpened { opened: usize, total: usize },
+}
+
+impl Cause for SiteFailure {
+    fn code(&self) -> Code {
+        match self {
+            Self::Barred { barrier: Barrier::Login, .. } => Code::new("AUTH_REQUIRED"),
+            Self::Barred { barrier: Barrier::Verification, .. } => {
+                Code::new("USER_VERIFICATION_REQUIRED")
+            }
+            Self::Barred { barrier: Barrier::RiskControl, .. } => Code::new("PDD_RISK_CONTROL"),
+            Self::ShopMismatch { .. } => Code::new("SHOP_MISMATCH"),
+            Self::PageChanged { .. } | Self::OtherKindOfPage => Code::new("PAGE_CHANGED"),
+            Self::NotFound(_) => Code::new("NOT_FOUND"),
+            Self::NoProfile
+            | Self::SeveralProfiles(_)
+            | Self::UnreadableProfile(_)
+            | Self::NoProfileOption => Code::new("PROFILE_REQUIRED"),
+        }
+    }
+
+    fn action_required(&self) -> Option<&'static str> {
+        match self {
+            Self::Barred { barrier: Barrier::Verification, .. } => Some("complete_verification"),
+            Self::Barred { barrier: Barrier::RiskControl, .. } => Some("check_browser"),
+            Self::ShopMismatch { how: Mismatch::CannotRebind { .. }, .. } => None,
+            Self::Barred { barrier: Barrier::Login, .. } | Self::ShopMismatch { .. } => {
+                Some("login")
+            }
+            _ => None,
+        }
+    }
+
+    fn owner_words(&self) -> Words {
+        match self {
+            Self::Barred { barrier: Barrier::Login, .. }
+            | Self::ShopMismatch { how: Mismatch::NoShopId, .. } => words!(
+                "Sign in to this shop in its Chrome window.",
+                "Войдите в этот магазин в его окне Chrome.",
+                "请在该店铺的 Chrome 窗口中登录。"
+            ),
+            Self::Barred { barrier: Barrier::Verification, .. } => words!(
+                "Pinduoduo asks for a slider or an SMS code in this shop's window.",
+                "Pinduoduo просит сдвинуть ползунок или ввести код из SMS в окне этого магазина.",
+                "拼多多要求滑块或短信验证，请在该店铺的窗口中完成。"
+            ),
+            Self::Barred { barrier: Barrier::RiskControl, .. } => words!(
+                "Pinduoduo's risk control has stopped this shop. Look at its window.",
+                "Контроль рисков Pinduoduo остановил этот магазин. Посмотрите в его окно.",
+                "该店铺被拼多多风控拦截，请查看其窗口。"
+            ),
+            Self::ShopMismatch { profile, how: Mismatch::OtherShop { shown, bound } } => words!(
+                "Profile {profile} belongs to {bound}, but is signed in to {shown}.",
+                "Профиль {profile} привязан к {bound}, а вход выполнен в {shown}.",
+                "配置 {profile} 绑定的是 {bound}，但当前登录的是 {shown}。"
+            ),
+            Self::ShopMismatch {
+                profile,
+                how: Mismatch::Taken { shown, other } | Mismatch::CannotRebind { shown, other },
+            } => words!(
+                "Profile {profile} is signed in to {shown}, which belongs to profile {other}.",
+                "В профиле {profile} выполнен вход в {shown}, а он привязан к профилю {other}.",
+                "配置 {profile} 当前登录的是 {shown}，但该店铺已绑定到配置 {other}。"
+            ),
+            Self::PageChanged { .. } => words!(
+                "The page is not as expected. Look at this shop's window. If it stays so, update shopsteward.",
+                "Страница выглядит не так, как ожидалось. Посмотрите в окно магазина. Если это повторяется, обновите shopsteward.",
+                "页面与预期不符，请查看该店铺的窗口。如果一直如此，请更新 shopsteward。"
+            ),
+            // Only an agent or the command line meets the others.
+            _ => words!("{self}", "{self}", "{self}"),
+        }
+    }
+}
