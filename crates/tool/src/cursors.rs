@@ -32,16 +32,21 @@ impl Stored for HomeKey {
 
 impl<Place: Serialize + DeserializeOwned> Cursors<Place> {
     pub fn of(home: &Home, tool: &str) -> Result<Self> {
-        static CREATING: Mutex<()> = Mutex::new(());
-        let _creating = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
+        // A full disk must not stop a read, so a key that cannot be saved lasts until a restart.
+        static UNSAVED: Mutex<Option<[u8; 32]>> = Mutex::new(None);
+        let mut unsaved = UNSAVED.lock().unwrap_or_else(PoisonError::into_inner);
         let file = home.state_dir().join("cursor-key.json");
         let HomeKey { key } = match HomeKey::load(&file) {
             Ok(Some(key)) => key,
             Err(failure) if failure.is(&Code::NEWER_FORMAT) => return Err(failure),
             // Replacing a damaged key costs only the cursors that it sealed.
             Ok(None) | Err(_) => {
-                let key = HomeKey { key: platform::random()? };
-                key.save(&file).map(|()| key)?
+                let new = HomeKey { key: platform::random()? };
+                if new.save(&file).is_ok() {
+                    new
+                } else {
+                    HomeKey { key: *unsaved.get_or_insert(new.key) }
+                }
             }
         };
         Ok(Self { key: blake3::keyed_hash(&key, tool.as_bytes()).into(), kind: PhantomData })
@@ -71,6 +76,14 @@ mod tests {
     use super::*;
 
     const CURSORS: Cursors<String> = Cursors { key: [7; 32], kind: PhantomData };
+
+    #[test]
+    fn a_key_that_cannot_be_saved_still_seals_and_opens() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("cursor-key.json")).unwrap();
+        let cursors = || Cursors::<u8>::of(&Home::at(folder.path()).unwrap(), "tool").unwrap();
+        assert_eq!(cursors().open(&cursors().seal(&5).unwrap()), Some(5));
+    }
 
     #[test]
     fn a_cursor_opens_only_for_its_tool_and_home() {

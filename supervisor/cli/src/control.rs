@@ -1,4 +1,4 @@
-//! `status` and `restart`.
+//! `status`, `stop` and `restart`.
 
 use domain::{ProfileId, Result};
 use ipc::{Client, Request, Status};
@@ -15,6 +15,14 @@ pub async fn status(home: Home) -> Result<()> {
             store_workers: Vec::new(),
         }),
     }
+}
+
+pub async fn stop(home: &Home, browsers: bool) -> Result<()> {
+    let stopped = daemon::stop(home, browsers).await?;
+    if browsers {
+        crate::login_window::discard_all(home).await?;
+    }
+    output::json(&stopped)
 }
 
 pub async fn restart(home: Home, profile: ProfileId) -> Result<()> {

@@ -106,7 +106,7 @@ async fn run(chosen: Chosen<'_>, program: impl Fn() -> clap::Command) -> Result<
         }
         Command::Call { tool, arguments } => call::run(&home, &tool, arguments.as_deref()).await,
         Command::Status => control::status(home).await,
-        Command::Stop { browsers } => output::json(&daemon::stop(&home, browsers).await?),
+        Command::Stop { browsers } => control::stop(&home, browsers).await,
         Command::Restart { profile } => control::restart(home, profile).await,
         Command::Inspect { kind, file } => inspect::run(&home, &kind, &file).await,
         Command::Calibrate(arguments) => return calibrate::run(&home, arguments).await,

@@ -1,8 +1,8 @@
 //! A store's own login page in Chrome. Nothing is read until the owner says so, and nothing stays.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use browser::{Launch, PrivateWindow};
+use browser::{Chrome, Launch, PrivateWindow};
 use config::Settings;
 use domain::{Code, Failure, Result};
 use platform::desktop::Display;
@@ -14,8 +14,8 @@ use vault::Credential;
 const CAPTURE: &str = "capture";
 
 pub async fn capture(home: &Home, settings: &Settings, store: &Connectable) -> Result<Credential> {
-    let folder = daemon::login_window_folder(home, store.retailer.id);
-    daemon::discard_login_window(&folder).await?;
+    let folder = folder(home, store);
+    discard(&folder).await?;
     files::create_private_dir(&folder)
         .map_err(|error| files::failure("create", &folder, &error))?;
     let captured = tokio::select! {
@@ -23,7 +23,15 @@ pub async fn capture(home: &Home, settings: &Settings, store: &Connectable) -> R
         () = platform::process::asked_to_end() => Err(cancelled()),
         captured = sign_in(&folder, settings, store) => captured,
     };
-    daemon::discard_login_window(&folder).await.and(captured)
+    discard(&folder).await.and(captured)
+}
+
+/// Ends any Chrome that a killed `owner connect` left behind.
+pub async fn discard_all(home: &Home) -> Result<()> {
+    for store in crate::toolsets().connectables() {
+        discard(&folder(home, store)).await?;
+    }
+    Ok(())
 }
 
 async fn sign_in(folder: &Path, settings: &Settings, store: &Connectable) -> Result<Credential> {
@@ -55,6 +63,18 @@ async fn sign_in(folder: &Path, settings: &Settings, store: &Connectable) -> Res
 async fn next_line() -> Result<String> {
     let line = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()?.ok());
     line.await.map(Option::unwrap_or_default).map_err(Failure::internal)
+}
+
+fn folder(home: &Home, store: &Connectable) -> PathBuf {
+    home.state_dir().join(format!("login-{}", store.retailer.id))
+}
+
+async fn discard(folder: &Path) -> Result<()> {
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    Chrome::erase(folder).await?;
+    files::delete_folder(folder)
 }
 
 fn cancelled() -> Failure {

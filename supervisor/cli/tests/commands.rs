@@ -130,3 +130,14 @@ mod upgrade {
         assert_eq!((retire, &call["call"]["tool"]), (&json!("retire"), &json!("steward_status")));
     }
 }
+
+#[test]
+fn stopping_deletes_a_left_login_window_and_no_folder_of_the_owners() {
+    let home = tempfile::tempdir().unwrap();
+    let folders = ["login-tesco", "login-notes"].map(|name| home.path().join(name));
+    for folder in &folders {
+        std::fs::create_dir(folder).unwrap();
+    }
+    run(home.path(), &["stop", "--browsers"]).unwrap();
+    assert_eq!(folders.map(|folder| folder.exists()), [false, true]);
+}

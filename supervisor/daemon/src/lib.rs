@@ -41,9 +41,7 @@ use vault::Vault;
 
 use crate::guard::Guard;
 use crate::jobs::Jobs;
-pub use crate::offline::{
-    Stopped, discard_login_window, ledger_overview, login_window_folder, stop,
-};
+pub use crate::offline::{Stopped, ledger_overview, stop};
 pub use crate::status::stopped_workers;
 pub use crate::steward::{PROBE_COMMAND, REMOVE_COMMAND, STEWARD_TOOLSET};
 use crate::supervisor::Supervisor;

@@ -1,20 +1,16 @@
 //! What is done to a home without starting its daemon, which could open a Chrome to settle an attempt.
 
-use std::path::{Path, PathBuf};
-
 use browser::Chrome;
-use domain::{Result, RetailerId};
+use domain::Result;
 use gate::Overview;
 use ipc::{Client, Listener, OwnerRequest, Request};
 use ledger::{Disk, Storage, Traces};
-use platform::{Home, files};
+use platform::Home;
 use serde::Serialize;
 use tool::Toolsets;
 
 use crate::guard::Guard;
 use crate::stopped_workers;
-
-const LOGIN_WINDOW_PREFIX: &str = "login-";
 
 /// `None` for a home that has never had a ledger.
 pub async fn ledger_overview(home: &Home, toolsets: Toolsets) -> Result<Option<Overview>> {
@@ -45,24 +41,5 @@ pub async fn stop(home: &Home, browsers: bool) -> Result<Stopped> {
     let open = workers.iter().filter(|it| it.chrome_pid.is_some() || it.connection.is_some());
     let folders: Vec<_> = open.map(|worker| home.profile_dir(&worker.profile_id)).collect();
     futures::future::join_all(folders.iter().map(|folder| Chrome::close_on(folder))).await;
-    // A killed `owner connect` leaves its window behind.
-    let entries = std::fs::read_dir(home.state_dir()).into_iter().flatten().flatten();
-    for entry in entries
-        .filter(|it| browsers && it.file_name().to_string_lossy().starts_with(LOGIN_WINDOW_PREFIX))
-    {
-        discard_login_window(&entry.path()).await?;
-    }
     Ok(Stopped { daemon_stopped, browsers_closed: folders.len() })
-}
-
-pub fn login_window_folder(home: &Home, store: RetailerId) -> PathBuf {
-    home.state_dir().join(format!("{LOGIN_WINDOW_PREFIX}{store}"))
-}
-
-pub async fn discard_login_window(folder: &Path) -> Result<()> {
-    if !folder.is_dir() {
-        return Ok(());
-    }
-    Chrome::erase(folder).await?;
-    files::delete_folder(folder)
 }

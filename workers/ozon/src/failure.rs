@@ -193,6 +193,11 @@ pub enum Annotated {
 }
 
 impl Annotated {
+    /// It keeps the action of `why`, which may have come from another process.
+    pub fn into_failure(self) -> Failure {
+        Failure { action_required: self.why().action_required.clone(), ..self.into() }
+    }
+
     fn why(&self) -> &Failure {
         let (Self::InArgument { why, .. } | Self::LeftChanged { why, .. }) = self;
         why
@@ -202,14 +207,6 @@ impl Annotated {
 impl Cause for Annotated {
     fn code(&self) -> Code {
         self.why().code.clone()
-    }
-
-    fn action_required(&self) -> Option<&'static str> {
-        match self.why().action_required.as_ref()?.kind {
-            std::borrow::Cow::Borrowed(action) => Some(action),
-            // Only a failure from another process has such a one.
-            std::borrow::Cow::Owned(_) => None,
-        }
     }
 
     fn owner_words(&self) -> Words {

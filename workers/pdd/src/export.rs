@@ -139,12 +139,13 @@ async fn export<Row: Columns>(context: &Context, request: &Request) -> Result<Ou
     // More shops at once than the cap allows would reopen a Chrome for every page.
     let at_once = usize::from(PddSettings::of(&context.settings).max_open_browsers.get())
         .min(MOST_SHOPS_AT_ONCE);
+    let caller = request.caller_pid.and_then(|pid| Running::check(pid, SUBCOMMAND));
     let progress = Mutex::default();
     let readings: Vec<_> =
         profiles.iter().map(|shop| reading::read::<Row>(context, shop, days, &progress)).collect();
     let mut readings: Vec<_> = tokio::select! {
         all = futures::stream::iter(readings).buffer_unordered(at_once).collect() => all,
-        () = report_until_caller_leaves(context, request.caller_pid, &progress) => {
+        () = report_until_caller_leaves(context, caller.as_ref(), &progress) => {
             return Err(Code::CANCELLED.because("The export's caller has left."));
         }
     };
@@ -160,11 +161,15 @@ async fn export<Row: Columns>(context: &Context, request: &Request) -> Result<Ou
         return Ok(Outcome::Read { file: None, summary, failure });
     }
     let format = request.format;
-    let path = request.caller_pid.map(|pid| context.home.state_dir().join(format!("export-{pid}")));
+    let folder = context.home.state_dir().to_owned();
     let encoding = tokio::task::spawn_blocking(move || {
         let bytes = format.encode(Row::SHEET, &columns::headers::<Row>(), &rows)?;
-        let Some(path) = path else { return Ok(Content::Base64(BASE64_STANDARD.encode(bytes))) };
+        let Some(caller) = caller else {
+            return Ok(Content::Base64(BASE64_STANDARD.encode(bytes)));
+        };
+        let path = folder.join(format!("export-{}", caller.pid));
         files::write_private(&path, &bytes).map_err(|it| files::failure("write", &path, &it))?;
+        tokio::spawn(remove_after(caller, Untaken(path.clone())));
         Ok::<_, Failure>(Content::Path(path))
     });
     let (name, media_type) = (request.file_name(days), format.media_type().into());
@@ -172,14 +177,28 @@ async fn export<Row: Columns>(context: &Context, request: &Request) -> Result<Ou
     Ok(Outcome::Read { file: Some(file), summary, failure })
 }
 
+/// A file of buyers' data, which goes when its caller or the daemon ends.
+struct Untaken(PathBuf);
+
+impl Drop for Untaken {
+    fn drop(&mut self) {
+        drop(std::fs::remove_file(&self.0));
+    }
+}
+
+async fn remove_after(caller: Running, _file: Untaken) {
+    while caller.is_alive() {
+        tokio::time::sleep(REPORT_EVERY).await;
+    }
+}
+
 /// It reports by the clock, since each batch's own step would replace a report made just before it.
 async fn report_until_caller_leaves(
     context: &Context,
-    pid: Option<u32>,
+    caller: Option<&Running>,
     progress: &Mutex<Progress>,
 ) {
-    let caller = pid.and_then(|pid| Running::check(pid, SUBCOMMAND));
-    while caller.as_ref().is_none_or(Running::is_alive) {
+    while caller.is_none_or(Running::is_alive) {
         context.report(&progress.lock().unwrap_or_else(PoisonError::into_inner).to_string());
         tokio::time::sleep(REPORT_EVERY).await;
     }

@@ -94,5 +94,6 @@ impl Directory {
 
 fn replayed(mut store: Store) -> Store {
     store.capabilities.retain(|capability| *capability != Capability::Handoff);
-    Store { mode: Mode::Snapshot, status: Status::Ready, adapter: Adapter::Recording, ..store }
+    let adapter = Adapter::Recording(store.catalogue());
+    Store { mode: Mode::Snapshot, status: Status::Ready, adapter, ..store }
 }

@@ -20,7 +20,7 @@ const AMERICAN: Market = Market { country: Country::US, currency: Currency::USD 
 pub const BRITISH: Market = Market { country: Country::GB, currency: Currency::GBP };
 
 const SHIPPED: [(&str, &str, Market, Category); 10] = [
-    ("deathwishcoffee.com", "Death Wanted Coffee", AMERICAN, Category::Grocery),
+    ("deathwishcoffee.com", "Death Wish Coffee", AMERICAN, Category::Grocery),
     ("chubbiesshorts.com", "Chubbies", AMERICAN, Category::Apparel),
     ("tonyschocolonely.com", "Tony's Chocolonely", AMERICAN, Category::Grocery),
     ("gymshark.com", "Gymshark", AMERICAN, Category::Apparel),

@@ -93,12 +93,14 @@ impl Store {
                 Shop::Marketplace(marketplace::Client::new(context, self, catalogue)?)
             }
             Adapter::Simulated => Shop::Shelf(Shelf::Simulated(simulated::products(self))),
-            Adapter::Recording => Shop::Shelf(Shelf::Recorded(Recording::of(&context.home, self)?)),
+            Adapter::Recording(_) => {
+                Shop::Shelf(Shelf::Recorded(Recording::of(&context.home, self)?))
+            }
         })
     }
 
     fn cannot(&self, capability: Capability) -> domain::Failure {
-        if let Adapter::Marketplace(catalogue) = self.adapter {
+        if let Some(catalogue) = self.catalogue() {
             return codes::NOT_SUPPORTED.because(catalogue.how_to_buy);
         }
         codes::NOT_SUPPORTED.because(match capability {

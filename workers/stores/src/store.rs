@@ -33,6 +33,15 @@ impl Store {
         id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-")
     }
 
+    /// `Some` for a marketplace, live or recorded.
+    pub fn catalogue(&self) -> Option<&'static Catalogue> {
+        match self.adapter {
+            Adapter::Marketplace(catalogue) => Some(catalogue),
+            Adapter::Recording(catalogue) => catalogue,
+            Adapter::Ucp(_) | Adapter::Tesco | Adapter::Simulated => None,
+        }
+    }
+
     pub fn can(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
     }
@@ -63,7 +72,8 @@ pub enum Adapter {
     Tesco,
     Marketplace(&'static Catalogue),
     Simulated,
-    Recording,
+    /// With the catalogue of the marketplace that it stands in for, if it does.
+    Recording(Option<&'static Catalogue>),
 }
 
 // In the order in which rows are shown.

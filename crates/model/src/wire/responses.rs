@@ -90,15 +90,16 @@ struct Response {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Item {
-    FunctionCall(FunctionToolCall),
+    /// The library's type refuses a `status` that it does not know.
+    FunctionCall { call_id: String, name: String, arguments: String },
     #[serde(other)]
     Other,
 }
 
 impl Item {
     fn into_call(self) -> Option<Call> {
-        let Self::FunctionCall(call) = self else { return None };
-        Some(Call { id: call.call_id, name: call.name, arguments: call.arguments })
+        let Self::FunctionCall { call_id, name, arguments } = self else { return None };
+        Some(Call { id: call_id, name, arguments })
     }
 }
 

@@ -45,6 +45,10 @@ async fn stand_ins_are_stamped_spend_nothing_and_stay_with_their_client() {
     assert_eq!(column(&search(&mall.agent, "tea").await["results"], "/mode"), json!(["native"]));
     rehearse(&simulating, &found["results"][1]["id"]).await;
     rehearse(&simulating, &found["results"][2]["id"]).await;
+    let twice =
+        [1, 3].map(|quantity| json!({ "id": found["results"][1]["id"], "quantity": quantity }));
+    let cart = simulating.call("basket_cart_prepare", json!({ "items": twice })).await.unwrap();
+    assert_eq!(column(&cart["line_items"], "/quantity"), json!([4]), "{cart}");
 
     let recorded =
         mall.run(&["stores", "record", "Coffee", "--stores", &mall.ids[HARBOUR]]).await.unwrap();

@@ -76,9 +76,9 @@ async fn links(
 ) -> Result<Vec<ProductLink>> {
     let mut links: Vec<ProductLink> = Vec::new();
     for (index, url) in urls.iter().enumerate() {
-        let link = product_link(context, profile, url)
-            .await
-            .map_err(|why| Annotated::InArgument { argument: argument.to_owned(), index, why })?;
+        let link = product_link(context, profile, url).await.map_err(|why| {
+            Annotated::InArgument { argument: argument.to_owned(), index, why }.into_failure()
+        })?;
         if links.iter().all(|other| other.sku() != link.sku()) {
             links.push(link);
         }

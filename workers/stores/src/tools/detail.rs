@@ -11,7 +11,7 @@ use crate::Context;
 use crate::directory::Directory;
 use crate::id::Key;
 use crate::product::Offer;
-use crate::store::{Adapter, Store};
+use crate::store::Store;
 
 const MAX_VARIANTS: usize = 20;
 
@@ -116,7 +116,7 @@ fn content(section: Section, store: &Store, Offer { product, variant }: &Offer) 
         }
         Section::Delivery => json!(product.delivery),
         // There each is a product of its own, which only the marketplace's tools list.
-        Section::Variants if matches!(store.adapter, Adapter::Marketplace(_)) => Value::Null,
+        Section::Variants if store.catalogue().is_some() => Value::Null,
         Section::Variants => {
             let mut variants: Vec<_> = product.variants.iter().collect();
             variants.sort_by_key(|variant| variant.available == Some(false));

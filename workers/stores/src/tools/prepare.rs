@@ -127,8 +127,8 @@ fn wishes<'a>(directory: &'a Directory, items: &[Asked]) -> Result<(&'a Store, V
                 "they are from several stores. Prepare one cart for each",
             ));
         }
-        match wishes.iter_mut().find(|item| item.key.variant == key.variant) {
-            Some(item) => item.quantity += item.quantity,
+        match wishes.iter_mut().find(|known| known.key.variant == key.variant) {
+            Some(known) => known.quantity += item.quantity,
             None => wishes.push(Wanted { key, quantity: item.quantity }),
         }
     }

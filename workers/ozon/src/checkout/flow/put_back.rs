@@ -66,7 +66,7 @@ pub async fn after<T>(
     match outcome {
         Ok(output) => Ok((output, warnings)),
         Err(why) if warnings.is_empty() => Err(why),
-        Err(why) => Err(Annotated::LeftChanged { why, warnings }.into()),
+        Err(why) => Err(Annotated::LeftChanged { why, warnings }.into_failure()),
     }
 }
 
