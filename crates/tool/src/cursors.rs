@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use domain::{Code, Failure, Result};
+use domain::{Failure, Result};
 use platform::Home;
 use platform::stored::Stored;
 use serde::de::DeserializeOwned;
@@ -36,18 +36,12 @@ impl<Place: Serialize + DeserializeOwned> Cursors<Place> {
         static UNSAVED: Mutex<Option<[u8; 32]>> = Mutex::new(None);
         let mut unsaved = UNSAVED.lock().unwrap_or_else(PoisonError::into_inner);
         let file = home.state_dir().join("cursor-key.json");
-        let HomeKey { key } = match HomeKey::load(&file) {
-            Ok(Some(key)) => key,
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => return Err(failure),
-            // Replacing a damaged key costs only the cursors that it sealed.
-            Ok(None) | Err(_) => {
-                let new = HomeKey { key: platform::random()? };
-                if new.save(&file).is_ok() {
-                    new
-                } else {
-                    HomeKey { key: *unsaved.get_or_insert(new.key) }
-                }
-            }
+        // Replacing a damaged key costs only the cursors that it sealed.
+        let key = if let Some(saved) = HomeKey::load_if_sound(&file)? {
+            saved.key
+        } else {
+            let key = platform::random()?;
+            if (HomeKey { key }).save(&file).is_ok() { key } else { *unsaved.get_or_insert(key) }
         };
         Ok(Self { key: blake3::keyed_hash(&key, tool.as_bytes()).into(), kind: PhantomData })
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use domain::{Code, Digest, Failure, Result};
+use domain::{Digest, Failure, Result};
 use platform::stored::Stored;
 use platform::{Home, files};
 
@@ -36,11 +36,7 @@ impl<T: Memo> Memos<T> {
     pub fn get(&self, key: &str) -> Result<Option<T>> {
         let file = self.file(key.trim());
         let age = fs::metadata(&file).and_then(|it| it.modified()).map(|at| at.elapsed());
-        match T::load(&file) {
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => Err(failure),
-            _ if matches!(age, Ok(Ok(age)) if age > T::KEEP) => Ok(None),
-            loaded => Ok(loaded.unwrap_or_default()),
-        }
+        Ok(T::load_if_sound(&file)?.filter(|_| !matches!(age, Ok(Ok(age)) if age > T::KEEP)))
     }
 
     /// Keeps the memo under a new key of 32 characters, which cannot be guessed.
@@ -137,6 +133,6 @@ mod tests {
         assert_eq!(memos.get(&keys[1]), Ok(None));
         fs::write(memos.file(&keys[2]), r#"{"version": 2}"#).unwrap();
         memos.put([(keys[2].clone(), Place { page: 5 })]).unwrap();
-        assert_eq!(memos.get(&keys[2]).unwrap_err().code, Code::NEWER_FORMAT);
+        assert_eq!(memos.get(&keys[2]).unwrap_err().code, domain::Code::NEWER_FORMAT);
     }
 }

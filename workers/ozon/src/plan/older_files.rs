@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use domain::{Code, Result, Timestamp};
+use domain::{Result, Timestamp};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::{Halt, Order};
@@ -98,7 +98,7 @@ pub async fn take_in_receipts(context: &Context) -> Result<()> {
         let name = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json"));
         let Some(key) = name else { continue };
         let sent = match SentList::load(&file) {
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => return Err(failure),
+            Err(failure) if platform::stored::is_newer_format(&failure) => return Err(failure),
             // A damaged one still says that a list was sent.
             Err(_) => Some(SentList { sent_at: Timestamp::now() }),
             Ok(sent) => sent,

@@ -196,10 +196,7 @@ impl Stored for Memory {
 impl Memory {
     /// A damaged file is only a miss. A newer one is refused, since nothing could be kept in it.
     pub fn of(kind: PageKind, home: &Home) -> Result<Self> {
-        match Self::load(&file(kind, home)) {
-            Err(failure) if failure.is(&Code::NEWER_FORMAT) => Err(failure),
-            loaded => Ok(loaded.ok().flatten().unwrap_or_default()),
-        }
+        Ok(Self::load_if_sound(&file(kind, home))?.unwrap_or_default())
     }
 
     pub fn keep(&self, kind: PageKind, home: &Home) -> Result<()> {
