@@ -37,9 +37,7 @@ pub struct Summary {
     pub pdd_profiles: Vec<ProfileId>,
 }
 
-impl Stored for Summary {
-    const VERSION: u32 = 1;
-}
+impl Stored for Summary {}
 
 pub async fn run(home: &Home, shops: usize) -> Result<()> {
     let is_empty =

@@ -40,9 +40,7 @@ impl Profile {
     }
 }
 
-impl Stored for Profile {
-    const VERSION: u32 = 1;
-}
+impl Stored for Profile {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

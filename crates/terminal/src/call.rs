@@ -18,9 +18,7 @@ struct Memory {
     selected: Option<ProfileId>,
 }
 
-impl Stored for Memory {
-    const VERSION: u32 = 1;
-}
+impl Stored for Memory {}
 
 /// Prints the tool's result.
 pub async fn run(home: &Home, tool: &str, arguments: Value) -> Result<()> {

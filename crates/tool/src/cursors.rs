@@ -26,9 +26,7 @@ struct HomeKey {
     key: [u8; 32],
 }
 
-impl Stored for HomeKey {
-    const VERSION: u32 = 1;
-}
+impl Stored for HomeKey {}
 
 impl<Place: Serialize + DeserializeOwned> Cursors<Place> {
     pub fn of(home: &Home, tool: &str) -> Result<Self> {

@@ -132,7 +132,7 @@ fn model(home: &Home, settings: &model::Settings) -> Check {
                 format!("{name} at {address}, with {key} key. `shopsteward probe` tests it."),
             )
         }
-        Err(failure) if failure.is(&model::codes::KEY_MISSING) => {
+        Err(failure) if failure.cause::<model::KeyMissing>().is_some() => {
             (Verdict::Ok, format!("Known layouts need none. {}", failure.message))
         }
         Err(failure) => (Verdict::Failed, failure.message),
@@ -208,7 +208,9 @@ fn profiles(home: &Home) -> Vec<Check> {
         Ok(profile) => {
             Some(crate::toolsets().marketplace(profile.site).ok()?.check_profile?(&profile))
         }
-        Err(failure) if failure.is(&Code::UNKNOWN_PROFILE) => None,
+        Err(failure) if matches!(failure.cause(), Some(profiles::ProfileFailure::Unknown(_))) => {
+            None
+        }
         Err(failure) => Some(Verdict::Failed.of(&format!("profile:{id}"), failure.message)),
     };
     match profiles.ids() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use domain::{Code, Result};
+use domain::Result;
 use gate::{Gate, Owner};
 use ipc::{OwnerAct, OwnerRequest};
 use serde::Serialize;
@@ -111,7 +111,9 @@ impl Daemon {
                 }
                 Ok(_) => {}
                 // Without its record the folder could become a buyer's profile again.
-                Err(failure) if failure.is(&Code::UNKNOWN_PROFILE) => {
+                Err(failure)
+                    if matches!(failure.cause(), Some(profiles::ProfileFailure::Unknown(_))) =>
+                {
                     browser::Chrome::erase(&self.home.profile_dir(&id)).await?;
                 }
                 Err(failure) => return Err(failure),

@@ -81,9 +81,7 @@ struct SeenAddress {
     observed_at: Timestamp,
 }
 
-impl Stored for SeenAddress {
-    const VERSION: u32 = 1;
-}
+impl Stored for SeenAddress {}
 
 impl Memo for SeenAddress {
     const FOLDER: &'static str = "ozon-media";

@@ -80,9 +80,7 @@ struct Changes {
     removed: Vec<String>,
 }
 
-impl Stored for Changes {
-    const VERSION: u32 = 1;
-}
+impl Stored for Changes {}
 
 pub fn file(home: &Home) -> PathBuf {
     home.state_dir().join("stores.json")

@@ -12,7 +12,7 @@ use super::Message;
 #[derive(Clone, Default)]
 pub(crate) struct ChromeCap(Arc<Mutex<Room>>);
 
-/// By actor, not by profile: a crashed worker's slot can be dropped after its successor sat down.
+/// By actor, not by profile: a crashed worker's slot can be dropped after its successor took one.
 #[derive(Default)]
 struct Room {
     holders: HashMap<ActorId, Holder>,
@@ -49,7 +49,7 @@ impl ChromeCap {
 
     /// A slot for a Chrome that is open already, whatever the cap.
     pub fn keep(&self, worker: &ActorRef<Message>) -> ChromeSlot {
-        self.0.lock().slot(worker);
+        self.0.lock().add_holder(worker);
         ChromeSlot { cap: self.clone(), worker: worker.get_id() }
     }
 }
@@ -67,11 +67,11 @@ impl Room {
             return false;
         }
         self.line.remove(ahead);
-        self.slot(worker);
+        self.add_holder(worker);
         true
     }
 
-    fn slot(&mut self, worker: &ActorRef<Message>) {
+    fn add_holder(&mut self, worker: &ActorRef<Message>) {
         let holder = Holder { worker: worker.clone(), idle: None, is_leaving: false };
         self.holders.insert(worker.get_id(), holder);
     }

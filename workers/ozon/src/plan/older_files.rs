@@ -23,9 +23,7 @@ struct HaltFile {
     caption: String,
 }
 
-impl Stored for HaltFile {
-    const VERSION: u32 = 1;
-}
+impl Stored for HaltFile {}
 
 /// The unpaid orders of one plan, in a file named by its token.
 #[derive(Serialize, Deserialize)]
@@ -38,14 +36,10 @@ struct UnpaidOrder {
     status: String,
 }
 
-impl Stored for UnpaidFile {
-    const VERSION: u32 = 1;
-}
+impl Stored for UnpaidFile {}
 
 /// A file of `receipts/`, which is named by its key.
-impl Stored for SentList {
-    const VERSION: u32 = 1;
-}
+impl Stored for SentList {}
 
 pub fn take_in(context: Context) -> BoxFuture<'static, Result<()>> {
     async move {

@@ -30,9 +30,7 @@ struct Search {
     products: Vec<Product>,
 }
 
-impl Stored for Recording {
-    const VERSION: u32 = 1;
-}
+impl Stored for Recording {}
 
 impl Recording {
     pub fn of(home: &Home, store: &Store) -> Result<Self> {

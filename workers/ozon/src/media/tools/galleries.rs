@@ -120,9 +120,7 @@ struct SeenReview {
     observed_at: Timestamp,
 }
 
-impl Stored for SeenReview {
-    const VERSION: u32 = 1;
-}
+impl Stored for SeenReview {}
 
 impl Memo for SeenReview {
     const FOLDER: &'static str = "ozon-reviews";

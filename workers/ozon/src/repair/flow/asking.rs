@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use domain::{Code, Result, Timestamp};
-use model::codes::KEY_MISSING;
 use model::{Function, Key, Outcome, Purpose, Task};
 use platform::stored::Stored;
 use platform::{Home, files};
@@ -39,9 +38,7 @@ pub(super) struct Pending {
     pub question: Question,
 }
 
-impl Stored for Pending {
-    const VERSION: u32 = 1;
-}
+impl Stored for Pending {}
 
 impl Memo for Pending {
     const FOLDER: &'static str = "repairs";
@@ -75,7 +72,9 @@ pub(super) async fn ask(
     if wanted.is_empty() || !repairs.is_on() {
         return;
     }
-    if Key::read(&context.settings.model, &context.home).is_err_and(|it| it.is(&KEY_MISSING)) {
+    if Key::read(&context.settings.model, &context.home)
+        .is_err_and(|it| it.cause::<model::KeyMissing>().is_some())
+    {
         wanted.retain(|field| memory.is_worth_asking(*field, Answerer::Agent));
         let question = question(&wanted, AGENT_OUTLINE_CHARS);
         if !question.fields().is_empty() {
@@ -189,9 +188,7 @@ pub struct Memory {
     declined_at: BTreeMap<Field, Timestamp>,
 }
 
-impl Stored for Memory {
-    const VERSION: u32 = 1;
-}
+impl Stored for Memory {}
 
 impl Memory {
     /// A damaged file is only a miss. A newer one is refused, since nothing could be kept in it.

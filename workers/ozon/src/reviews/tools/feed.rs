@@ -26,9 +26,7 @@ struct Bookmark {
     place: Place,
 }
 
-impl Stored for Bookmark {
-    const VERSION: u32 = 1;
-}
+impl Stored for Bookmark {}
 
 impl Memo for Bookmark {
     const FOLDER: &'static str = "ozon-feed-cursors";
