@@ -36,7 +36,7 @@ pub(crate) struct Idle {
 }
 
 impl ChromeCap {
-    /// Waits for one of `max_open` cap, asking an idle worker to close its Chrome if none is free.
+    /// Waits for one of `max_open` slots, asking an idle worker to close its Chrome if none is free.
     pub async fn take(&self, worker: &ActorRef<Message>, max_open: usize) -> ChromeSlot {
         // Made first, so that a caller who gives up also leaves the line.
         let slot = ChromeSlot { cap: self.clone(), worker: worker.get_id() };
