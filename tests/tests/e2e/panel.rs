@@ -9,7 +9,7 @@ use axum::response::Html;
 use axum::routing::get;
 use base64::Engine;
 use serde_json::json;
-use shopsteward_tests::{PASSPHRASE, Plan, World, code};
+use shopsteward_tests::{PASSPHRASE, Plan, World, code, eventually};
 
 use self::support::{Api, Tab};
 
@@ -125,10 +125,17 @@ async fn settling(world: &World, tab: &Tab) {
     let (it, extra) = (card(&plan), extra.as_str().unwrap());
     let shown = tab.sees(&it, "The order awaits payment").await;
     assert!(shown.contains(extra) && shown.contains("Placed more than once"), "{shown}");
-    let pages = world.get("/ozon/requests").await["orderDetails"].as_u64().unwrap();
+    let mut chrome = world.devtools("ozon").await;
+    let before: Vec<_> = chrome.tabs().await.iter().map(|tab| tab["targetId"].clone()).collect();
     tab.press(&it, "Open to cancel").await;
     tab.sees(&it, "The window is open").await;
-    assert_eq!(world.get("/ozon/requests").await["orderDetails"], pages + 1);
+    // Requests are not counted, since the daemon may be reading the same order by itself.
+    eventually("a new tab shows the duplicate", async || {
+        let mut new =
+            chrome.tabs().await.into_iter().filter(|tab| !before.contains(&tab["targetId"]));
+        new.find(|tab| tab["url"].to_string().contains(extra))
+    })
+    .await;
     world.post(&format!("/ozon/orders/{extra}"), json!({ "status": "Отменён" })).await;
     tab.press(&it, "Check again").await;
     tab.sees(&format!("{it} header"), "Awaiting payment").await;
