@@ -139,6 +139,8 @@ async fn a_caller_leaves_nothing_to_the_next(world: &World) {
     .await;
     first.send("Runtime.evaluate", json!({ "expression": "window.late = true" })).await;
     drop(first);
+    // A child that another test is just starting keeps the socket open until it runs its program.
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     signal(keeper, Signal::Continue);
 
     next.session = None;
