@@ -64,15 +64,18 @@ pub fn chosen_seeds() -> Option<Range<u64>> {
 mod tests {
     use super::*;
 
+    /// The seeds are fixed, since another 2,000 may by chance lack a rare case.
     #[test]
-    fn every_rule_holds() {
+    fn every_rule_holds_and_every_case_comes_up() {
         let mut summary = Summary::default();
-        if let Err(violation) = run(chosen_seeds().unwrap_or(0..2000), &mut summary) {
-            panic!("{violation}");
-        }
-        if summary.histories >= 2000 {
-            assert_eq!(summary.never_seen(), [""; 0]);
-        }
+        run(0..2000, &mut summary).unwrap_or_else(|violation| panic!("{violation}"));
+        assert_eq!(summary.never_seen(), [""; 0]);
+    }
+
+    #[test]
+    fn every_rule_holds_on_the_chosen_seeds() {
+        let seeds = chosen_seeds().unwrap_or(2000..2200);
+        run(seeds, &mut Summary::default()).unwrap_or_else(|violation| panic!("{violation}"));
     }
 
     #[test]
