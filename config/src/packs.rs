@@ -21,7 +21,13 @@ pub const OZON: &str = concat!(
     include_str!("../packs/ozon/acts.toml"),
     include_str!("../packs/ozon/orders.toml"),
 );
-pub const PDD: &str = include_str!("../packs/pdd.toml");
+pub const PDD: &str = concat!(
+    include_str!("../packs/pdd/page.toml"),
+    include_str!("../packs/pdd/overview.toml"),
+    include_str!("../packs/pdd/lists.toml"),
+    include_str!("../packs/pdd/orders.toml"),
+    include_str!("../packs/pdd/after_sales.toml"),
+);
 
 /// A built-in pack, and the name of the file in `packs/` that the owner may lay over it.
 pub struct PackSource<Pack> {

@@ -1,4 +1,4 @@
-//! The shape of `packs/pdd.toml`.
+//! The shape of the site pack, whose parts are in `config/packs/pdd/`.
 
 use std::sync::Arc;
 
