@@ -35,6 +35,15 @@ pub enum Waited<T> {
     GaveUp(Snapshot),
 }
 
+impl<T> Waited<T> {
+    pub fn into_parts(self) -> (Option<T>, Snapshot) {
+        match self {
+            Self::Found(found, snapshot) => (Some(found), snapshot),
+            Self::GaveUp(snapshot) => (None, snapshot),
+        }
+    }
+}
+
 /// Dropping the last handle stops the actor and leaves the tab open.
 #[derive(Clone)]
 pub struct Page(Arc<Handle>);

@@ -8,11 +8,13 @@
 
 mod bare;
 pub mod codes;
+mod failure;
 mod id;
 mod library;
 mod picture;
 mod uploads;
 
+pub use crate::failure::MediaFailure;
 pub use crate::id::MediaId;
 pub use crate::library::{Kept, Library, Upload};
 pub use crate::picture::{Fitted, MAX_BYTES, Picture};

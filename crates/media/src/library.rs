@@ -10,9 +10,8 @@ use domain::{Digest, Result};
 use image::ImageFormat;
 use platform::{Home, files};
 
-use crate::codes::UPLOAD_FORBIDDEN;
 use crate::picture::FORMATS;
-use crate::{MediaId, Picture, uploads};
+use crate::{MediaFailure, MediaId, Picture, uploads};
 
 /// Use in the second half of this time starts it again.
 const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
@@ -65,13 +64,9 @@ impl Library {
     /// The file to hand to a page. Call it again before a final click, and compare the digest.
     pub fn for_upload(&self, media_id: &str) -> Result<Upload> {
         let id: MediaId = media_id.parse()?;
-        let Kept { id, file, picture } = self.imported(&id)?.ok_or_else(|| {
-            UPLOAD_FORBIDDEN.because(format!(
-                "{id} is not a picture that the owner imported, or its copy has changed or expired. \
-                 Ask the owner to put the file in {}, then import it.",
-                self.uploads.display()
-            ))
-        })?;
+        let Some(Kept { id, file, picture }) = self.imported(&id)? else {
+            return Err(MediaFailure::NotImported { id, uploads: self.uploads.clone() }.into());
+        };
         Ok(Upload { id, file, digest: Digest::of(picture.bytes()) })
     }
 

@@ -9,13 +9,13 @@ use image::{
     DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage,
 };
 
+use crate::MediaFailure::{Damaged, NotStill, TooManyBytes, TooManyPixels, UnknownFormat};
 use crate::bare::{self, ColourProfile};
-use crate::codes::{MEDIA_TOO_LARGE, UNSUPPORTED_MEDIA};
 
 pub const MAX_BYTES: usize = 30 << 20;
 /// A few kilobytes can unpack to gigabytes. This admits a phone's 50-megapixel photo.
-const MAX_PIXELS: u64 = 52_000_000;
-const MAX_DECODED_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_PIXELS: u64 = 52_000_000;
+pub(crate) const MAX_DECODED_BYTES: u64 = 256 << 20;
 /// For all of a PNG but its pixels. Its colour profile is packed too.
 const MAX_PNG_EXTRA_BYTES: u64 = 16 << 20;
 /// A camera's or a screen's takes some kilobytes, and a printer's up to three megabytes.
@@ -52,19 +52,16 @@ pub struct Fitted {
 impl Picture {
     pub fn judge(bytes: Vec<u8>) -> Result<Self> {
         if bytes.len() > MAX_BYTES {
-            return Err(Self::too_many_bytes());
+            return Err(TooManyBytes.into());
         }
         let format = image::guess_format(&bytes).ok().filter(|format| FORMATS.contains(format));
-        let format = format.ok_or_else(|| {
-            UNSUPPORTED_MEDIA
-                .because("By its content, the file is not a PNG, JPEG or WebP picture.")
-        })?;
+        let format = format.ok_or(UnknownFormat)?;
         let mut decoder = decoder(&bytes, format)?;
         let (mut width, mut height) = decoder.dimensions();
         if u64::from(width) * u64::from(height) > MAX_PIXELS
             || decoder.total_bytes() > MAX_DECODED_BYTES
         {
-            return Err(too_many_pixels());
+            return Err(TooManyPixels.into());
         }
         let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
         drop(decoder);
@@ -73,10 +70,6 @@ impl Picture {
             (width, height) = (height, width);
         }
         Ok(Self { bytes, format, orientation, width, height })
-    }
-
-    pub fn too_many_bytes() -> Failure {
-        MEDIA_TOO_LARGE.because(format!("The file is over {} MiB.", MAX_BYTES >> 20))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -128,19 +121,15 @@ impl Picture {
             ImageFormat::WebP if !bare::is_animated_webp(&self.bytes) => {
                 bare::webp(&self.bytes, profile)
             }
-            _ => {
-                return Err(UNSUPPORTED_MEDIA.because(
-                    "A GIF or an animation is not imported. Use a still PNG, JPEG or WebP.",
-                ));
-            }
+            _ => return Err(NotStill.into()),
         };
-        Self::judge(bare.ok_or_else(damaged)?)
+        Self::judge(bare.ok_or(Damaged)?)
     }
 
     pub(crate) fn decode(&self) -> Result<DynamicImage> {
         // The decoder would paint the missing part grey.
         if self.format == ImageFormat::Jpeg {
-            bare::jpeg(&self.bytes, ColourProfile::Drop).ok_or_else(damaged)?;
+            bare::jpeg(&self.bytes, ColourProfile::Drop).ok_or(Damaged)?;
         }
         DynamicImage::from_decoder(decoder(&self.bytes, self.format)?).map_err(|it| refusal(&it))
     }
@@ -171,19 +160,7 @@ fn on_white(picture: DynamicImage) -> RgbImage {
 
 fn refusal(error: &ImageError) -> Failure {
     match error {
-        ImageError::Limits(_) => too_many_pixels(),
-        _ => damaged(),
+        ImageError::Limits(_) => TooManyPixels.into(),
+        _ => Damaged.into(),
     }
-}
-
-fn damaged() -> Failure {
-    UNSUPPORTED_MEDIA.because("The picture is damaged or cut short.")
-}
-
-fn too_many_pixels() -> Failure {
-    MEDIA_TOO_LARGE.because(format!(
-        "The picture unpacks to more than {} megapixels or {} MiB.",
-        MAX_PIXELS / 1_000_000,
-        MAX_DECODED_BYTES >> 20
-    ))
 }

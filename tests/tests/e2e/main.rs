@@ -20,6 +20,7 @@ mod ozon_acts;
 mod ozon_captures;
 mod ozon_cart;
 mod ozon_feeds;
+mod ozon_inspect;
 mod ozon_lists;
 mod ozon_parts;
 mod ozon_reading;

@@ -11,12 +11,12 @@ use axum::Router;
 use axum::response::Html;
 use browser::Offline;
 use config::Settings;
-use ozon::InspectKind::{self, Product, Search};
 use serde_json::{Value, json};
 use shopsteward_tests::{Era, Outcome, World, capture, code};
 
 use self::changes::{rename_classes, without_json_ld, without_landmarks, without_state};
 use self::values::{BLOCKS, PHONE, SOLD_OUT, VACUUM, pages};
+use crate::ozon_inspect::InspectKind::{self, Product, Search};
 use crate::ozon_reading::support::{assert_holds, serve, world_at};
 
 fn saved(name: &str) -> String {
@@ -29,7 +29,7 @@ pub async fn start_chrome() -> Offline {
 
 pub async fn inspect(chrome: &Offline, kind: InspectKind, html: String) -> Outcome {
     let snapshot = chrome.read(html).await.unwrap();
-    let reply = ozon::inspect(kind, &snapshot, &Settings::default());
+    let reply = kind.read(&snapshot, &Settings::default());
     reply.map(timeless).map_err(|failure| json!(failure))
 }
 

@@ -3,10 +3,10 @@
 //! It goes through the tools themselves, so it checks exactly what an agent would get. With
 //! `--checkout URL` it also presses Buy now and looks at the checkout, where it chooses nothing.
 
-use browser::codes::{CONTROL_OCCLUDED, FORBIDDEN_ACTION, PAGE_TOO_LARGE, STALE_REF};
+use browser::PageFailure;
 use domain::{Code, Failure, ProfileId, Result, Timestamp};
 use gate::OwnerStep;
-use media::codes::{INVALID_MEDIA_URL, MEDIA_TOO_LARGE, MEDIA_UNAVAILABLE, UNSUPPORTED_MEDIA};
+use media::MediaFailure;
 use profiles::Calibration;
 use profiles::calibration::{Checklist, Landmark, Reason, Report, Seen};
 use schemars::JsonSchema;
@@ -17,7 +17,9 @@ use tool::{Context, Effect, Tool};
 use crate::account::profile;
 use crate::checkout;
 use crate::checkout::flow::{CHECKOUT_TAB, Goods, Offer, OrderRequest, Stage};
-use crate::codes::{LOGIN_REQUIRED, PAGE_CHANGED, PRODUCT_NOT_FOUND, SITE_BLOCKED, TARGET_CHANGED};
+use crate::codes::{LOGIN_REQUIRED, SITE_BLOCKED};
+use crate::failure::{PageChanged, SiteFailure};
+use crate::page::read::list_at;
 use crate::page::{MAIN_TAB, Visit};
 use crate::plan::flow::Stop;
 use crate::product::flow::product_link;
@@ -75,7 +77,7 @@ impl CalibrationRun {
         let results = self.take(&SEARCH, Ok(json!({ "query": QUERY, "limit": FEW }))).await?;
         let filters = self.take(&FILTERS, Ok(json!({ "query": QUERY }))).await?;
         let narrowed = filters.and_then(|filters| {
-            let brands = entries(&filters["groups"]).find(|group| group["type"] == "brand");
+            let brands = list_at(&filters, "/groups").iter().find(|group| group["type"] == "brand");
             let brand = brands.and_then(|group| group.pointer("/options/0/label"));
             let brand = brand.ok_or(Reason::Unreachable)?;
             Ok(json!({ "query": QUERY, "limit": 1, "brands": [brand], "maxPriceRub": 50_000 }))
@@ -84,7 +86,7 @@ impl CalibrationRun {
 
         let url = results.and_then(|results| {
             let rank = |it: &&Value| (it["priceRub"].is_number(), it["reviewsCount"].as_u64());
-            let best = entries(&results["products"]).max_by_key(rank);
+            let best = list_at(&results, "/products").iter().max_by_key(rank);
             best.map(|product| product["url"].clone()).ok_or(Reason::Unreachable)
         });
         for (step, limit) in
@@ -95,7 +97,7 @@ impl CalibrationRun {
         }
         let gallery = self.take(&MEDIA, url.map(|url| json!({ "url": url }))).await?;
         let picture = gallery.and_then(|gallery| {
-            let first = entries(&gallery["media"]).find(|media| media["kind"] == "image");
+            let first = list_at(&gallery, "/media").iter().find(|media| media["kind"] == "image");
             first.map(|media| json!({ "mediaId": media["mediaId"] })).ok_or(Reason::Unreachable)
         });
         self.take(&PICTURE, picture).await.map(drop)
@@ -105,7 +107,8 @@ impl CalibrationRun {
         self.take(&CART, Ok(json!({}))).await?.ok();
         let orders = self.take(&ORDERS, Ok(json!({ "status": "all", "limit": FEW }))).await?;
         let order = orders.and_then(|orders| {
-            let url = entries(&orders["items"]).find_map(|order| order["detailUrl"].as_str());
+            let url =
+                list_at(&orders, "/items").iter().find_map(|order| order["detailUrl"].as_str());
             url.map(|url| json!({ "url": url })).ok_or(Reason::Unreachable)
         });
         self.take(&ORDER, order).await?.ok();
@@ -155,14 +158,14 @@ impl CalibrationRun {
 
 /// Anything else, such as a block or a time-out, says nothing about the site pack.
 fn is_about_the_page(failure: &Failure) -> bool {
-    let reading = [PAGE_CHANGED, PRODUCT_NOT_FOUND, TARGET_CHANGED, PAGE_TOO_LARGE];
-    let clicking = [CONTROL_OCCLUDED, FORBIDDEN_ACTION, STALE_REF];
-    let downloading = [INVALID_MEDIA_URL, MEDIA_TOO_LARGE, MEDIA_UNAVAILABLE, UNSUPPORTED_MEDIA];
-    [&reading[..], &clicking, &downloading].iter().any(|codes| codes.contains(&failure.code))
-}
-
-fn entries(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
+    use PageFailure::{Covered, Stale, TooLarge};
+    use SiteFailure::{CouldBeFinal, ErrorPage, ForeignMedia, OtherProduct, OtherSku, UnknownSku};
+    let site = failure.cause();
+    PageChanged::caused(failure)
+        || matches!(site, Some(ErrorPage | UnknownSku | OtherProduct { .. } | OtherSku { .. }))
+        || matches!(site, Some(CouldBeFinal(_) | ForeignMedia))
+        || matches!(failure.cause(), Some(TooLarge { .. } | Covered { .. } | Stale))
+        || failure.cause::<MediaFailure>().is_some()
 }
 
 /// An empty list that the tool vouches for, as against one that it could not read.
@@ -172,7 +175,7 @@ fn has_none(reply: &Value, list: &str) -> bool {
 
 /// A field that only a model's repair gave is still missing from the site pack.
 fn gave(reply: &Value, field: &str) -> bool {
-    let mut repaired = entries(&reply["repaired"]).filter_map(Value::as_str);
+    let mut repaired = list_at(reply, "/repaired").iter().filter_map(Value::as_str);
     let own_name = field.trim_start_matches("products.");
     has(reply, field)
         && !repaired.any(|name| own_name.starts_with(name.trim_start_matches("products.")))
@@ -189,21 +192,31 @@ fn has(value: &Value, field: &str) -> bool {
 }
 
 /// A tool and the fields of its reply. A field under a list counts if any entry has it.
-pub struct Step {
-    pub tool: &'static str,
-    pub always: &'static [&'static str],
-    pub at_times: &'static [&'static str],
+struct Step {
+    tool: &'static str,
+    always: &'static [&'static str],
+    at_times: &'static [&'static str],
     /// The list that an account or a product may rightly have empty.
-    pub records: Option<&'static str>,
+    records: Option<&'static str>,
 }
 
-pub const SESSION: Step = Step {
-    tool: "ozon_auth_status",
-    always: &["evidence.positiveUserIdCookie", "evidence.profileLinkPresent"],
-    at_times: &[],
-    records: None,
-};
-pub const SEARCH: Step = Step {
+impl Step {
+    const fn of(tool: &'static str, always: &'static [&'static str]) -> Self {
+        Self { tool, always, at_times: &[], records: None }
+    }
+
+    const fn at_times(self, at_times: &'static [&'static str]) -> Self {
+        Self { at_times, ..self }
+    }
+
+    const fn records(self, list: &'static str) -> Self {
+        Self { records: Some(list), ..self }
+    }
+}
+
+const SESSION: Step =
+    Step::of("ozon_auth_status", &["evidence.positiveUserIdCookie", "evidence.profileLinkPresent"]);
+const SEARCH: Step = Step {
     tool: "ozon_search",
     always: &[
         "products.title",
@@ -218,20 +231,12 @@ pub const SEARCH: Step = Step {
     at_times: &["products.oldPrice", "products.stockLabel"],
     records: None,
 };
-pub const FILTERS: Step = Step {
-    tool: "ozon_search_filters",
-    always: &["groups.options.label", "groups.max", "sorts.label"],
-    at_times: &[],
-    records: None,
-};
+const FILTERS: Step =
+    Step::of("ozon_search_filters", &["groups.options.label", "groups.max", "sorts.label"]);
 /// Of a search with a brand and a price limit.
-pub const NARROWED: Step = Step {
-    tool: "ozon_search",
-    always: &["appliedFilters.chips.values", "appliedFilters.maxPriceRub"],
-    at_times: &[],
-    records: None,
-};
-pub const PRODUCT: Step = Step {
+const NARROWED: Step =
+    Step::of("ozon_search", &["appliedFilters.chips.values", "appliedFilters.maxPriceRub"]);
+const PRODUCT: Step = Step {
     tool: "ozon_product",
     always: &[
         "sku",
@@ -248,55 +253,33 @@ pub const PRODUCT: Step = Step {
     at_times: &["description", "oldPrice", "coupon.label", "delivery.pickupPoint"],
     records: None,
 };
-pub const VARIANTS: Step = Step {
-    tool: "ozon_product_variants",
-    always: &["groups.options.sku", "groups.options.selected"],
-    at_times: &[],
-    records: Some("groups"),
-};
-pub const MEDIA: Step =
-    Step { tool: "ozon_product_media", always: &["media.url"], at_times: &[], records: None };
+const VARIANTS: Step =
+    Step::of("ozon_product_variants", &["groups.options.sku", "groups.options.selected"])
+        .records("groups");
+const MEDIA: Step = Step::of("ozon_product_media", &["media.url"]);
 /// Ozon's media hosts may refuse a client that is not a browser.
-pub const PICTURE: Step =
-    Step { tool: "ozon_media_get", always: &["contentType"], at_times: &[], records: None };
-pub const REVIEWS: Step = Step {
-    tool: "ozon_reviews",
-    always: &["items.date", "items.stars", "items.text"],
-    at_times: &["items.author", "items.helpfulCount", "items.media.url"],
-    records: Some("items"),
-};
-pub const QUESTIONS: Step = Step {
-    tool: "ozon_questions",
-    always: &["items.date", "items.text"],
-    at_times: &["items.answers.text"],
-    records: Some("items"),
-};
-pub const CART: Step = Step {
-    tool: "ozon_cart",
-    always: &["items.title", "items.url", "items.quantity"],
-    at_times: &["items.priceOzonCard.amount", "items.selected", "total"],
-    records: Some("items"),
-};
-pub const ORDERS: Step = Step {
-    tool: "ozon_orders",
-    always: &["items.orderNumber", "items.status", "items.detailUrl"],
-    at_times: &["items.deliveryLabel"],
-    records: Some("items"),
-};
-pub const ORDER: Step = Step {
-    tool: "ozon_order_detail",
-    always: &["items.status", "items.products.title", "items.products.url"],
-    at_times: &["items.products.quantity"],
-    records: None,
-};
-pub const COLLECTIONS: Step = Step {
-    tool: "ozon_collections",
-    always: &["items.name", "items.kind"],
-    at_times: &["items.count"],
-    records: Some("items"),
-};
+const PICTURE: Step = Step::of("ozon_media_get", &["contentType"]);
+const REVIEWS: Step = Step::of("ozon_reviews", &["items.date", "items.stars", "items.text"])
+    .at_times(&["items.author", "items.helpfulCount", "items.media.url"])
+    .records("items");
+const QUESTIONS: Step = Step::of("ozon_questions", &["items.date", "items.text"])
+    .at_times(&["items.answers.text"])
+    .records("items");
+const CART: Step = Step::of("ozon_cart", &["items.title", "items.url", "items.quantity"])
+    .at_times(&["items.priceOzonCard.amount", "items.selected", "total"])
+    .records("items");
+const ORDERS: Step =
+    Step::of("ozon_orders", &["items.orderNumber", "items.status", "items.detailUrl"])
+        .at_times(&["items.deliveryLabel"])
+        .records("items");
+const ORDER: Step =
+    Step::of("ozon_order_detail", &["items.status", "items.products.title", "items.products.url"])
+        .at_times(&["items.products.quantity"]);
+const COLLECTIONS: Step = Step::of("ozon_collections", &["items.name", "items.kind"])
+    .at_times(&["items.count"])
+    .records("items");
 
-pub async fn check_checkout(
+async fn check_checkout(
     context: &Context,
     profile: &ProfileId,
     url: &str,

@@ -138,6 +138,20 @@ pub enum SiteFailure {
     ErrorPage,
     #[error("Ozon knows no product with this SKU. Check the link or SKU.")]
     UnknownSku,
+    #[error(
+        "Ozon shows product {shown} in place of {asked}. If that one will do, call again with its SKU."
+    )]
+    OtherProduct { shown: Sku, asked: Sku },
+    #[error("Ozon shows SKU {shown} in place of {asked}. Call again with the one that you mean.")]
+    OtherSku { shown: Sku, asked: Sku },
+    #[error(
+        "«{0}» could place an order or send a request, so it was not pressed. Correct the controls in packs/ozon.toml."
+    )]
+    CouldBeFinal(String),
+    #[error(
+        "The address, or one that it redirects to, is not on Ozon's media hosts, so it was not used."
+    )]
+    ForeignMedia,
     #[error("SKU {0} is sold out, so its page has no button to press.")]
     SoldOut(Sku),
     #[error(
@@ -162,6 +176,9 @@ impl Cause for SiteFailure {
         match self {
             Self::NoPage(_) => browser::codes::SITE_UNREACHABLE,
             Self::ErrorPage | Self::UnknownSku => codes::PRODUCT_NOT_FOUND,
+            Self::OtherProduct { .. } | Self::OtherSku { .. } => codes::TARGET_CHANGED,
+            Self::CouldBeFinal(_) => browser::codes::FORBIDDEN_ACTION,
+            Self::ForeignMedia => media::codes::INVALID_MEDIA_URL,
             Self::SoldOut(_) | Self::SoldOutInCart(_) | Self::TooFewLeft { .. } => {
                 Code::new("out_of_stock")
             }

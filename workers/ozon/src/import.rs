@@ -48,17 +48,8 @@ const CARRIED: [(&str, &str, Form); 18] = [
     ("consumer.pickupPoint", "ozon.preferences.pickup_point", Form::Same),
 ];
 
-/// One value of the older files.
-struct Entry {
-    name: String,
-    fate: Fate,
-}
-
-enum Fate {
-    Becomes(&'static str, Value),
-    Invalid(String),
-    Dropped(&'static str),
-}
+/// Our key and value for one of the older files' values, or why it is left behind.
+type Fate = Result<(&'static str, Value), String>;
 
 /// It names settings, and never shows a value that it left behind.
 #[derive(Debug, Serialize)]
@@ -95,20 +86,17 @@ pub fn import(home: &Home, from: Option<&Path>) -> Result<Imported> {
     let mut document: DocumentMut = text.parse().map_err(Failure::internal)?;
 
     let (mut carried, mut not_carried) = (Vec::new(), Vec::new());
-    for Entry { name: from, fate } in entries(&read)? {
-        let reason = match fate {
-            Fate::Becomes(to, value) => {
-                let shown = value.to_string();
-                if add(document.as_table_mut(), to, value) {
-                    carried.push(Carried { from, to, value: shown });
-                    continue;
-                }
-                format!("{to} is already set, and was kept")
+    for (from, fate) in entries(&read)? {
+        match fate {
+            Ok((to, value)) if add(document.as_table_mut(), to, value.clone()) => {
+                carried.push(Carried { from, to, value: value.to_string() });
             }
-            Fate::Invalid(problem) => problem,
-            Fate::Dropped(reason) => reason.to_owned(),
-        };
-        not_carried.push(Left { from, reason });
+            Ok((to, _)) => {
+                let reason = format!("{to} is already set, and was kept");
+                not_carried.push(Left { from, reason });
+            }
+            Err(reason) => not_carried.push(Left { from, reason }),
+        }
     }
 
     if !carried.is_empty() {
@@ -127,11 +115,17 @@ pub fn import(home: &Home, from: Option<&Path>) -> Result<Imported> {
     Ok(Imported { settings_file, read, carried, not_carried })
 }
 
+/// The files that exist, in the order in which they apply.
 fn sources(from: Option<&Path>) -> Result<Vec<PathBuf>> {
-    let path = from.map_or_else(usual_folder, files::expand_tilde);
-    let path = std::path::absolute(&path).map_err(|error| files::failure("read", &path, &error))?;
-    let file = if path.is_dir() { path.join(SETTINGS_FILE) } else { path.clone() };
-    let found = files_of(&file, from.is_none());
+    let given = files::expand_tilde(from.unwrap_or(Path::new(FOLDER)));
+    let path = std::path::absolute(&given).map_err(|it| files::failure("read", &given, &it))?;
+    let settings = if path.is_dir() { path.join(SETTINGS_FILE) } else { path.clone() };
+    // That server kept its preferences in its usual folder wherever its settings were.
+    let usual = from.is_none().then(|| given.join(PREFERENCES_FILE));
+    let mut places = std::iter::once(settings.with_file_name(PREFERENCES_FILE)).chain(usual);
+    let mut found = Vec::from_iter(places.find(|file| file.exists()));
+    found.extend(Some(settings).filter(|file| file.exists()));
+    found.dedup();
     if found.is_empty() || (from.is_some() && !path.exists()) {
         return Err(Code::INVALID_REQUEST.because(format!(
             "There are no settings at {}. Name ozon-mcp's settings.json, or its folder.",
@@ -155,25 +149,9 @@ fn add(table: &mut dyn TableLike, key: &str, value: Value) -> bool {
     inner.is_some_and(|inner| add(inner, rest, value))
 }
 
-fn usual_folder() -> PathBuf {
-    files::expand_tilde(Path::new(FOLDER))
-}
-
-/// Those that exist, in the order in which they apply. That server kept its preferences in its
-/// usual folder wherever its settings were.
-fn files_of(settings_file: &Path, or_usual_preferences: bool) -> Vec<PathBuf> {
-    let usual = or_usual_preferences.then(|| usual_folder().join(PREFERENCES_FILE));
-    let mut places = std::iter::once(settings_file.with_file_name(PREFERENCES_FILE)).chain(usual);
-    let preferences = places.find(|file| file.exists());
-    let settings = Some(settings_file.to_owned()).filter(|file| file.exists());
-    let mut files: Vec<_> = preferences.into_iter().chain(settings).collect();
-    files.dedup();
-    files
-}
-
 /// A later file's value replaces an earlier one's.
-fn entries(files: &[PathBuf]) -> Result<Vec<Entry>> {
-    let mut entries: Vec<Entry> = Vec::new();
+fn entries(files: &[PathBuf]) -> Result<Vec<(String, Fate)>> {
+    let mut entries: Vec<(String, Fate)> = Vec::new();
     for file in files {
         let mut values = Vec::new();
         flatten("", read(file)?, &mut values);
@@ -182,15 +160,15 @@ fn entries(files: &[PathBuf]) -> Result<Vec<Entry>> {
             let as_preference = format!("consumer.{name}");
             let is_preference = CARRIED.iter().any(|(known, ..)| *known == as_preference);
             let name = if is_preference { as_preference } else { name };
-            entries.retain(|earlier| earlier.name != name);
-            entries.push(Entry { fate: fate(&name, &value, file), name });
+            entries.retain(|(earlier, _)| *earlier != name);
+            entries.push((name.clone(), fate(&name, &value, file)));
         }
     }
     // Where that server looked for the key when no setting named it.
     let key_file = files.iter().map(|file| file.with_file_name(KEY_FILE)).find(|it| it.is_file());
     let name = "provider.keyFile";
-    if let Some(file) = key_file.filter(|_| entries.iter().all(|entry| entry.name != name)) {
-        entries.push(Entry { fate: fate(name, &KEY_FILE.into(), &file), name: name.into() });
+    if let Some(file) = key_file.filter(|_| entries.iter().all(|(it, _)| it != name)) {
+        entries.push((name.into(), fate(name, &KEY_FILE.into(), &file)));
     }
     Ok(entries)
 }
@@ -217,7 +195,7 @@ fn flatten(prefix: &str, table: Map<String, Json>, values: &mut Vec<(String, Jso
 
 fn fate(name: &str, value: &Json, file: &Path) -> Fate {
     let Some((_, key, form)) = CARRIED.iter().find(|(known, ..)| *known == name) else {
-        return Fate::Dropped(match name {
+        return Err(String::from(match name {
             "browser.profileDir" | "browser.connectionFile" => {
                 "shopsteward has a Chrome profile of its own: run `shopsteward login`"
             }
@@ -225,13 +203,13 @@ fn fate(name: &str, value: &Json, file: &Path) -> Fate {
             "adapter.maxSteps" => "known pages are read without a model",
             "priceBasis" | "consumer.priceBasis" => "prices are always those of the Ozon Card",
             _ => "it is not a setting of ozon-mcp",
-        });
+        }));
     };
     // JavaScript does not tell 90000 from 90000.0.
     let whole = value.as_f64().and_then(|number| number.to_string().parse::<u32>().ok());
     let value: Value = match (form, value, whole) {
         (_, Json::Null, _) | (Form::Flag(_), Json::Bool(false), _) => {
-            return Fate::Dropped("it is not set");
+            return Err("it is not set".into());
         }
         (Form::Same, Json::String(text), _) => domain::text::clean(text).into(),
         (Form::Program, Json::String(program), _) => program.into(),
@@ -242,13 +220,11 @@ fn fate(name: &str, value: &Json, file: &Path) -> Fate {
             file.parent().unwrap_or(file).join(path).display().to_string().into()
         }
         (Form::Flag(flag), Json::Bool(true), _) => std::iter::once(*flag).collect(),
-        (Form::Same, ..) => return Fate::Invalid("expected text or a whole number".into()),
-        (Form::Milliseconds, ..) => return Fate::Invalid("expected a whole number".into()),
-        (Form::Path | Form::Program, ..) => return Fate::Invalid("expected a path".into()),
-        (Form::Flag(_), ..) => return Fate::Invalid("expected true or false".into()),
+        (Form::Same, ..) => return Err("expected text or a whole number".into()),
+        (Form::Milliseconds, ..) => return Err("expected a whole number".into()),
+        (Form::Path | Form::Program, ..) => return Err("expected a path".into()),
+        (Form::Flag(_), ..) => return Err("expected true or false".into()),
     };
-    match Settings::check(&format!("{key} = {value}"), &[SECTION]) {
-        Ok(()) => Fate::Becomes(key, value),
-        Err(problem) => Fate::Invalid(problem),
-    }
+    Settings::check(&format!("{key} = {value}"), &[SECTION])?;
+    Ok((key, value))
 }

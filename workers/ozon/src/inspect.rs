@@ -15,7 +15,6 @@ use crate::orders::tools::detail;
 use crate::pack::Pack;
 use crate::page::Document;
 use crate::page::read::date;
-use crate::page::read::notice::Block;
 use crate::product::read::Product;
 use crate::product::tools::{Section, variants};
 use crate::reviews::flow::{Batch, End};
@@ -25,96 +24,65 @@ use crate::search::flow::Findings;
 use crate::search::read::Listing;
 use crate::{cart, checkout, orders, product, reviews, search};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InspectKind {
-    Product,
-    /// With every result on the page.
-    Search,
-    Reviews,
-    Questions,
-    /// A product's gallery.
-    Media,
-    Filters,
-    Variants,
-    Cart,
-    Checkout,
-    Orders,
-    Order,
-}
+pub const INSPECTORS: [(&str, Inspector); 11] = [
+    ("ozon-product", |page, it| inspect(page, it, product)),
+    ("ozon-variants", |page, it| inspect(page, it, variants)),
+    ("ozon-search", |page, it| inspect(page, it, results)),
+    ("ozon-reviews", |page, it| inspect(page, it, reviews)),
+    ("ozon-questions", |page, it| inspect(page, it, questions)),
+    ("ozon-media", |page, it| inspect(page, it, gallery)),
+    ("ozon-filters", |page, it| inspect(page, it, filters)),
+    ("ozon-cart", |page, it| inspect(page, it, cart)),
+    ("ozon-checkout", |page, it| inspect(page, it, |it, _| Ok(checkout::tools::inspect(it)))),
+    ("ozon-orders", |page, it| inspect(page, it, |it, at| Ok(orders::tools::inspect(it, at)))),
+    ("ozon-order", |page, it| inspect(page, it, |it, at| Ok(detail::inspect(it, at)))),
+];
 
-pub fn inspectors() -> Vec<(&'static str, Inspector)> {
-    vec![
-        ("ozon-product", |page, it| inspect(InspectKind::Product, page, it)),
-        ("ozon-variants", |page, it| inspect(InspectKind::Variants, page, it)),
-        ("ozon-search", |page, it| inspect(InspectKind::Search, page, it)),
-        ("ozon-reviews", |page, it| inspect(InspectKind::Reviews, page, it)),
-        ("ozon-questions", |page, it| inspect(InspectKind::Questions, page, it)),
-        ("ozon-media", |page, it| inspect(InspectKind::Media, page, it)),
-        ("ozon-filters", |page, it| inspect(InspectKind::Filters, page, it)),
-        ("ozon-cart", |page, it| inspect(InspectKind::Cart, page, it)),
-        ("ozon-checkout", |page, it| inspect(InspectKind::Checkout, page, it)),
-        ("ozon-orders", |page, it| inspect(InspectKind::Orders, page, it)),
-        ("ozon-order", |page, it| inspect(InspectKind::Order, page, it)),
-    ]
-}
-
-pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> Result<Value> {
+/// `reply` gets the page and its origin.
+fn inspect<Reply: Serialize>(
+    snapshot: &Snapshot,
+    settings: &Settings,
+    reply: impl Fn(&Document<'_>, &Url) -> Result<Reply>,
+) -> Result<Value> {
     let pack = Pack::load(settings)?;
     let document = Document::new(snapshot, &pack);
-    if let Some(block) = Block::on(&document) {
-        return Err(block.failure());
+    if let Some(block) = document.block() {
+        return Err(block.into());
     }
     let origin = document.canonical().and_then(|url| url.join("/").ok());
-    let (origin, today) = (origin.unwrap_or_else(real_origin), date::today());
-    let reply = match kind {
-        InspectKind::Product => {
-            let read = Product::read(&document, today)?;
-            serde_json::to_value(product::tools::Output::new(
-                read,
-                &document,
-                &origin,
-                None,
-                &Section::ALL,
-                false,
-            ))
-        }
-        InspectKind::Reviews => serde_json::to_value(reviews_reply(&document, &origin)?),
-        InspectKind::Questions => serde_json::to_value(questions_reply(&document, &origin)?)
-            .map(|reply| reviews::tools::QUESTION_LEVERS.concise(reply)),
-        InspectKind::Media => serde_json::to_value(gallery_reply(&document, &origin))
-            .map(|reply| galleries::LEVERS.concise(reply)),
-        InspectKind::Variants => {
-            let read = Product::read(&document, today)?;
-            serde_json::to_value(variants::Variants::new(&read, &document, &origin))
-        }
-        InspectKind::Cart => {
-            let read = Cart::of_page(Part::read(&document, &[]).0);
-            serde_json::to_value(cart::tools::Output::new(&read, &origin))
-        }
-        InspectKind::Checkout => serde_json::to_value(checkout::tools::inspect(&document)),
-        InspectKind::Orders => serde_json::to_value(orders::tools::inspect(&document, &origin)),
-        InspectKind::Order => serde_json::to_value(detail::inspect(&document, &origin)),
-        InspectKind::Filters => {
-            let listing = Listing::read(&document, &origin, today);
-            serde_json::to_value(search::tools::FiltersOutput::new(listing))
-        }
-        InspectKind::Search => {
-            let listing = Listing::read(&document, &origin, today);
-            listing.check(&document)?;
-            let findings = Findings::of_page(listing, &pack.search);
-            serde_json::to_value(search::tools::Output::new(
-                findings,
-                None,
-                &pack.search.sorts,
-                false,
-            ))
-        }
-    };
-    reply.map_err(Failure::internal)
+    json(reply(&document, &origin.unwrap_or_else(real_origin))?)
+}
+
+fn json(reply: impl Serialize) -> Result<Value> {
+    serde_json::to_value(reply).map_err(Failure::internal)
+}
+
+fn product(document: &Document<'_>, origin: &Url) -> Result<product::tools::Output> {
+    let read = Product::read(document, date::today())?;
+    Ok(product::tools::Output::new(read, document, origin, None, &Section::ALL, false))
+}
+
+fn variants(document: &Document<'_>, origin: &Url) -> Result<variants::Variants> {
+    Ok(variants::Variants::new(&Product::read(document, date::today())?, document, origin))
+}
+
+/// With every result on the page.
+fn results(document: &Document<'_>, origin: &Url) -> Result<search::tools::Output> {
+    let (listing, pack) = (Listing::read(document, origin, date::today()), &document.pack.search);
+    listing.check(document)?;
+    Ok(search::tools::Output::new(Findings::of_page(listing, pack), None, &pack.sorts, false))
+}
+
+fn filters(document: &Document<'_>, origin: &Url) -> Result<Value> {
+    json(search::tools::FiltersOutput::new(Listing::read(document, origin, date::today())))
+}
+
+fn cart(document: &Document<'_>, origin: &Url) -> Result<Value> {
+    json(cart::tools::Output::new(&Cart::of_page(Part::read(document, &[]).0), origin))
 }
 
 /// The reviews, in the scope and order that the page shows.
-pub fn reviews_reply(document: &Document<'_>, origin: &Url) -> Result<impl Serialize> {
+fn reviews(document: &Document<'_>, origin: &Url) -> Result<reviews::tools::Output> {
     let batch = whole_page::<Review>(document)?;
     let view = batch.view.as_ref();
     let choice = Choice {
@@ -126,18 +94,16 @@ pub fn reviews_reply(document: &Document<'_>, origin: &Url) -> Result<impl Seria
     Ok(reviews::tools::Output::new(link.as_ref(), choice, &batch, None, false))
 }
 
-pub fn questions_reply(document: &Document<'_>, origin: &Url) -> Result<impl Serialize> {
-    let batch = whole_page(document)?;
-    Ok(Page::new(
-        product_link(document, origin).as_ref(),
-        &batch,
-        None,
-        reviews::tools::describe_question,
-    ))
+fn questions(document: &Document<'_>, origin: &Url) -> Result<Value> {
+    let (link, batch) = (product_link(document, origin), whole_page(document)?);
+    let page = Page::new(link.as_ref(), &batch, None, reviews::tools::describe_question);
+    Ok(reviews::tools::QUESTION_LEVERS.concise(json(page)?))
 }
 
-pub fn gallery_reply(document: &Document<'_>, origin: &Url) -> impl Serialize {
-    galleries::Output::of_product(document, product_link(document, origin).as_ref(), None)
+fn gallery(document: &Document<'_>, origin: &Url) -> Result<Value> {
+    let link = product_link(document, origin);
+    let gallery = galleries::Output::of_product(document, link.as_ref(), None);
+    Ok(galleries::LEVERS.concise(json(gallery)?))
 }
 
 fn whole_page<T: Entry>(document: &Document<'_>) -> Result<Batch<T>> {

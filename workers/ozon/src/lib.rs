@@ -46,7 +46,6 @@ use platform::OlderHome;
 use tool::catalogue::Catalogue;
 use tool::{Marketplace, Role, SignIn, Subcommands, Toolset};
 
-pub use crate::inspect::{InspectKind, inspect};
 pub use crate::settings::{OzonSettings, PaymentChoice};
 
 pub const SITE: Site = Site::new("ozon");
@@ -113,7 +112,7 @@ fn marketplace() -> Marketplace {
         check_pack: |settings| pack::Pack::load(settings).map(drop),
         check_profile: None,
         calibrate: Some(calibrate::CALIBRATE_COMMAND),
-        inspectors: inspect::inspectors(),
+        inspectors: inspect::INSPECTORS.into(),
         catalogue: Some(Catalogue {
             country: "RU",
             currency: Currency::RUB,

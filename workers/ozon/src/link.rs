@@ -1,14 +1,14 @@
 //! Product addresses, checked once, where they enter. A person may name a product by a SKU, a link, a
 //! share link, or a message that holds one.
 
-use std::fmt;
-
+use derive_more::{Display, Into};
 use domain::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
 use crate::codes::INVALID_URL;
+use crate::failure::SiteFailure;
 use crate::settings;
 
 const HOSTS: [&str; 2] = ["ozon.ru", "www.ozon.ru"];
@@ -19,9 +19,13 @@ const OLD_PRODUCT_PATH: &str = "/context/detail/id/";
 const MAX_SKU_DIGITS: usize = 18;
 const MAX_CODE_LENGTH: usize = 64;
 
-/// A product's page at the configured origin, without tracking.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A product's page at the configured origin, without tracking. A reply gives it as its address.
+#[derive(Clone, Debug, Into, PartialEq, Eq, Serialize, JsonSchema)]
+#[into(String)]
+#[serde(into = "String")]
+#[schemars(with = "String")]
 pub struct ProductLink {
+    #[into(skip)]
     sku: Sku,
     url: Url,
 }
@@ -29,7 +33,7 @@ pub struct ProductLink {
 impl ProductLink {
     /// Takes a bare SKU, or a product link on ozon.ru or on `origin`, with or without its scheme.
     ///
-    /// A tool's argument goes through `flows::product_link`, which also knows share links.
+    /// A tool's argument goes through `product::flow::product_link`, which also knows share links.
     pub fn parse(text: &str, origin: &Url) -> Result<Self> {
         let text = text.trim();
         if let Some(sku) = Sku::parse(text) {
@@ -51,7 +55,7 @@ impl ProductLink {
     }
 
     pub fn of(sku: Sku, origin: &Url) -> Self {
-        Self { url: product_page(origin, sku.as_str()), sku }
+        Self { url: page_at(origin, &format!("/product/{sku}/")), sku }
     }
 
     /// A link that a page of the site holds. Only its path counts, so it cannot lead elsewhere.
@@ -60,13 +64,19 @@ impl ProductLink {
         let mut segments = url.path_segments()?;
         let (route, name) = (segments.next()?, segments.next()?);
         let sku = Sku::parse(name.rsplit('-').next()?).filter(|_| route == "product")?;
-        let is_plain = name.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
-        Some(Self { url: product_page(origin, if is_plain { name } else { sku.as_str() }), sku })
+        let name = if is_plain(name) { name } else { sku.as_str() };
+        Some(Self { url: page_at(origin, &format!("/product/{name}/")), sku })
     }
 
     /// The SKU that a link in a page leads to.
     pub fn sku_in(href: &str) -> Option<Sku> {
         Self::in_page(href, &real_origin()).map(|link| link.sku)
+    }
+
+    /// Another variant's reviews and pictures must not pass for this one's.
+    pub fn expect(&self, shown: Option<&Sku>) -> Result<()> {
+        let Some(shown) = shown.filter(|shown| **shown != self.sku) else { return Ok(()) };
+        Err(SiteFailure::OtherProduct { shown: shown.clone(), asked: self.sku.clone() }.into())
     }
 
     pub fn sku(&self) -> &Sku {
@@ -110,14 +120,18 @@ fn is_at(url: &Url, hosts: &[&str], origin: &Url) -> bool {
         && (is_real || url.origin() == origin.origin())
 }
 
-fn product_page(origin: &Url, name: &str) -> Url {
+fn page_at(origin: &Url, path: &str) -> Url {
     let mut url = origin.clone();
-    url.set_path(&format!("/product/{name}/"));
+    url.set_path(path);
     url
 }
 
+fn is_plain(segment: &str) -> bool {
+    segment.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c))
+}
+
 /// Ozon's number for one variant of one seller's product. It has one spelling: no leading zeros.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 pub struct Sku(String);
 
 impl Sku {
@@ -130,12 +144,6 @@ impl Sku {
 
     pub fn as_str(&self) -> &str {
         &self.0
-    }
-}
-
-impl fmt::Display for Sku {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }
 
@@ -170,11 +178,7 @@ impl ProductArgument {
 
     fn from_link(link: &str, origin: &Url) -> Result<Self> {
         match pasted(link, origin).as_ref().and_then(share_code) {
-            Some(code) => {
-                let mut url = origin.clone();
-                url.set_path(&format!("/t/{code}"));
-                Ok(Self::ShareLink(url))
-            }
+            Some(code) => Ok(Self::ShareLink(page_at(origin, &format!("/t/{code}")))),
             None => ProductLink::parse(link, origin).map(Self::Product),
         }
     }
@@ -189,8 +193,7 @@ impl ProductArgument {
 
 pub fn share_code(url: &Url) -> Option<&str> {
     let code = url.path().strip_prefix("/t/")?.trim_end_matches('/');
-    let is_plain = code.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
-    (is_plain && (1..=MAX_CODE_LENGTH).contains(&code.len())).then_some(code)
+    (is_plain(code) && (1..=MAX_CODE_LENGTH).contains(&code.len())).then_some(code)
 }
 
 /// Drops what a message puts around a link: a word before it, brackets, quotes and a full stop.

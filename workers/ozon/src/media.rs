@@ -14,7 +14,6 @@ use media::MediaId;
 use platform::stored::Stored;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
 use tool::{Context, Memo, Memos};
 
 use self::read::{GalleryItem, Kind};
@@ -25,14 +24,8 @@ use crate::page::{Picture, reply};
 #[expect(clippy::struct_field_names, reason = "the name is on the wire")]
 pub struct Media {
     media_id: MediaId,
-    kind: Kind,
-    pub url: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    alt: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    width: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    height: Option<u32>,
+    #[serde(flatten)]
+    pub item: GalleryItem,
     #[serde(skip_serializing_if = "Option::is_none")]
     original_resolution_verified: Option<bool>,
     #[serde(skip)]
@@ -40,34 +33,20 @@ pub struct Media {
 }
 
 impl Media {
-    fn new(kind: Kind, url: &str) -> Self {
-        Self {
-            media_id: MediaId::of_address(url),
-            kind,
-            url: url.to_owned(),
-            alt: None,
-            width: None,
-            height: None,
-            original_resolution_verified: None,
-            observed_at: reply::now(),
-        }
+    pub fn new(item: GalleryItem) -> Self {
+        let media_id = MediaId::of_address(&item.url);
+        Self { media_id, item, original_resolution_verified: None, observed_at: reply::now() }
     }
 
     /// No page proves that Ozon holds nothing larger.
-    pub fn in_gallery(item: &GalleryItem) -> Self {
-        Self { alt: item.alt.clone(), original_resolution_verified: Some(false), ..item.into() }
+    fn in_gallery(item: GalleryItem) -> Self {
+        Self { original_resolution_verified: Some(false), ..Self::new(item) }
     }
 }
 
 impl From<&Picture> for Media {
     fn from(picture: &Picture) -> Self {
-        Self::new(Kind::Image, picture.address())
-    }
-}
-
-impl From<&GalleryItem> for Media {
-    fn from(item: &GalleryItem) -> Self {
-        Self { width: item.width, height: item.height, ..Self::new(item.kind, &item.url) }
+        Self::new(GalleryItem::at(Kind::Image, picture.address()))
     }
 }
 
@@ -91,11 +70,9 @@ impl Memo for SeenAddress {
 
 /// Every tool that gives a [`Media`] records it, since `ozon_media_get` knows no other id.
 pub fn remember<'a>(context: &Context, given: impl IntoIterator<Item = &'a Media>) {
-    let seen = |Media { media_id, kind, url, observed_at, .. }: &Media| {
-        (
-            media_id.as_str().to_owned(),
-            SeenAddress { kind: *kind, url: url.clone(), observed_at: *observed_at },
-        )
+    let seen = |Media { media_id, item, observed_at, .. }: &Media| {
+        let (kind, url, observed_at) = (item.kind, item.url.clone(), *observed_at);
+        (media_id.as_str().to_owned(), SeenAddress { kind, url, observed_at })
     };
     // A full disk must not cost the reply itself.
     if let Err(failure) = Memos::of(&context.home).put(given.into_iter().map(seen)) {

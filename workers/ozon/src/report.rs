@@ -5,13 +5,14 @@
 
 mod read;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use browser::Snapshot;
+use derive_more::Display;
 use domain::{Code, Coverage, Failure, Result, Timestamp};
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
 use tool::{Context, Effect, NoInput, Tool};
 
 use self::read::scrubbed;
@@ -21,39 +22,33 @@ use crate::pack::Pack;
 
 /// The page that the last operation was about, until its reply has been judged.
 static LAST_READ: Mutex<Option<SeenPage>> = Mutex::new(None);
-static LAST_FAILED: Mutex<Option<FailedPage>> = Mutex::new(None);
+/// With the call's error, unless the reply only had gaps.
+static LAST_FAILED: Mutex<Option<(SeenPage, Option<Code>, Timestamp)>> = Mutex::new(None);
 pub const REPORT_COMMAND: &str = "ozon_report";
 
 #[derive(Clone)]
-pub struct FailedPage {
-    pub page: SeenPage,
-    /// The call's error. Without one, the reply had gaps.
-    pub code: Option<Code>,
-    pub at: Timestamp,
+struct SeenPage {
+    snapshot: Snapshot,
+    kind: Option<Kind>,
+    user_id: Option<u64>,
 }
 
-#[derive(Clone)]
-pub struct SeenPage {
-    pub snapshot: Snapshot,
-    pub kind: Kind,
-    pub user_id: Option<u64>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+/// Displayed as `inspect` names it, after `ozon-`.
+#[derive(Clone, Copy, Display)]
+#[display(rename_all = "lowercase")]
+enum Kind {
     Product,
     Reviews,
     Questions,
     Search,
     Cart,
     Checkout,
-    OrderList,
+    Orders,
     Order,
-    Other,
 }
 
 impl Kind {
-    fn of(snapshot: &Snapshot, pack: &Pack) -> Self {
+    fn of(snapshot: &Snapshot, pack: &Pack) -> Option<Self> {
         let path = snapshot.url.path().trim_end_matches('/');
         let is_at = |route: &str| {
             path.starts_with(route.split('?').next().unwrap_or(route).trim_end_matches('/'))
@@ -67,13 +62,13 @@ impl Kind {
             (is_at(&pack.cart.route), Self::Cart),
             (is_at(&pack.checkout.route), Self::Checkout),
             (is_at(&pack.orders.details_route), Self::Order),
-            (is_at(&pack.orders.current_route), Self::OrderList),
+            (is_at(&pack.orders.current_route), Self::Orders),
         ];
-        kinds.into_iter().find(|(is_it, _)| *is_it).map_or(Self::Other, |(_, kind)| kind)
+        kinds.into_iter().find_map(|(is_it, kind)| is_it.then_some(kind))
     }
 
     /// Whether anyone could open such a page.
-    pub fn is_public(self) -> bool {
+    fn is_public(self) -> bool {
         matches!(self, Self::Product | Self::Reviews | Self::Questions | Self::Search)
     }
 }
@@ -84,61 +79,50 @@ pub struct VisitedPages(Arc<Mutex<Steps>>);
 
 #[derive(Default)]
 struct Steps {
-    last: Option<(Snapshot, Kind)>,
+    last: Option<SeenPage>,
     /// A search goes on to its results' pages, and a checkout to the order list.
-    subject: Option<(Snapshot, Kind)>,
+    subject: Option<SeenPage>,
     user_id: Option<u64>,
 }
 
 impl VisitedPages {
     pub fn note_page(&self, snapshot: &Snapshot, pack: &Pack) {
-        let (mut steps, kind) = (lock(&self.0), Kind::of(snapshot, pack));
-        steps.last = Some((snapshot.clone(), kind));
-        if matches!(kind, Kind::Search | Kind::Checkout) {
-            steps.subject = Some((snapshot.clone(), kind));
+        let (mut steps, kind) = (self.0.lock(), Kind::of(snapshot, pack));
+        let page = SeenPage { snapshot: snapshot.clone(), kind, user_id: None };
+        if matches!(kind, Some(Kind::Search | Kind::Checkout)) {
+            steps.subject = Some(page.clone());
         }
+        steps.last = Some(page);
     }
 
     pub fn note_user(&self, user_id: Option<u64>) {
-        lock(&self.0).user_id = user_id;
+        self.0.lock().user_id = user_id;
     }
 
     pub fn end(&self, failure: Option<&Failure>) {
-        let Steps { last, subject, user_id } = std::mem::take(&mut *lock(&self.0));
+        let Steps { last, subject, user_id } = std::mem::take(&mut *self.0.lock());
         let page = if failure.is_some() { last } else { subject.or(last) };
-        let page = page.map(|(snapshot, kind)| SeenPage { snapshot, kind, user_id });
-        *lock(&LAST_READ) = page;
+        *LAST_READ.lock() = page.map(|page| SeenPage { user_id, ..page });
         if let Some(failure) = failure {
-            keep_last_read(Some(failure.code.clone()));
+            close_last_read(true, Some(failure.code.clone()));
         }
     }
 }
 
 /// Keeps the last page if a tool's reply has gaps. Call it right after the tool's own operation.
 pub fn judge_last_read(has_gaps: bool) {
-    if has_gaps {
-        keep_last_read(None);
-    }
-    *lock(&LAST_READ) = None;
+    close_last_read(has_gaps, None);
 }
 
 pub fn judge(coverage: &Coverage) {
     judge_last_read(!coverage.missing.is_empty());
 }
 
-pub fn last_failed() -> Option<FailedPage> {
-    lock(&LAST_FAILED).clone()
-}
-
-fn keep_last_read(code: Option<Code>) {
-    let page = lock(&LAST_READ).take();
-    if let Some(page) = page {
-        *lock(&LAST_FAILED) = Some(FailedPage { page, code, at: Timestamp::now() });
+fn close_last_read(has_failed: bool, code: Option<Code>) {
+    let page = LAST_READ.lock().take();
+    if let Some(page) = page.filter(|_| has_failed) {
+        *LAST_FAILED.lock() = Some((page, code, Timestamp::now()));
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -158,25 +142,16 @@ pub fn command() -> Tool {
 }
 
 async fn run(context: Context, _: NoInput) -> Result<PageReport> {
-    let FailedPage { page, code, at } = last_failed().ok_or_else(|| {
+    let (page, failure, seen_at) = LAST_FAILED.lock().clone().ok_or_else(|| {
         NOTHING_TO_REPORT.because(
             "No Ozon page has failed or been read with gaps since the daemon started. Make the \
              call that fails again, then run `shopsteward report`.",
         )
     })?;
-    let kind = match page.kind {
-        Kind::Product => Some("ozon-product"),
-        Kind::Reviews => Some("ozon-reviews"),
-        Kind::Questions => Some("ozon-questions"),
-        Kind::Search => Some("ozon-search"),
-        Kind::Cart => Some("ozon-cart"),
-        Kind::Checkout => Some("ozon-checkout"),
-        Kind::OrderList => Some("ozon-orders"),
-        Kind::Order => Some("ozon-order"),
-        Kind::Other => None,
-    };
+    let kind = page.kind.map(|kind| format!("ozon-{kind}"));
+    let is_public = page.kind.is_some_and(Kind::is_public);
     let (pack, salt) = (Pack::load(&context.settings)?, platform::random()?);
-    let scrub = move || scrubbed(&page.snapshot, &pack, page.kind.is_public(), page.user_id, salt);
+    let scrub = move || scrubbed(&page.snapshot, &pack, is_public, page.user_id, salt);
     let html = tokio::task::spawn_blocking(scrub).await.map_err(Failure::internal)?;
-    Ok(PageReport { kind: kind.map(str::to_owned), failure: code, seen_at: at, html })
+    Ok(PageReport { kind, failure, seen_at, html })
 }

@@ -2,9 +2,9 @@
 
 use browser::Offline;
 use config::Settings;
-use ozon::InspectKind;
 use serde_json::{Value, json};
 
+use crate::ozon_inspect::InspectKind;
 use crate::ozon_reading::support::assert_holds;
 
 const PAGE: &str = include_str!("checkout.html");
@@ -75,20 +75,16 @@ async fn a_checkout_is_read_by_its_words_and_sums_and_a_doubt_gives_no_value() {
     ] {
         assert!(PAGE.contains(old), "{old}");
         let snapshot = chrome.read(PAGE.replacen(old, &new, 1)).await.unwrap();
-        let read = ozon::inspect(InspectKind::Checkout, &snapshot, &Settings::default());
+        let read = InspectKind::Checkout.read(&snapshot, &Settings::default());
         assert_holds(&read.unwrap(), &expected, &new);
     }
     for (kind, html, expected) in payment_cases().into_iter().chain(cart_controls()) {
         let snapshot = chrome.read(html.clone()).await.unwrap();
-        assert_holds(
-            &ozon::inspect(kind, &snapshot, &Settings::default()).unwrap(),
-            &expected,
-            &html,
-        );
+        assert_holds(&kind.read(&snapshot, &Settings::default()).unwrap(), &expected, &html);
     }
     for (html, is_missing) in variants() {
         let snapshot = chrome.read(html.clone()).await.unwrap();
-        let read = ozon::inspect(InspectKind::Product, &snapshot, &Settings::default()).unwrap();
+        let read = InspectKind::Product.read(&snapshot, &Settings::default()).unwrap();
         let missing = read["coverage"]["missing"].as_array().unwrap();
         assert_eq!(missing.contains(&json!("variant")), is_missing, "{html}: {read}");
         assert!(!is_missing || read["variant"].is_null(), "{html}: {read}");

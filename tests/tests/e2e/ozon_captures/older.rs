@@ -1,11 +1,11 @@
 //! Layouts of 2022 to 2025 against `right-values.json`, whose values are model-labelled.
 
-use ozon::InspectKind::{Product, Reviews, Search};
 use serde_json::{Value, json};
 use shopsteward_tests::{capture, code};
 
 use super::changes::without_landmarks;
 use super::{inspect, saved, start_chrome};
+use crate::ozon_inspect::InspectKind::{Product, Reviews, Search};
 use crate::ozon_reading::support::assert_holds;
 
 const WASHER: &str = "product-2025-03-washer";

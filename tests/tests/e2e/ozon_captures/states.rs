@@ -1,12 +1,12 @@
 //! Variants, filters and the captured JSON states. The right values are model-labelled.
 
-use ozon::InspectKind::{Filters, Product, Search, Variants};
 use serde_json::{Value, json};
 use shopsteward_tests::{capture, code};
 
 use super::changes::without_state;
 use super::values::{PHONE, SOLD_OUT};
 use super::{inspect, saved, start_chrome};
+use crate::ozon_inspect::InspectKind::{Filters, Product, Search, Variants};
 use crate::ozon_reading::support::assert_holds;
 
 /// A page that embeds a reply's states as the site does. It draws only a bare link for each tile,

@@ -1,7 +1,8 @@
 //! The right values of each saved page. They are model-labelled.
 
-use ozon::InspectKind::{self, Product, Search};
 use serde_json::{Value, json};
+
+use crate::ozon_inspect::InspectKind::{self, Product, Search};
 
 pub const VACUUM: &str = "product-2026-06-vacuum-signedin";
 pub const PHONE: &str = "product-2025-12-phone-variants";

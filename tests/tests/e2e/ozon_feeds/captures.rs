@@ -6,11 +6,11 @@ use axum::Router;
 use axum::response::Html;
 use browser::Offline;
 use config::Settings;
-use ozon::InspectKind::{self, Media, Questions, Reviews};
 use serde_json::{Value, json};
 use shopsteward_tests::{Era, capture, code};
 
 use super::column;
+use crate::ozon_inspect::InspectKind::{self, Media, Questions, Reviews};
 use crate::ozon_reading::support::{assert_holds, serve, world_at};
 
 const VACUUM: &str = "product-2026-06-vacuum-signedin.html";
@@ -31,7 +31,7 @@ fn saved(name: &str) -> String {
 }
 
 async fn inspect(chrome: &Offline, kind: InspectKind, html: String) -> Value {
-    ozon::inspect(kind, &chrome.read(html).await.unwrap(), &Settings::default()).unwrap()
+    kind.read(&chrome.read(html).await.unwrap(), &Settings::default()).unwrap()
 }
 
 fn count(values: &[Value], wanted: impl Into<Value>) -> usize {

@@ -2,10 +2,10 @@
 
 use browser::Offline;
 use config::Settings;
-use ozon::InspectKind::{self, Cart, Order, Orders};
 use serde_json::{Value, json};
 use shopsteward_tests::capture;
 
+use crate::ozon_inspect::InspectKind::{self, Cart, Order, Orders};
 use crate::ozon_reading::support::assert_holds;
 
 fn embedded(id: &str, state: &Value) -> String {
@@ -106,7 +106,7 @@ async fn check(pages: Vec<(InspectKind, String, Value)>) {
     let settings = Settings::default();
     let chrome = Offline::start(&settings.browser).await.unwrap();
     for (index, (kind, html, expected)) in pages.into_iter().enumerate() {
-        let reply = ozon::inspect(kind, &chrome.read(html).await.unwrap(), &settings).unwrap();
+        let reply = kind.read(&chrome.read(html).await.unwrap(), &settings).unwrap();
         assert_holds(&reply, &expected, &format!("page {index}"));
     }
     chrome.close().await;

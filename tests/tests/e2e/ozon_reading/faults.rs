@@ -3,12 +3,12 @@
 use axum::Router;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
-use ozon::InspectKind::{Product, Reviews, Search};
 use serde_json::{Value, json};
 use shopsteward_tests::{Era, code};
 
 use super::support::{assert_holds, serve, world_at};
 use crate::ozon_captures::{inspect, start_chrome};
+use crate::ozon_inspect::InspectKind::{Product, Reviews, Search};
 
 const SUPPORT: &str = "<title>Поддержка</title><h1>Произошёл сбой</h1><p>Напишите нам.</p>";
 const HOME: &str = r#"<div data-widget="header">Каталог</div><h1>Миллионы товаров</h1>

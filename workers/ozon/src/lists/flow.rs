@@ -16,6 +16,7 @@ use crate::codes::{LIST_AMBIGUOUS, LIST_NOT_FOUND, NATIVE_UI_INCOMPLETE};
 use crate::link::Sku;
 use crate::page::Document;
 use crate::page::guard::never_final;
+use crate::page::read::outwards;
 
 pub struct Index {
     pub kind: Kind,
@@ -73,6 +74,18 @@ impl Index {
         }
     }
 
+    /// As [`Index::enter`], and all of the list must be read.
+    async fn enter_whole(&self, screen: &Screen<'_>, name: &str) -> Result<List> {
+        let list = self.enter(screen, name).await?;
+        if list.is_whole() {
+            return Ok(list);
+        }
+        let (count, says) = (list.members.len(), list.card.metadata);
+        Err(NATIVE_UI_INCOMPLETE.because(format!(
+            "{count} products of «{name}» were read, and its card says «{says}»."
+        )))
+    }
+
     /// Opens the one list with this name. The index must still be on the screen.
     pub async fn enter(&self, screen: &Screen<'_>, name: &str) -> Result<List> {
         let cards = IndexPage::read(&screen.document(&self.snapshot), self.kind).cards;
@@ -91,11 +104,8 @@ impl Index {
         screen
             .load(|document| {
                 let last = Member::gather(document, name, &mut members);
-                Loaded {
-                    count: members.len(),
-                    last,
-                    rest: MoreRows::up_to(card.count, members.len()),
-                }
+                let count = members.len();
+                Loaded { count, last, rest: MoreRows::up_to(card.count, count) }
             })
             .await?;
         let mut list = List { card, url, members };
@@ -110,23 +120,11 @@ impl Index {
 impl List {
     /// Opens a list from a fresh index. It must exist, and all of it must be read.
     pub async fn open(screen: &Screen<'_>, kind: Kind, name: &str) -> Result<Self> {
-        Index::open(screen, kind).await?.enter(screen, name).await?.whole()
+        Index::open(screen, kind).await?.enter_whole(screen, name).await
     }
 
     pub fn is_whole(&self) -> bool {
         self.card.count == Some(self.members.len())
-    }
-
-    fn whole(self) -> Result<Self> {
-        if self.is_whole() {
-            return Ok(self);
-        }
-        Err(NATIVE_UI_INCOMPLETE.because(format!(
-            "{} products of «{}» were read, and its card says «{}».",
-            self.members.len(),
-            self.card.name,
-            self.card.metadata
-        )))
     }
 
     fn skus(&self) -> BTreeSet<Sku> {
@@ -136,8 +134,7 @@ impl List {
 
 /// Goes to a list by its card's link, or else by a click on it.
 async fn follow(screen: &Screen<'_>, here: &Url, card: Drawn<'_>) -> Result<()> {
-    let link =
-        std::iter::once(card.name).chain(card.name.ancestors()).find_map(|it| it.attr("href"));
+    let link = outwards(card.name).find_map(|it| it.attr("href"));
     let url = link.and_then(|link| here.join(link).ok());
     if let Some(url) = url.filter(|url| url.origin() == here.origin()) {
         return screen.page.goto(&url).await;

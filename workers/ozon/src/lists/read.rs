@@ -198,6 +198,14 @@ pub struct Form<'a> {
     pub description: Option<Reversible<'a>>,
     /// `None` unless the form has just one.
     pub switch: Option<Reversible<'a>>,
+    pub fields: Fields,
+}
+
+/// What a form holds.
+pub struct Fields {
+    pub name: String,
+    pub description: String,
+    pub is_public: Option<bool>,
     pub has_cover: bool,
 }
 
@@ -208,24 +216,16 @@ impl<'a> Form<'a> {
         let labelled = |label: &Pattern| {
             words::only(fields.iter().copied().filter(|it| has_label(it.node(), label, &fields)))
         };
-        Some(Self {
-            name: labelled(&pack.name_label)?,
-            description: labelled(&pack.description_label),
-            switch: words::only(pack.switch.find_all(root)),
+        let (name, description) = (labelled(&pack.name_label)?, labelled(&pack.description_label));
+        let switch = words::only(pack.switch.find_all(root));
+        let typed = |field: Reversible<'a>| field.node().attr("value").unwrap_or_default();
+        let fields = Fields {
+            name: domain::text::clean(typed(name)),
+            description: description.map(typed).unwrap_or_default().trim().to_owned(),
+            is_public: switch.map(|it| it.node().descendants().any(Node::is_checked)),
             has_cover: root.visible(&pack.cover_preview).next().is_some(),
-        })
-    }
-
-    pub fn typed_name(&self) -> &'a str {
-        self.name.node().attr("value").unwrap_or_default()
-    }
-
-    pub fn typed_description(&self) -> Option<&'a str> {
-        self.description?.node().attr("value")
-    }
-
-    pub fn is_public(&self) -> Option<bool> {
-        Some(self.switch?.node().descendants().any(Node::is_checked))
+        };
+        Some(Self { name, description, switch, fields })
     }
 }
 

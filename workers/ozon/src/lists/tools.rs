@@ -3,6 +3,7 @@
 pub mod edit;
 
 use domain::{Code, Coverage, ProfileId, Result, Timestamp, text};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::{Context, Effect, Levers, Tool};
@@ -17,7 +18,7 @@ use crate::account::screen::{SaveFlag, Screen};
 use crate::failure::Annotated;
 use crate::link::{ProductLink, Sku};
 use crate::pack::Pack;
-use crate::page::{MAIN_TAB, Visit, reply};
+use crate::page::{Gaps, MAIN_TAB, Visit, reply};
 use crate::product::flow::product_link;
 use crate::report;
 
@@ -50,19 +51,16 @@ impl Target {
 
 /// A name as a page would show it.
 fn clean_name(argument: &str, name: &str) -> Result<String> {
-    Some(text::clean(name)).filter(|name| !name.is_empty()).ok_or_else(|| {
-        Code::INVALID_REQUEST
-            .because(format!("Invalid argument `{argument}`: it has no visible text."))
-    })
+    let name = Some(text::clean(name)).filter(|name| !name.is_empty());
+    name.ok_or_else(|| reply::invalid(argument, "it has no visible text"))
 }
 
 /// A name to give a list. One that reads like a card's count would make the whole index unreadable.
 fn new_name(context: &Context, argument: &str, name: &str) -> Result<String> {
     let name = clean_name(argument, name)?;
     if Pack::load(&context.settings)?.lists.index.card.matches_whole(&name) {
-        return Err(Code::INVALID_REQUEST.because(format!(
-            "Invalid argument `{argument}`: it looks like the line under a list's name. Choose another."
-        )));
+        let problem = "it looks like the line under a list's name. Choose another";
+        return Err(reply::invalid(argument, problem));
     }
     Ok(name)
 }
@@ -74,20 +72,13 @@ async fn links(
     argument: &str,
     urls: &[String],
 ) -> Result<Vec<ProductLink>> {
-    let mut links: Vec<ProductLink> = Vec::new();
+    let mut links = Vec::new();
     for (index, url) in urls.iter().enumerate() {
-        let link = product_link(context, profile, url).await.map_err(|why| {
+        links.push(product_link(context, profile, url).await.map_err(|why| {
             Annotated::InArgument { argument: argument.to_owned(), index, why }.into_failure()
-        })?;
-        if links.iter().all(|other| other.sku() != link.sku()) {
-            links.push(link);
-        }
+        })?);
     }
-    Ok(links)
-}
-
-fn addresses(links: &[ProductLink]) -> Vec<String> {
-    links.iter().map(|link| link.url().to_string()).collect()
+    Ok(links.into_iter().unique_by(|link| link.sku().clone()).collect())
 }
 
 /// A list after a reload.
@@ -113,7 +104,7 @@ impl Contents {
 #[derive(Serialize, JsonSchema)]
 struct Item {
     sku: Sku,
-    url: String,
+    url: ProductLink,
     title: Option<String>,
     images: Vec<String>,
 }
@@ -122,7 +113,7 @@ impl Item {
     fn all(members: &[Member], origin: &Url) -> Vec<Self> {
         let item = |member: &Member| Self {
             sku: member.sku.clone(),
-            url: ProductLink::of(member.sku.clone(), origin).url().to_string(),
+            url: ProductLink::of(member.sku.clone(), origin),
             title: member.title.clone(),
             images: member.picture.iter().map(|picture| picture.address().to_owned()).collect(),
         };
@@ -241,25 +232,25 @@ async fn favorites(screen: &Screen<'_>) -> Result<(Found, Coverage)> {
     let Favorites { mut members, total, is_whole } = Favorites::open(screen, is_enough).await?;
     let has_more = is_enough(&members);
     members.truncate(MAX_FAVORITES);
-    let missing = gaps(&members, is_whole || has_more);
+    let coverage =
+        gaps(&members, is_whole || has_more).coverage(members.len(), has_more || !is_whole);
     let items = Item::all(&members, screen.visit.origin());
-    let coverage = Coverage::new(members.len(), has_more || !is_whole, missing);
     Ok((Found::Favorites { items }, Coverage { total_count: total, ..coverage }))
 }
 
 fn index(indexes: &[Index]) -> (Found, Coverage) {
     let items: Vec<Card> = indexes.iter().rev().flat_map(|index| index.cards.clone()).collect();
-    let mut missing = unread(indexes);
-    let lacks_privacy = |card: &Card| card.kind == Kind::Collection && card.is_public.is_none();
-    missing.extend(items.iter().any(|card| card.count.is_none()).then(|| "count".to_owned()));
-    missing.extend(items.iter().any(lacks_privacy).then(|| "isPublic".to_owned()));
-    let coverage = Coverage::new(items.len(), indexes.iter().any(|it| !it.is_whole), missing);
+    let mut gaps = unread(indexes);
+    gaps.miss_if("count", items.iter().any(|card| card.count.is_none()));
+    gaps.miss_if("isPublic", items.iter().any(lacks_privacy));
+    let coverage = gaps.coverage(items.len(), indexes.iter().any(|it| !it.is_whole));
     (Found::Index { items }, coverage)
 }
 
 async fn named(screen: &Screen<'_>, indexes: &[Index], name: String) -> Result<(Found, Coverage)> {
     let matches: Vec<Card> = indexes.iter().flat_map(|index| index.named(&name)).collect();
-    let missing = unread(indexes);
+    let coverage = unread(indexes).coverage(0, false);
+    let missing = coverage.missing.clone();
     let status = match &matches[..] {
         [_, _, ..] => Status::Ambiguous,
         _ if !missing.is_empty() => Status::Unverified,
@@ -272,40 +263,39 @@ async fn named(screen: &Screen<'_>, indexes: &[Index], name: String) -> Result<(
             return Ok(contents(screen, &list));
         }
     };
-    let coverage = Coverage::new(0, false, missing.clone());
     let (items, matches) = (Vec::new(), matches.len());
     Ok((Found::NoList { status, state_verified: false, name, items, matches, missing }, coverage))
 }
 
 fn contents(screen: &Screen<'_>, list: &List) -> (Found, Coverage) {
-    let Card { kind, name, count, is_public, .. } = list.card.clone();
-    let mut missing = gaps(&list.members, list.is_whole());
-    missing
-        .extend((kind == Kind::Collection && is_public.is_none()).then(|| "isPublic".to_owned()));
-    let coverage = Coverage {
-        total_count: count,
-        ..Coverage::new(list.members.len(), !list.is_whole(), missing.clone())
-    };
+    let Card { name, count, is_public, .. } = list.card.clone();
+    let mut gaps = gaps(&list.members, list.is_whole());
+    gaps.miss_if("isPublic", lacks_privacy(&list.card));
+    let coverage = gaps.coverage(list.members.len(), !list.is_whole());
     let found = Found::List {
         status: if list.is_whole() { Status::Verified } else { Status::Unverified },
         state_verified: list.is_whole(),
         name,
         is_public,
         contents: Contents::new(list, screen.visit.origin()),
-        missing,
+        missing: coverage.missing.clone(),
     };
-    (found, coverage)
+    (found, Coverage { total_count: count, ..coverage })
 }
 
-fn unread(indexes: &[Index]) -> Vec<String> {
-    let name = |index: &Index| match index.kind {
-        Kind::Collection => "collections".to_owned(),
-        Kind::Wishlist => "wishlists".to_owned(),
-    };
-    indexes.iter().filter(|index| !index.is_whole).map(name).collect()
+fn lacks_privacy(card: &Card) -> bool {
+    card.kind == Kind::Collection && card.is_public.is_none()
 }
 
-fn gaps(members: &[Member], is_whole: bool) -> Vec<String> {
-    let gaps = [("items", !is_whole), ("title", members.iter().any(|it| it.title.is_none()))];
-    gaps.into_iter().filter(|(_, is_gap)| *is_gap).map(|(name, _)| name.to_owned()).collect()
+fn unread(indexes: &[Index]) -> Gaps {
+    let name = |it: &Index| if it.kind == Kind::Collection { "collections" } else { "wishlists" };
+    let missing = indexes.iter().filter(|index| !index.is_whole).map(name).collect();
+    Gaps { missing, conflicts: Vec::new() }
+}
+
+fn gaps(members: &[Member], is_whole: bool) -> Gaps {
+    let mut gaps = Gaps::default();
+    gaps.miss_if("items", !is_whole);
+    gaps.miss_if("title", members.iter().any(|it| it.title.is_none()));
+    gaps
 }

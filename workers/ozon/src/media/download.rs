@@ -1,11 +1,12 @@
 //! Fetching a picture that a page named: from Ozon's hosts only, and without the browser's cookies.
 
 use domain::{Failure, Result};
-use media::codes::{INVALID_MEDIA_URL, MEDIA_UNAVAILABLE};
-use media::{MAX_BYTES, Picture};
+use media::MAX_BYTES;
+use media::MediaFailure::{self, NotDownloaded};
 use reqwest::header::{ACCEPT, LOCATION};
 use url::Url;
 
+use crate::failure::SiteFailure;
 use crate::settings::OzonSettings;
 
 /// With their subdomains. They are not in the site pack, so that no file can widen them.
@@ -28,22 +29,18 @@ pub fn allowed(address: &str, origin: &Url) -> Result<Url> {
         let is_sandbox = url.scheme() == origin.scheme() && url.origin() == origin.origin();
         url.username().is_empty() && url.password().is_none() && (is_real || is_sandbox)
     };
-    Url::parse(address).ok().filter(is_allowed).ok_or_else(|| {
-        INVALID_MEDIA_URL.because(
-            "The address, or one that it redirects to, is not on Ozon's media hosts, so it was not used.",
-        )
-    })
+    Ok(Url::parse(address).ok().filter(is_allowed).ok_or(SiteFailure::ForeignMedia)?)
 }
 
 pub async fn fetch(address: &str, settings: &OzonSettings) -> Result<Vec<u8>> {
     let patience = settings.page_seconds.get();
     tokio::time::timeout(patience, follow(address, settings))
         .await
-        .map_err(|_| unavailable(&format!("it took over {} s", patience.as_secs())))?
+        .map_err(|_| NotDownloaded(format!("it took over {} s", patience.as_secs())))?
 }
 
 async fn follow(address: &str, settings: &OzonSettings) -> Result<Vec<u8>> {
-    let broken = |_: reqwest::Error| unavailable("the connection failed");
+    let broken = |_: reqwest::Error| NotDownloaded("the connection failed".into());
     let mut url = allowed(address, &settings.origin)?;
     for _ in 0..=MAX_REDIRECTS {
         let is_loopback = settings.is_sandbox() && url.origin() == settings.origin.origin();
@@ -57,27 +54,19 @@ async fn follow(address: &str, settings: &OzonSettings) -> Result<Vec<u8>> {
             continue;
         }
         if !reply.status().is_success() {
-            return Err(unavailable(&format!(
-                "Ozon answered with HTTP status {}",
-                reply.status().as_u16()
-            )));
+            let status = reply.status().as_u16();
+            return Err(NotDownloaded(format!("Ozon answered with HTTP status {status}")).into());
         }
         let mut bytes = Vec::new();
         while let Some(chunk) = reply.chunk().await.map_err(broken)? {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > MAX_BYTES {
-                return Err(Picture::too_many_bytes());
+                return Err(MediaFailure::TooManyBytes.into());
             }
         }
         return Ok(bytes);
     }
-    Err(unavailable("it redirects too often"))
-}
-
-fn unavailable(cause: &str) -> Failure {
-    MEDIA_UNAVAILABLE.because(format!(
-        "The picture was not downloaded: {cause}. Call again later, or read its gallery again."
-    ))
+    Err(NotDownloaded("it redirects too often".into()).into())
 }
 
 #[cfg(test)]

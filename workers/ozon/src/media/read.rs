@@ -19,12 +19,15 @@ pub struct Gallery {
     pub is_embedded: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GalleryItem {
     pub kind: Kind,
     pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub alt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub width: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub height: Option<u32>,
 }
 
@@ -80,23 +83,25 @@ impl Gallery {
 }
 
 impl GalleryItem {
+    pub fn at(kind: Kind, url: &str) -> Self {
+        Self { kind, url: url.to_owned(), alt: None, width: None, height: None }
+    }
+
     fn embedded(kind: Kind, item: &Value, pack: &GalleryItems) -> Option<Self> {
         let address = pack.url.iter().find_map(|at| Picture::at(&text_at(item, at)?))?;
         let size = |at| text_at(item, at)?.parse().ok().filter(|pixels| *pixels > 0);
         Some(Self {
-            kind,
-            url: address.address().to_owned(),
             alt: text_at(item, &pack.alt).filter(|alt| !alt.is_empty()),
             width: size(&pack.width),
             height: size(&pack.height),
+            ..Self::at(kind, address.address())
         })
     }
 
     fn drawn(image: Node<'_>) -> Option<Self> {
         let address = largest(image.attr("srcset").unwrap_or_default())
             .or_else(|| Picture::at(image.attr("src")?))?;
-        let url = address.address().to_owned();
-        Some(Self { kind: Kind::Image, url, alt: None, width: None, height: None })
+        Some(Self::at(Kind::Image, address.address()))
     }
 }
 

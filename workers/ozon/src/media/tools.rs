@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use tool::{Context, Effect, Image, Memos, Tool, WithImages};
 
-use super::read::Kind;
-use super::{SeenAddress, download};
+use super::read::{GalleryItem, Kind};
+use super::{Media, SeenAddress, download};
 use crate::settings::OzonSettings;
 
 /// A picture can take 30 MiB as a file, and calls run side by side.
@@ -104,10 +104,8 @@ async fn get(context: Context, input: GetInput) -> Result<WithImages<GetOutput>>
     };
     // An id that is in use lasts another 30 days.
     if let Some(SeenAddress { kind, url, observed_at }) = &observed {
-        super::remember(
-            &context,
-            [&super::Media { observed_at: *observed_at, ..super::Media::new(*kind, url) }],
-        );
+        let media = Media::new(GalleryItem::at(*kind, url));
+        super::remember(&context, [&Media { observed_at: *observed_at, ..media }]);
     }
     let result = GetOutput {
         media_id: id,

@@ -10,25 +10,35 @@ use browser::codes::FORBIDDEN_ACTION;
 use browser::{Node, Reversible, Selector, Snapshot};
 use domain::Result;
 use gate::Action;
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 use url::Url;
 
+use super::read::outwards;
 use super::read::phrase::{self, Phrase};
 use crate::checkout::read::adds_nothing;
+use crate::failure::SiteFailure;
 
-static FINAL_AREA: LazyLock<Selector> =
-    LazyLock::new(|| r#"[data-widget="total"]"#.parse().expect("the selector is valid"));
-static FINAL_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?i)оплатить|оформить|заказать|подтвердить|пополнить")
-        .expect("the pattern is valid")
-});
+static FINAL_AREA: LazyLock<Selector> = LazyLock::new(|| selector(r#"[data-widget="total"]"#));
 const CART_PATH: &str = "/cart";
 const CART_CAPTION: &str = "Перейти к оформлению";
 const BUY_NOW_CAPTIONS: [&str; 2] = ["Купить сейчас", "Купить в один клик"];
 const CHECKOUT_PATH: &str = "/gocheckout";
 /// How far above a button outside the total its small print can be.
 const LEVELS_TO_SMALL_PRINT: usize = 2;
+
+fn selector(text: &str) -> Selector {
+    text.parse().expect("the selector is valid")
+}
+
+/// Whether the node is in such an area, or holds one.
+fn touches(node: Node<'_>, area: &Selector) -> bool {
+    node.closest(area).is_some() || node.select(area).next().is_some()
+}
+
+fn has_final_words(text: &str) -> bool {
+    regex!("(?i)оплатить|оформить|заказать|подтвердить|пополнить").is_match(text)
+}
 
 /// Whether a control of the checkout itself speaks of buying. Elsewhere such words are common.
 pub fn speaks_of_buying(caption: &str) -> bool {
@@ -40,33 +50,17 @@ pub fn speaks_of_buying(caption: &str) -> bool {
 ///
 /// This refuses the cart's own button too, which only [`only_opens_checkout`] lets through.
 pub fn never_final(control: Reversible<'_>) -> Result<Reversible<'_>> {
-    let (node, area) = (control.node(), &*FINAL_AREA);
-    let caption = node.caption();
-    if node.closest(area).is_some()
-        || node.select(area).next().is_some()
-        || FINAL_WORDS.is_match(&caption)
-        || could_act(node)
-    {
-        return Err(FORBIDDEN_ACTION.because(format!(
-            "«{}» could place an order or send a request, so it was not pressed. Correct the controls in packs/ozon.toml.",
-            domain::text::cut(&caption, 100)
-        )));
+    let (node, caption) = (control.node(), control.node().caption());
+    if touches(node, &FINAL_AREA) || has_final_words(&caption) || could_act(node) {
+        return Err(SiteFailure::CouldBeFinal(domain::text::cut(&caption, 100).to_owned()).into());
     }
     Ok(control)
 }
 
-static CHECKOUT_BLOCK: LazyLock<Selector> = LazyLock::new(|| {
-    let blocks = r#"[data-widget^="paymentInfo"], [data-widget^="rfbs"]"#;
-    blocks.parse().expect("the selector is valid")
-});
+static CHECKOUT_BLOCK: LazyLock<Selector> =
+    LazyLock::new(|| selector(r#"[data-widget^="paymentInfo"], [data-widget^="rfbs"]"#));
 static BUY_NOW_STATE: LazyLock<Selector> =
-    LazyLock::new(|| r#"[id^="state-webOneClickButton-"]"#.parse().expect("the selector is valid"));
-static CHECKOUT_HEADING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("^Способ (оплаты|получения)$").expect("the pattern is valid"));
-static SMALL_PRINT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?i)нажимая|оплачиваете|спиш[еу]|буд[еу]т (списан|оформлен|оплачен)")
-        .expect("the pattern is valid")
-});
+    LazyLock::new(|| selector(r#"[id^="state-webOneClickButton-"]"#));
 
 /// The two buttons that open a checkout.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,7 +106,7 @@ impl Button {
         let root = snapshot.root();
         let around = node.closest(&FINAL_AREA);
         let around = around.or_else(|| node.ancestors().take(LEVELS_TO_SMALL_PRINT).last());
-        let linked = std::iter::once(node).chain(node.ancestors()).filter_map(|block| {
+        let linked = outwards(node).filter_map(|block| {
             match block.tag() {
                 "a" => block.attr("href"),
                 "form" => Some(block.attr("action").unwrap_or_default()),
@@ -125,11 +119,12 @@ impl Button {
             let state: Value = serde_json::from_str(state.attr("data-state")?).ok()?;
             Some(state["redirectLink"].as_str()?.to_owned())
         });
+        let heading = regex!("^Способ (оплаты|получения)$");
         Self {
             page: snapshot.url.clone(),
             caption: node.caption(),
             is_beside_checkout_blocks: root.select(&CHECKOUT_BLOCK).next().is_some()
-                || Phrase::all_in(root).iter().any(|it| CHECKOUT_HEADING.is_match(&it.text)),
+                || Phrase::all_in(root).iter().any(|it| heading.is_match(&it.text)),
             text_around: around.map(Node::text).unwrap_or_default(),
             targets: linked.chain(redirects).collect(),
         }
@@ -142,18 +137,20 @@ impl Button {
         // It may go on to count the goods and their price, or to urge the buyer on.
         let is_plain = |tail: &str| {
             let sums: Vec<_> = phrase::amounts(tail).map(|amount| amount.money).collect();
-            adds_nothing(tail, &sums) && !FINAL_WORDS.is_match(tail)
+            adds_nothing(tail, &sums) && !has_final_words(tail)
         };
         let is_carts = is_at(&self.page, CART_PATH)
             && self.caption.strip_prefix(CART_CAPTION).is_some_and(is_plain);
         let mut tails = BUY_NOW_CAPTIONS.iter().filter_map(|it| self.caption.strip_prefix(it));
+        let small_print =
+            regex!("(?i)нажимая|оплачиваете|спиш[еу]|буд[еу]т (списан|оформлен|оплачен)");
         if entrance == CheckoutButton::Cart && !is_carts {
             Some("it is not «Перейти к оформлению» in the cart")
         } else if !tails.all(is_plain) {
             Some("its caption offers more than Buy now")
         } else if self.is_beside_checkout_blocks {
             Some("the page already shows a payment or a delivery address")
-        } else if SMALL_PRINT.is_match(&self.text_around) {
+        } else if small_print.is_match(&self.text_around) {
             Some("the words beside it speak of consent or of a charge")
         } else if !self.targets.iter().all(is_checkout) {
             Some("it does not lead to the checkout")
@@ -163,91 +160,73 @@ impl Button {
     }
 }
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
-static RETURN_WORDS: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)вернуть|возврат"));
-static REVIEW_WORDS: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)оценить|отзыв"));
-static SENDING_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)отмен|отправ|опублик|подтверд|удал|зв[её]зд|\d"));
-/// An address that carries a verdict may act on it as soon as it is opened.
-static FINAL_ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)cancel|submit|confirm|publish|delete|(rating|score|stars?)="));
-static SPENDING_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern("(?i)плат|купить|заказать|(оформить|подтвердить) заказ|₽"));
-static FEE_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)\bплатн|[од]о?платит|доплат|к оплате|удерж|комисси|штраф|спишем|спишут|обойд|стоимость (возврата|отмены)|не (верн|возвращ)",
-    )
-});
-static REFUND_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern("(?i)верн[её]м|верн[уё]тся|к возврату|сумма возврата"));
-static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\d[\d ]*([.,]\d+)?) ?(₽|руб)"));
-static OUTCOME_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^(ваша? )?(заказ|товары?|заявка|возврат|отзыв)( на \w+)?( №)?( ?[\dR-]+)? (уже )?(отмен[её]н|создан|принят|оформлен|отправлен|опубликован)|^спасибо|^не удалось|^ошибка|пошло не так",
-    )
-});
-static FINAL_CAPTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        "(?i)хочу скидку|отменить заказ|^(вернуть товары?|оценить товар|далее|продолжить|создать \
-         (заявку|возврат|отзыв)|(отправить|опубликовать)( (заявку|возврат|отзыв))?)$",
-    )
-});
-static VERDICT_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern("(?i)^((ваша|общая) )?оцен|причин"));
 static DISCOUNT_AREA: LazyLock<Selector> =
-    LazyLock::new(|| r#"[data-widget="foundCheaperText"]"#.parse().expect("the selector is valid"));
+    LazyLock::new(|| selector(r#"[data-widget="foundCheaperText"]"#));
 static OPTION_GROUP: LazyLock<Selector> =
-    LazyLock::new(|| r#"fieldset, [role="radiogroup"]"#.parse().expect("the selector is valid"));
+    LazyLock::new(|| selector(r#"fieldset, [role="radiogroup"]"#));
 
 /// Whether pressing a control that a pack calls reversible could carry out one of these acts.
 fn could_act(node: Node<'_>) -> bool {
+    let final_caption = regex!(
+        "(?i)хочу скидку|отменить заказ|^(вернуть товары?|оценить товар|далее|продолжить|создать \
+         (заявку|возврат|отзыв)|(отправить|опубликовать)( (заявку|возврат|отзыв))?)$"
+    );
+    let verdict = regex!("(?i)^((ваша|общая) )?оцен|причин");
     let is_verdict = |group: Node<'_>| {
         let legend = group.children().find(|child| child.tag() == "legend").map(Node::text);
-        legend.as_deref().or(group.attr("aria-label")).is_some_and(|it| VERDICT_WORDS.is_match(it))
+        legend.as_deref().or(group.attr("aria-label")).is_some_and(|it| verdict.is_match(it))
     };
-    node.closest(&DISCOUNT_AREA).is_some()
-        || node.select(&DISCOUNT_AREA).next().is_some()
-        || FINAL_CAPTION.is_match(&node.caption())
+    touches(node, &DISCOUNT_AREA)
+        || final_caption.is_match(&node.caption())
         || node.closest(&OPTION_GROUP).is_some_and(is_verdict)
 }
 
 /// Whether a link may be opened before the gate, as one that only leads to the act's form.
 pub fn leads_to_form(action: Action, caption: &str, address: &Url) -> bool {
-    let words = if action == Action::Return { &RETURN_WORDS } else { &REVIEW_WORDS };
+    let (returning, reviewing) = (regex!("(?i)вернуть|возврат"), regex!("(?i)оценить|отзыв"));
+    let sending = regex!(r"(?i)отмен|отправ|опублик|подтверд|удал|зв[её]зд|\d");
+    // An address that carries a verdict may act on it as soon as it is opened.
+    let final_address = regex!(r"(?i)cancel|submit|confirm|publish|delete|(rating|score|stars?)=");
+    let words = if action == Action::Return { returning } else { reviewing };
     words.is_match(caption)
-        && !SENDING_WORDS.is_match(caption)
+        && !sending.is_match(caption)
         && !could_spend(caption)
-        && !FINAL_ADDRESS.is_match(&address[url::Position::BeforePath..])
+        && !final_address.is_match(&address[url::Position::BeforePath..])
 }
 
 /// These acts are approved with a total of 0, and no limit holds them.
 pub fn could_spend(caption: &str) -> bool {
-    SPENDING_WORDS.is_match(caption)
+    regex!("(?i)плат|купить|заказать|(оформить|подтвердить) заказ|₽").is_match(caption)
 }
 
 /// The first of a step's texts that speaks of a charge, or has an amount that is neither a refund
 /// nor one of the order's own, which are in `known`.
 pub fn could_charge<'t>(texts: &[&'t str], known: &[String]) -> Option<&'t str> {
+    let fee = regex!(
+        r"(?i)\bплатн|[од]о?платит|доплат|к оплате|удерж|комисси|штраф|спишем|спишут|обойд|стоимость (возврата|отмены)|не (верн|возвращ)"
+    );
+    let refund = regex!("(?i)верн[её]м|верн[уё]тся|к возврату|сумма возврата");
+    let sum = regex!(r"(\d[\d ]*([.,]\d+)?) ?(₽|руб)");
     let amounts = |text: &str| -> Vec<String> {
-        AMOUNT.captures_iter(text).map(|found| found[1].replace(' ', "")).collect()
+        sum.captures_iter(text).map(|found| found[1].replace(' ', "")).collect()
     };
     let known: Vec<_> = known.iter().flat_map(|text| amounts(text)).collect();
     let labels = std::iter::once(&"").chain(texts);
     let charge = texts.iter().zip(labels).find(|(text, label)| {
-        let is_bare = AMOUNT.find(text).is_some_and(|amount| amount.len() == text.len());
-        let is_refund = REFUND_WORDS.is_match(if is_bare { label } else { text });
+        let is_bare = sum.find(text).is_some_and(|amount| amount.len() == text.len());
+        let is_refund = refund.is_match(if is_bare { label } else { text });
         let is_strange = |amount: &String| amount != "0" && !known.contains(amount);
-        FEE_WORDS.is_match(text) || (!is_refund && amounts(text).iter().any(is_strange))
+        fee.is_match(text) || (!is_refund && amounts(text).iter().any(is_strange))
     });
     charge.map(|(text, _)| *text)
 }
 
 /// Whether a step's text says that the act went through or failed. A button there could repeat it.
 pub fn tells_outcome(text: &str) -> bool {
-    OUTCOME_WORDS.is_match(text)
+    let outcome = regex!(
+        r"(?i)^(ваша? )?(заказ|товары?|заявка|возврат|отзыв)( на \w+)?( №)?( ?[\dR-]+)? (уже )?(отмен[её]н|создан|принят|оформлен|отправлен|опубликован)|^спасибо|^не удалось|^ошибка|пошло не так"
+    );
+    outcome.is_match(text)
 }
 
 #[cfg(test)]

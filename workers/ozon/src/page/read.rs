@@ -13,6 +13,7 @@ pub mod words;
 use std::collections::BTreeSet;
 
 use browser::{Node, Selector, Snapshot};
+use domain::Coverage;
 use serde_json::Value;
 use url::Url;
 
@@ -228,13 +229,11 @@ fn unwrapped(value: &Value) -> &Value {
 /// The string, number or flag at a JSON pointer, as the page would show it.
 pub fn text_at(value: &Value, pointer: &str) -> Option<String> {
     match value_at(value, pointer)? {
-        Value::String(text) => Some(state::shown(text)),
-        scalar @ (Value::Number(_) | Value::Bool(_)) => Some(scalar.to_string()),
         // A text with its style.
         styled @ Value::Object(_) => text_at(styled, "/text")
             .or_else(|| text_at(styled, "/content"))
             .filter(|it| !it.is_empty()),
-        Value::Null | Value::Array(_) => None,
+        plain => state::scalar(plain),
     }
 }
 
@@ -288,14 +287,16 @@ impl Gaps {
     }
 
     pub fn expect<T>(&mut self, field: &'static str, value: Option<T>) -> Option<T> {
-        if value.is_none() {
-            self.miss(field);
-        }
+        self.miss_if(field, value.is_none());
         value
     }
 
     pub fn miss(&mut self, field: &'static str) {
-        add_new(&mut self.missing, [field]);
+        self.miss_if(field, true);
+    }
+
+    pub fn miss_if(&mut self, field: &'static str, is_gap: bool) {
+        add_new(&mut self.missing, is_gap.then_some(field));
     }
 
     pub fn conflict(&mut self, field: &'static str) {
@@ -310,6 +311,10 @@ impl Gaps {
     pub fn include(&mut self, other: &Self) {
         other.missing.iter().for_each(|field| self.miss(field));
         other.conflicts.iter().for_each(|field| self.conflict(field));
+    }
+
+    pub fn coverage(&self, count: usize, has_more: bool) -> Coverage {
+        Coverage::new(count, has_more, self.missing.iter().copied().map(Into::into).collect())
     }
 }
 

@@ -1,11 +1,11 @@
 //! Ids, times and prices as arguments and replies give them.
 
-use domain::{Code, Currency, Digest, Major, Money, Result, Timestamp};
+use domain::{Code, Currency, Digest, Failure, Major, Money, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tool::catalogue::Listing;
 
-use super::read::price::{CardEvidence, CardPrice};
+use super::read::price::CardPrice;
 
 /// `amount` is null unless the page itself ties the price to the Ozon Card.
 #[derive(Serialize, JsonSchema)]
@@ -49,10 +49,10 @@ impl PriceOzonCard {
 
     pub fn new(card: Option<CardPrice>, displayed: Option<Money>, source: Option<Source>) -> Self {
         let amount = card.as_ref().map(|card| card.amount);
-        let (evidence_type, basis_label) = match card.map(|card| card.evidence) {
-            Some(CardEvidence::Label(label)) => (Evidence::Text, Some(label)),
-            Some(CardEvidence::State) => (Evidence::State, None),
-            None => (Evidence::Unconfirmed, None),
+        let evidence_type = match &card {
+            Some(CardPrice { label: Some(_), .. }) => Evidence::Text,
+            Some(_) => Evidence::State,
+            None => Evidence::Unconfirmed,
         };
         Self {
             amount: amount.map(Money::major),
@@ -61,7 +61,7 @@ impl PriceOzonCard {
             verified: amount.is_some(),
             evidence_type,
             displayed_amount: displayed.map(Money::major),
-            basis_label,
+            basis_label: card.and_then(|card| card.label),
             source,
         }
     }
@@ -79,10 +79,12 @@ impl From<Money> for Price {
     }
 }
 
+pub fn invalid(argument: &str, problem: &str) -> Failure {
+    Code::INVALID_REQUEST.because(format!("Invalid argument `{argument}`: {problem}."))
+}
+
 pub fn given_roubles(argument: &str, amount: Option<f64>) -> Result<Option<Money>> {
-    let too_large = || {
-        Code::INVALID_REQUEST.because(format!("Invalid argument `{argument}`: it is too large."))
-    };
+    let too_large = || invalid(argument, "it is too large");
     amount.map(|amount| Money::from_major(amount, Currency::RUB).ok_or_else(too_large)).transpose()
 }
 

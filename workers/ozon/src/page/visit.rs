@@ -12,7 +12,6 @@ use tool::Context;
 use url::Url;
 
 use super::read::Document;
-use super::read::notice::Block;
 use crate::failure::{Barrier, SiteFailure};
 use crate::link;
 use crate::orders::read::ListedOrder;
@@ -47,7 +46,7 @@ impl Visit {
         Work: Future<Output = Result<T>> + Send + 'static,
     {
         let (pack, own, id) = (Pack::load(&context.settings)?, context.clone(), profile.clone());
-        let (repairs, visited) = (Repairs::default(), VisitedPages::default());
+        let visited = VisitedPages::default();
         let walked = visited.clone();
         let start = move |browser| {
             work(Self {
@@ -56,7 +55,7 @@ impl Visit {
                 pack,
                 profile: id,
                 places: PlacesInUse::default(),
-                repairs,
+                repairs: Repairs::default(),
                 first_orders: OnceCell::new(),
                 visited,
             })
@@ -99,6 +98,19 @@ impl Visit {
         Ok((page, waited))
     }
 
+    /// Opens `url`, and gives the page once it `is_drawn` or has stopped changing.
+    pub async fn open_drawn(
+        &self,
+        role: &'static str,
+        url: &Url,
+        is_drawn: impl Fn(&Document<'_>) -> bool,
+    ) -> Result<(Page, Snapshot)> {
+        let mut size = Stillness::default();
+        let look = |it: &Document<'_>| (is_drawn(it) || size.has_stopped(it)).then_some(());
+        let (page, waited) = self.open(role, url, look).await?;
+        Ok((page, waited.into_parts().1))
+    }
+
     /// Waits until `find` gives something on a fully parsed page of the shop.
     ///
     /// A challenge gets time to clear by itself. A block, or another host, ends the wait with
@@ -114,23 +126,21 @@ impl Visit {
         let look = |snapshot: &Snapshot| {
             self.visited.note_page(snapshot, &self.pack);
             let document = Document::new(snapshot, &self.pack);
-            match (Block::on(&document), self.wrong_page(&document)) {
-                (Some(Block::Challenge), _)
-                    if challenged_at.get_or_insert_with(Instant::now).elapsed()
-                        < challenge_time =>
-                {
-                    None
-                }
-                (Some(block), _) => Some(Err(block.failure())),
-                (None, Some(failure)) => Some(Err(failure)),
-                (None, None) => snapshot.is_parsed.then(|| find(&document)).flatten().map(Ok),
+            let block = document.block();
+            // An ordinary browser often passes a challenge by itself.
+            if matches!(block, Some(Barrier::Challenge))
+                && challenged_at.get_or_insert_with(Instant::now).elapsed() < challenge_time
+            {
+                return None;
             }
+            let failure = block.map(Failure::from).or_else(|| self.wrong_page(&document));
+            failure.map(Err).or_else(|| snapshot.is_parsed.then(|| find(&document))?.map(Ok))
         };
         let failure = match page.wait_for(patience, look).await? {
             Waited::Found(Ok(found), snapshot) => return Ok(Waited::Found(found, snapshot)),
             Waited::Found(Err(failure), _) => failure,
-            Waited::GaveUp(snapshot) => match Block::on(&Document::new(&snapshot, &self.pack)) {
-                Some(block) => block.failure(),
+            Waited::GaveUp(snapshot) => match Document::new(&snapshot, &self.pack).block() {
+                Some(block) => block.into(),
                 None => return Ok(Waited::GaveUp(snapshot)),
             },
         };
@@ -171,7 +181,7 @@ impl Visit {
     pub async fn auth_state(&self, snapshot: &Snapshot) -> Result<AuthState> {
         let has_user = self.user_id().await?.is_some();
         let document = Document::new(snapshot, &self.pack);
-        Ok(if Block::on(&document).is_some() {
+        Ok(if document.block().is_some() {
             AuthState::SiteBlocked
         } else if has_user && document.is_signed_in() != Some(false) {
             AuthState::Authenticated
@@ -193,6 +203,27 @@ impl Visit {
         let is_error = url.scheme() == "chrome-error" || *http_status >= 400;
         (is_error && *is_parsed && !document.has_widgets())
             .then(|| SiteFailure::NoPage(*http_status).into())
+    }
+}
+
+/// Tells, look by look, how long something on a page has stayed the same.
+#[derive(Default)]
+pub struct Stillness<T>(Option<(T, Instant)>);
+
+impl<T: PartialEq> Stillness<T> {
+    pub fn time_at(&mut self, value: T) -> Duration {
+        self.0.take_if(|(before, _)| *before != value);
+        self.0.get_or_insert_with(|| (value, Instant::now())).1.elapsed()
+    }
+}
+
+impl Stillness<usize> {
+    /// Whether a page that shows nothing known has stopped changing, so that waiting is of no use.
+    pub fn has_stopped(&mut self, document: &Document<'_>) -> bool {
+        let root = document.snapshot.root();
+        // A page without a word is still being drawn by its scripts.
+        self.time_at(root.descendants().count()) > document.pack.page.quiet_time() * 2
+            && root.text_runs().next().is_some()
     }
 }
 

@@ -4,6 +4,7 @@ use browser::{Node, Page};
 use domain::{Failure, Result};
 use gate::driver::Unread;
 use gate::{Mark, Picture, PlanRefusal, Subject};
+use media::MediaFailure::NotImported;
 use media::{Library, MediaId};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -74,7 +75,7 @@ impl From<Stop> for Unread {
             Stop::Failed(failure) if matches!(failure.cause(), Some(PlanRefusal::Halted(_))) => {
                 Self::Changed(failure)
             }
-            Stop::Failed(failure) if failure.is(&media::codes::UPLOAD_FORBIDDEN) => {
+            Stop::Failed(failure) if matches!(failure.cause(), Some(NotImported { .. })) => {
                 Self::changed("a file has changed or is gone")
             }
             Stop::Failed(failure) => failure.into(),

@@ -9,17 +9,15 @@ use tokio::time::Instant;
 use tool::Context;
 use url::Url;
 
-use super::read::{About, Product, VariantGroup};
+use super::read::{Description, Product, VariantGroup};
 use crate::account::profile;
 use crate::codes::INVALID_URL;
 use crate::failure::Barrier;
 use crate::link::{self, ProductArgument, ProductLink};
 use crate::page::guard::never_final;
 use crate::page::read::date;
-use crate::page::read::notice::Block;
 use crate::page::visit::was_made;
 use crate::page::{Document, Gaps, Visit};
-use crate::reviews::flow::expect_product;
 use crate::settings::OzonSettings;
 
 const SCROLL_GAP: Duration = Duration::from_millis(150);
@@ -52,7 +50,7 @@ impl Needs {
     }
 
     fn lacks_lower_half(self, product: &Product) -> bool {
-        self.lower_half && !product.about.has_all_characteristics
+        self.lower_half && !product.about.characteristics.is_whole
     }
 }
 
@@ -72,27 +70,21 @@ impl Opened {
         let document = Document::new(&self.snapshot, &visit.pack);
         let groups =
             VariantGroup::read_all(&document, Some(shown), visit.origin(), &mut Gaps::default());
-        let mut links = groups.iter().flat_map(|it| &it.options).filter_map(|it| it.link.as_ref());
+        let mut links = groups.iter().flat_map(|it| &it.options).filter_map(|it| it.url.as_ref());
         if links.any(|link| link.sku() == asked.sku()) {
             return Ok(());
         }
-        expect_product(asked, shown)
+        asked.expect(Some(shown))
     }
 }
 
-/// Tells when a page that shows nothing known has stopped changing, so that waiting is of no use.
-#[derive(Default)]
-pub struct StillPage(Option<(usize, Instant)>);
-
-impl StillPage {
-    pub fn is_reached(&mut self, document: &Document<'_>) -> bool {
-        let size = document.snapshot.root().descendants().count();
-        let since = self.0.filter(|(before, _)| *before == size).map(|(_, since)| since);
-        self.0 = Some((size, since.unwrap_or_else(Instant::now)));
-        // A page without a word is still being drawn by its scripts.
-        since.is_some_and(|since| since.elapsed() > document.pack.page.quiet_time() * 2)
-            && document.snapshot.root().text_runs().next().is_some()
+/// Reads the tab's product. An age check is put in front of the owner.
+pub async fn read(visit: &Visit, page: &Page, snapshot: &Snapshot) -> Result<Product> {
+    let product = Product::read(&Document::new(snapshot, &visit.pack), date::today());
+    if product.as_ref().is_err_and(|it| matches!(it.cause(), Some(Barrier::AgeCheck))) {
+        page.show().await?;
     }
+    product
 }
 
 pub async fn open(
@@ -101,24 +93,12 @@ pub async fn open(
     link: &ProductLink,
     needs: Needs,
 ) -> Result<Opened> {
-    let mut standstill = StillPage::default();
-    let is_drawn = |document: &Document<'_>| {
-        (Product::is_drawn(document) || standstill.is_reached(document)).then_some(())
-    };
-    let (page, Waited::Found((), mut snapshot) | Waited::GaveUp(mut snapshot)) =
-        visit.open(role, link.url(), is_drawn).await?;
-    let [quiet_time, lazy_time] = [visit.pack.page.quiet_ms, visit.pack.page.lazy_ms]
-        .map(|ms| Duration::from_millis(ms.into()));
+    let (page, mut snapshot) = visit.open_drawn(role, link.url(), Product::is_drawn).await?;
+    let lazy_time = Duration::from_millis(visit.pack.page.lazy_ms.into());
     let (started, mut changed_at, mut size) = (Instant::now(), Instant::now(), 0);
     let mut is_last_look = false;
     loop {
-        let product = match Product::read(&Document::new(&snapshot, &visit.pack), date::today()) {
-            Err(failure) if matches!(failure.cause(), Some(Barrier::AgeCheck)) => {
-                page.show().await?;
-                return Err(failure);
-            }
-            product => product?,
-        };
+        let product = read(visit, &page, &snapshot).await?;
         let new_size = snapshot.root().descendants().count();
         let has_changed = std::mem::replace(&mut size, new_size) != new_size;
         if needs.are_met_by(&product)
@@ -133,10 +113,8 @@ pub async fn open(
         }
         tokio::time::sleep(SCROLL_GAP).await;
         // Judged before the snapshot, so that a slow machine still gets a look after the wait.
-        is_last_look = changed_at.elapsed() > quiet_time;
-        let (Waited::Found((), next) | Waited::GaveUp(next)) =
-            visit.wait(&page, visit.patience(), |_| Some(())).await?;
-        snapshot = next;
+        is_last_look = changed_at.elapsed() > visit.pack.page.quiet_time();
+        snapshot = visit.wait(&page, visit.patience(), |_| Some(())).await?.into_parts().1;
     }
 }
 
@@ -149,14 +127,9 @@ pub async fn unfold_description(visit: &Visit, opened: &mut Opened) -> Result<()
     if !was_made(opened.page.click(never_final(button)?).await)? {
         return Ok(());
     }
-    let whole = |document: &Document<'_>| {
-        Some(About::read(document, None, &mut Gaps::default()))
-            .filter(|it| it.has_whole_description)
-    };
+    let whole = |it: &Document<'_>| Some(Description::read(it)).filter(|it| it.is_whole);
     if let Waited::Found(whole, _) = visit.wait(&opened.page, patience, whole).await? {
-        let about = &mut opened.product.about;
-        (about.description, about.other_parts) = (whole.description, whole.other_parts);
-        about.has_whole_description = true;
+        opened.product.about.description = whole;
     }
     Ok(())
 }
@@ -169,9 +142,8 @@ pub async fn product_link(
     profile: Option<&ProfileId>,
     text: &str,
 ) -> Result<ProductLink> {
-    if let ProductArgument::Product(link) =
-        ProductArgument::parse(text, &OzonSettings::of(&context.settings).origin)?
-    {
+    let origin = &OzonSettings::of(&context.settings).origin;
+    if let ProductArgument::Product(link) = ProductArgument::parse(text, origin)? {
         return Ok(link);
     }
     let (id, text) = (profile::choose(&context.profiles, profile.cloned())?, text.to_owned());
@@ -213,16 +185,15 @@ impl Visit {
             |url: &Url| url.scheme().starts_with("http") && !link::is_on_site(url, self.origin());
         let has_landed = |snapshot: &Snapshot| {
             let document = Document::new(snapshot, &self.pack);
-            let is_answered = match Block::on(&document) {
-                Some(block) => block == Block::Refusal,
+            let is_answered = match document.block() {
+                Some(block) => matches!(block, Barrier::Refusal),
                 None => document.has_widgets() || snapshot.http_status >= 400,
             };
             let has_moved = link::share_code(&snapshot.url).is_none();
             let has_left = bounds.stopped().is_some() || is_foreign(&snapshot.url);
             (has_left || has_moved || is_answered).then_some(())
         };
-        let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-            page.wait_for(self.patience(), has_landed).await?;
+        let (_, snapshot) = page.wait_for(self.patience(), has_landed).await?.into_parts();
         if let Some(url) = bounds.stopped().or(Some(&snapshot.url).filter(|url| is_foreign(url))) {
             return Ok(Err(foreign(url)));
         }

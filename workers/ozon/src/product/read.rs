@@ -11,8 +11,8 @@ use browser::{Node, Pattern};
 use domain::{Failure, Money, Result};
 use jiff::civil::Date;
 
-pub use self::about::{About, Characteristic, DescriptionPart, MediaCount};
-pub use self::delivery::{Delivery, DeliveryMethod, DeliveryOption};
+pub use self::about::{About, Characteristics, Description, MediaCount};
+pub use self::delivery::{Delivery, DeliveryMethod};
 pub use self::prices::Coupon;
 use self::prices::Prices;
 pub use self::seller::Seller;
@@ -20,9 +20,9 @@ pub use self::variants::{Variant, VariantGroup};
 use crate::failure::{Barrier, PageChanged, SiteFailure};
 use crate::link::{ProductLink, Sku};
 use crate::page::pack::Source;
-use crate::page::read::layout::{Card, Mark, Run};
+use crate::page::read::layout::{Card, Run};
 use crate::page::read::words::{self, Name, Rating};
-use crate::page::read::{price, skus_under, text_at};
+use crate::page::read::{outwards, price, skus_under, text_at};
 use crate::page::{Document, Gaps};
 
 #[derive(Clone, Debug)]
@@ -78,33 +78,21 @@ impl Product {
         let (card, mut gaps) = (card.as_deref(), Gaps::default());
         let about = About::read(document, card, &mut gaps);
         let marks = card.map(Card::marks).unwrap_or_default();
-        let facts = Facts { document, marks: marks.into_iter().map(|(_, mark)| mark).collect() };
 
         let (mut skus, titles) = if let Some(notice) = &notice {
             (notice.skus.clone(), notice.titles.clone())
         } else {
             let heading = card.filter(|_| !document.shows(&pack.title)).map(|it| it.title.clone());
-            let skus = facts.of(&pack.sku, Sku::parse, |mark| match mark {
-                Mark::Sku(sku) => Some(sku.clone()),
-                _ => None,
-            });
+            let skus = readings(document, &pack.sku, Sku::parse, marks.skus);
             (skus, heading.into_iter().chain(document.readings(&pack.title)).collect())
         };
         if skus.is_empty() {
             skus.extend(about.sku(&pack.characteristics).or_else(|| addressed_sku(document)));
         }
-        let ratings = facts.of(&pack.rating, Rating::parse, |mark| match mark {
-            Mark::Rating(rating) => Some(*rating),
-            _ => None,
-        });
-        let reviews = facts.of(&pack.reviews_count, words::count, |mark| match mark {
-            Mark::ReviewsCount(count) => Some(*count),
-            _ => None,
-        });
-        let questions = facts.of(&pack.questions_count, words::count, |mark| match mark {
-            Mark::QuestionsCount(count) => Some(*count),
-            _ => None,
-        });
+        let ratings = readings(document, &pack.rating, Rating::parse, marks.ratings);
+        let count = |sources: &[Source], marks| readings(document, sources, words::count, marks);
+        let reviews = count(&pack.reviews_count, marks.reviews_counts);
+        let questions = count(&pack.questions_count, marks.questions_counts);
         let sku = gaps.agreed("sku", skus);
         let title = gaps.agreed("title", titles.into_iter().map(Name)).map(|it| it.0);
         let (prices, price_area) = match &notice {
@@ -128,28 +116,16 @@ impl Product {
     }
 }
 
-/// The sources that the pack names, and what stands around the title.
-struct Facts<'d, 'a> {
-    document: &'d Document<'a>,
-    marks: Vec<Mark>,
-}
-
-impl Facts<'_, '_> {
-    /// The readings of one fact. The marks stand in for a widget that is gone, if they are at one.
-    fn of<T: PartialEq>(
-        &self,
-        sources: &[Source],
-        parse: impl Fn(&str) -> Option<T>,
-        marked: impl Fn(&Mark) -> Option<T>,
-    ) -> Vec<T> {
-        let mut readings: Vec<_> =
-            self.document.readings(sources).filter_map(|text| parse(&text)).collect();
-        if !self.document.shows(sources) {
-            let mut marks = self.marks.iter().filter_map(marked);
-            readings.extend(marks.next().filter(|first| marks.all(|other| other == *first)));
-        }
-        readings
-    }
+/// The readings of one fact. The marks stand in for a widget that is gone, if they are at one.
+fn readings<T: PartialEq>(
+    document: &Document<'_>,
+    sources: &[Source],
+    parse: fn(&str) -> Option<T>,
+    marks: Vec<(usize, T)>,
+) -> Vec<T> {
+    let marked = words::agreed(marks.into_iter().map(|(_, mark)| mark));
+    let read = document.readings(sources).filter_map(|text| parse(&text));
+    read.chain(marked.filter(|_| !document.shows(sources))).collect()
 }
 
 /// What a product's address has led to.
@@ -194,7 +170,7 @@ fn has_lower_half(document: &Document<'_>) -> bool {
 
 /// Any page has a heading. A product's has its price too, and one more sign of what it is.
 fn is_sale(card: &Card<'_>, document: &Document<'_>) -> bool {
-    let has_sku = card.marks().iter().any(|(_, mark)| matches!(mark, Mark::Sku(_)));
+    let has_sku = !card.marks().skus.is_empty();
     let is_notice = document.pack.product.price.unavailable.is_match(&card.title);
     let has_card_price = card.rows.iter().any(|row| row.card.is_some());
     let signs = [has_sku, has_card_price, card.button.is_some(), addressed_sku(document).is_some()];
@@ -278,16 +254,16 @@ fn shows_buy_now(
 
 /// The notice that stands in for a sold-out product. Each list holds what its sources say.
 struct Notice<'a> {
-    pub block: Option<Node<'a>>,
-    pub skus: Vec<Sku>,
-    pub titles: Vec<String>,
-    pub prices: Vec<Money>,
+    block: Option<Node<'a>>,
+    skus: Vec<Sku>,
+    titles: Vec<String>,
+    prices: Vec<Money>,
 }
 
 impl<'a> Notice<'a> {
     /// Finds the notice on a page that has no product. A SKU that never existed gets a notice about
     /// nothing.
-    pub fn find(document: &Document<'a>) -> Result<Option<Self>> {
+    fn find(document: &Document<'a>) -> Result<Option<Self>> {
         let (pack, words) = (&document.pack.product.sold_out, &document.pack.product.price);
         // Under any name, the notice's state is the one that links past the notice.
         let link_in = |state: &_| pack.links.iter().find_map(|at| text_at(state, at));
@@ -332,7 +308,7 @@ impl<'a> Notice<'a> {
 fn by_words<'a>(document: &Document<'a>) -> Option<Node<'a>> {
     let (pack, runs) = (document.pack, Run::all_in(document));
     let heading = runs.iter().find(|run| run.opens(&pack.product.sold_out.heading))?;
-    let own = heading.blocks().take_while(|block| skus_under(*block).len() <= 1);
+    let own = outwards(heading.node).take_while(|block| skus_under(*block).len() <= 1);
     let mut pictured = own.filter(|block| block.select(&pack.search.tile.picture).next().is_some());
     // A tile can say so too, but it does not begin with these words.
     let is_first = |block: &Node<'a>| {

@@ -3,7 +3,6 @@
 pub mod variants;
 
 use domain::{Coverage, Currency, Major, Money, ProfileId, Result, Timestamp};
-use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::catalogue::{Listing, UNPARSEABLE};
@@ -11,13 +10,13 @@ use tool::{Context, Effect, Levers, Tool};
 use url::Url;
 
 use super::flow::{self, Needs, product_link};
-use super::read::{self, Characteristic, DeliveryMethod, DescriptionPart, MediaCount, Product};
+use super::read::{self, Characteristics, Delivery, Description, MediaCount, Product, Seller};
 use crate::account::profile;
 use crate::link::{ProductLink, Sku};
 use crate::media::Media;
 use crate::page::read::words::Rating;
 use crate::page::reply::{self, Price, PriceOzonCard, Source};
-use crate::page::{Document, MAIN_TAB, Visit};
+use crate::page::{Document, Gaps, MAIN_TAB, Visit};
 use crate::repair::flow::Repaired;
 use crate::{media, repair};
 
@@ -88,21 +87,21 @@ pub async fn listing(context: Context, sku: u64) -> Result<Listing> {
     let (sku, title) = product.sku.zip(product.title).ok_or_else(|| {
         UNPARSEABLE.because("Ozon's page names no product. ozon_product says more.")
     })?;
-    let characteristics = product.characteristics.into_iter().flat_map(|it| it.characteristics);
+    let characteristics = product.characteristics.into_iter().flat_map(|it| it.rows);
     Ok(Listing {
         sku: sku.to_string(),
         title,
-        url: product.url,
-        image: product.media.into_iter().next().map(|media| media.url),
-        description: product.description.and_then(|section| section.description),
+        url: product.url.map(Into::into),
+        image: product.media.into_iter().next().map(|media| media.item.url),
+        description: product.description.and_then(|description| description.text),
         available: product.available,
         unit_price: product.unit_price_label.and_then(|label| {
             let (price, measure) = label.split_once("₽ за")?;
             Some((Money::parse(price, Currency::RUB)?, measure.to_owned()))
         }),
-        rating: product.rating,
+        rating: product.rating.map(f64::from),
         review_count: product.reviews_count.map(u64::from),
-        delivery: product.delivery.and_then(|section| Some(section.delivery?.main.label)),
+        delivery: product.delivery.flatten().map(|delivery| delivery.main.label),
         characteristics: characteristics.map(|it| (it.name, it.value)).collect(),
         ..product.price_ozon_card.listing()
     })
@@ -112,14 +111,10 @@ async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     let sections = input.sections.unwrap_or_else(|| Section::ALL.into());
-    let needs = Needs {
-        lower_half: [Section::Description, Section::Characteristics]
-            .iter()
-            .any(|section| sections.contains(section)),
-        seller: sections.contains(&Section::Seller),
-        delivery: sections.contains(&Section::Delivery),
-    };
-    let with_evidence = input.evidence;
+    let has = |section| sections.contains(&section);
+    let lower_half = has(Section::Description) || has(Section::Characteristics);
+    let needs =
+        Needs { lower_half, seller: has(Section::Seller), delivery: has(Section::Delivery) };
     Visit::run(&context, &profile, move |visit| async move {
         repair::flow::allow(&visit);
         let mut opened = flow::open(&visit, MAIN_TAB, &link, needs).await?;
@@ -129,14 +124,9 @@ async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
         }
         repair::flow::product(&visit, &mut opened).await;
         let document = Document::new(&opened.snapshot, &visit.pack);
-        let output = Output::new(
-            opened.product,
-            &document,
-            visit.origin(),
-            Some(&link),
-            &sections,
-            with_evidence,
-        );
+        let (product, origin) = (opened.product, visit.origin());
+        let output =
+            Output::new(product, &document, origin, Some(&link), &sections, input.evidence);
         media::remember(&visit.context, &output.media);
         Ok(repair::flow::report(&visit, output))
     })
@@ -146,12 +136,13 @@ async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::option_option, reason = "absent unless asked for, and null if unread")]
 pub struct Output {
     sku: Option<Sku>,
     /// Only when Ozon showed another variant than the one asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     requested_sku: Option<Sku>,
-    url: Option<String>,
+    url: Option<ProductLink>,
     title: Option<String>,
     available: Option<bool>,
     /// Goods without it are bought from the cart.
@@ -167,7 +158,7 @@ pub struct Output {
     /// Only for a sold-out product.
     #[serde(skip_serializing_if = "Option::is_none")]
     last_price: Option<Price>,
-    rating: Option<f64>,
+    rating: Option<Rating>,
     reviews_count: Option<u32>,
     questions_count: Option<u32>,
     variant: Option<String>,
@@ -178,81 +169,18 @@ pub struct Output {
     #[serde(skip_serializing_if = "Option::is_none")]
     card_text: Option<String>,
     #[serde(flatten)]
-    description: Option<DescriptionSection>,
+    description: Option<Description>,
     #[serde(flatten)]
-    characteristics: Option<CharacteristicsSection>,
-    #[serde(flatten)]
-    seller: Option<SellerSection>,
-    #[serde(flatten)]
-    delivery: Option<DeliverySection>,
+    characteristics: Option<Characteristics>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seller: Option<Option<Seller>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delivery: Option<Option<Delivery>>,
     /// A guest's prices and dates can differ from the owner's.
     signed_in: Option<bool>,
     coverage: ProductCoverage,
     #[schemars(with = "String")]
     observed_at: Timestamp,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct DescriptionSection {
-    description: Option<String>,
-    /// False when the text is absent, or folded and so perhaps cut.
-    description_expanded: bool,
-    /// The parts after the description itself.
-    description_parts: Vec<DescriptionPart>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct CharacteristicsSection {
-    characteristics: Vec<Characteristic>,
-    characteristics_expanded: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct SellerSection {
-    seller: Option<Seller>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Seller {
-    name: String,
-    /// The page gives only the beginning of the name.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    name_truncated: bool,
-    url: Option<String>,
-    rating: Option<f64>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct DeliverySection {
-    delivery: Option<Delivery>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Delivery {
-    #[serde(flatten)]
-    main: DeliveryOption,
-    destination: Option<String>,
-    /// Null unless the page names one point.
-    pickup_point: Option<String>,
-    other_options: Vec<DeliveryOption>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    return_terms: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct DeliveryOption {
-    method: DeliveryMethod,
-    label: String,
-    #[schemars(with = "Option<String>")]
-    earliest_date: Option<Date>,
-    #[schemars(with = "Option<String>")]
-    latest_date: Option<Date>,
-    fee_label: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -275,13 +203,11 @@ impl Output {
         sections: &[Section],
         with_evidence: bool,
     ) -> Self {
-        let Product { sku, prices, price_area, about, mut gaps, .. } = product;
+        let Product { sku, prices, price_area, about, seller, delivery, mut gaps, .. } = product;
         let url = gaps.expect("url", address(sku.as_ref(), document, origin, requested));
         let requested_sku = requested.map(|link| link.sku().clone());
         let requested_sku = requested_sku.filter(|it| sku.as_ref().is_some_and(|sku| sku != it));
-        if requested_sku.is_some() {
-            gaps.miss("requestedSku");
-        }
+        gaps.miss_if("requestedSku", requested_sku.is_some());
         let has = |section| section == Section::Summary || sections.contains(&section);
         let asked_for = |fields: Vec<&str>| {
             fields.into_iter().filter(|field| has(Section::of(field))).map(Into::into).collect()
@@ -294,9 +220,7 @@ impl Output {
         });
         let price_ozon_card = PriceOzonCard::new(prices.card, prices.displayed, source);
         let coupon = price_area.map(|area| Coupon::new(area.coupon, price_ozon_card.amount));
-        if coupon.as_ref().is_some_and(Coupon::lacks_price) {
-            gaps.miss("coupon.priceRub");
-        }
+        gaps.miss_if("coupon.priceRub", coupon.as_ref().is_some_and(Coupon::lacks_price));
         let buy_now_shown = gaps.expect("buyNowShown", product.shows_buy_now);
         let variant = about.variant();
         Self {
@@ -307,7 +231,7 @@ impl Output {
             },
             sku,
             requested_sku,
-            url: url.map(|link| link.url().to_string()),
+            url,
             title: product.title,
             available: prices.is_available,
             buy_now_shown,
@@ -318,26 +242,17 @@ impl Output {
             old_price: prices.old.map(Price::from),
             unit_price_label: prices.per_unit,
             last_price: prices.last.map(Price::from),
-            rating: product.rating.map(Rating::stars),
+            rating: product.rating,
             reviews_count: product.reviews_count,
             questions_count: product.questions_count,
             variant,
             media: about.main_picture.iter().map(Media::from).collect(),
             media_count: about.media_count,
             card_text,
-            description: has(Section::Description).then_some(DescriptionSection {
-                description: about.description,
-                description_expanded: about.has_whole_description,
-                description_parts: about.other_parts,
-            }),
-            characteristics: has(Section::Characteristics).then_some(CharacteristicsSection {
-                characteristics: about.characteristics,
-                characteristics_expanded: about.has_all_characteristics,
-            }),
-            seller: has(Section::Seller)
-                .then(|| SellerSection { seller: product.seller.map(Seller::from) }),
-            delivery: has(Section::Delivery)
-                .then(|| DeliverySection { delivery: product.delivery.map(Delivery::from) }),
+            description: has(Section::Description).then_some(about.description),
+            characteristics: has(Section::Characteristics).then_some(about.characteristics),
+            seller: has(Section::Seller).then_some(seller),
+            delivery: has(Section::Delivery).then_some(delivery),
             signed_in: document.is_signed_in(),
             observed_at: reply::now(),
         }
@@ -355,37 +270,6 @@ fn address(
     let urls = document.canonical().into_iter().chain([&document.snapshot.url]);
     let mut links = urls.filter_map(|url| ProductLink::in_page(url.as_str(), origin));
     links.find(|link| link.sku() == sku).or_else(|| Some(ProductLink::of(sku.clone(), origin)))
-}
-
-impl From<read::Seller> for Seller {
-    fn from(seller: read::Seller) -> Self {
-        let (url, rating) = (seller.url.map(Into::into), seller.rating.map(Rating::stars));
-        Self { name: seller.name, name_truncated: seller.is_name_cut, url, rating }
-    }
-}
-
-impl From<read::Delivery> for Delivery {
-    fn from(delivery: read::Delivery) -> Self {
-        Self {
-            main: delivery.main.into(),
-            destination: delivery.destination,
-            pickup_point: delivery.pickup_point,
-            return_terms: delivery.return_terms,
-            other_options: delivery.others.into_iter().map(Into::into).collect(),
-        }
-    }
-}
-
-impl From<read::DeliveryOption> for DeliveryOption {
-    fn from(option: read::DeliveryOption) -> Self {
-        Self {
-            method: option.method,
-            label: option.label,
-            earliest_date: option.window.and_then(|window| window.earliest),
-            latest_date: option.window.and_then(|window| window.latest),
-            fee_label: option.fee,
-        }
-    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -416,28 +300,25 @@ impl Coupon {
     /// The coupon of a price area that was read, with or without a coupon in it.
     pub fn new(coupon: Option<read::Coupon>, card_price: Option<Major>) -> Self {
         let terms = coupon.map(|coupon| {
-            let price_rub = card_price.filter(|_| coupon.is_applied == Some(true));
-            let gaps =
-                [("applied", coupon.is_applied.is_none()), ("priceRub", price_rub.is_none())];
+            let mut gaps = Gaps::default();
+            let applied = gaps.expect("applied", coupon.is_applied);
+            let price_rub = gaps.expect("priceRub", card_price.filter(|_| applied == Some(true)));
             Terms {
-                applied: coupon.is_applied,
+                applied,
                 price_rub,
                 label: coupon.label,
                 promotion_url: coupon.promotion_url.map(Into::into),
                 price_basis: "ozon_card_with_coupon",
-                already_included_in_displayed_price: coupon.is_applied,
+                already_included_in_displayed_price: applied,
                 state_text: coupon.state_text,
                 panel_text: (),
-                missing: gaps
-                    .into_iter()
-                    .filter_map(|(name, is_gap)| is_gap.then_some(name))
-                    .collect(),
+                missing: gaps.missing,
             }
         });
         Self { available: terms.is_some(), checked: true, terms }
     }
 
-    pub fn lacks_price(&self) -> bool {
+    fn lacks_price(&self) -> bool {
         self.terms.as_ref().is_some_and(|terms| terms.price_rub.is_none())
     }
 }

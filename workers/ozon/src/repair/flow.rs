@@ -7,12 +7,13 @@
 mod asking;
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use browser::Snapshot;
-use domain::Failure;
+use domain::{Failure, Result};
 use model::{Agent, Key};
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
@@ -20,7 +21,8 @@ use tokio::time::Instant;
 use self::asking::{Memory, Offer, Pending};
 pub use self::asking::{PageKind, answer};
 use super::read::{Field, Places, ProductClaims, ResultClaims, Survey};
-use crate::page::read::date;
+use crate::page::read::{add_new, date};
+use crate::page::visit::Stillness;
 use crate::page::{Document, Visit};
 use crate::product::flow::Opened;
 use crate::search::read::{Content, Listing};
@@ -39,24 +41,20 @@ pub async fn read<'s, T>(
     if let Some(places) = visit.places.fixed(kind) {
         return reader(&open(places));
     }
-    let loaded = Memory::of(kind, &visit.context.home);
-    let mut used = loaded.as_ref().map(|it| it.places.clone()).unwrap_or_default();
+    let memory = Memory::of(kind, &visit.context.home);
+    let mut used = memory.as_ref().map(|it| it.places.clone()).unwrap_or_default();
     let mut document = open(used.clone());
     let mut facts = reader(&document);
-    match loaded {
-        Ok(before) => {
-            let mut memory = before.clone();
-            let question = |fields: &_, max_chars| document.question(fields, max_chars);
-            asking::ask(visit, kind, &mut memory, document.wanted(), question).await;
-            keep(visit, kind, &memory, &before);
-            if memory.places != before.places {
-                used = memory.places;
-                document = open(used.clone());
-                facts = reader(&document);
-            }
+    if let Some(before) = usable(visit, memory, !document.wanted().is_empty()) {
+        let mut memory = before.clone();
+        let question = |fields: &_, max_chars| document.question(fields, max_chars);
+        asking::ask(visit, kind, &mut memory, document.wanted(), question).await;
+        keep(visit, kind, &memory, &before);
+        if memory.places != before.places {
+            used = memory.places;
+            document = open(used.clone());
+            facts = reader(&document);
         }
-        Err(failure) if !document.wanted().is_empty() => visit.repairs.note_failure(failure),
-        Err(_) => {}
     }
     visit.places.note(kind, used);
     visit.repairs.note_fields(document.repaired().into_iter().map(Field::name_in_reply).collect());
@@ -87,35 +85,23 @@ async fn fill_product(visit: &Visit, opened: &mut Opened) -> Vec<&'static str> {
     claims.fill(&mut opened.product, &places)
 }
 
-/// Tells when a search page in an unknown layout has finished drawing its goods.
-#[derive(Default)]
-pub struct StillResults(Option<(usize, Instant)>);
-
-impl StillResults {
-    pub fn is_reached(
-        &mut self,
-        visit: &Visit,
-        document: &Document<'_>,
-        listing: &Listing,
-    ) -> bool {
-        let is_unknown = visit.repairs.is_on() && matches!(listing.content, Content::Unknown);
-        let Some(claims) =
-            is_unknown.then(|| ResultClaims::find(document, &listing.content)).flatten()
-        else {
-            return false;
-        };
-        let count = claims.survey.claims.len();
-        if self.0.is_none_or(|(before, _)| before != count) {
-            self.0 = Some((count, Instant::now()));
-        }
-        let quiet_time = visit.pack.page.quiet_time();
-        let still_for = self.0.map(|(_, since)| since.elapsed()).unwrap_or_default();
-        match claims.instead {
-            Some(Content::NothingFound) => true,
-            // Shelves can come before the results.
-            Some(_) => still_for > quiet_time * 2 && !has_known_list(document),
-            None => count > 0 && still_for > quiet_time,
-        }
+/// Whether a search page in an unknown layout has finished drawing its goods.
+pub fn has_drawn_results(
+    visit: &Visit,
+    document: &Document<'_>,
+    content: &Content,
+    stillness: &mut Stillness<usize>,
+) -> bool {
+    let is_unknown = visit.repairs.is_on() && matches!(content, Content::Unknown);
+    let claims = is_unknown.then(|| ResultClaims::find(document, content));
+    let Some(claims) = claims.flatten() else { return false };
+    let count = claims.survey.claims.len();
+    let (still_for, quiet_time) = (stillness.time_at(count), visit.pack.page.quiet_time());
+    match claims.instead {
+        Some(Content::NothingFound) => true,
+        // Shelves can come before the results.
+        Some(_) => still_for > quiet_time * 2 && !has_known_list(document),
+        None => count > 0 && still_for > quiet_time,
     }
 }
 
@@ -143,15 +129,8 @@ pub async fn listing(visit: &Visit, snapshot: &Snapshot, listing: &mut Listing) 
 
 /// The remembered places that still hold, and any that a model adds to them.
 async fn places(visit: &Visit, kind: PageKind, survey: &Survey<'_>) -> Places {
-    let mut memory = match Memory::of(kind, &visit.context.home) {
-        Ok(memory) => memory,
-        Err(failure) => {
-            if !survey.claims.is_empty() {
-                visit.repairs.note_failure(failure);
-            }
-            return Places::new();
-        }
-    };
+    let memory = usable(visit, Memory::of(kind, &visit.context.home), !survey.claims.is_empty());
+    let Some(mut memory) = memory else { return Places::new() };
     let before = memory.clone();
     memory.drop_stale(survey);
     let wanted = memory.unplaced(survey);
@@ -159,6 +138,14 @@ async fn places(visit: &Visit, kind: PageKind, survey: &Survey<'_>) -> Places {
     asking::ask(visit, kind, &mut memory, wanted, question).await;
     keep(visit, kind, &memory, &before);
     memory.places
+}
+
+/// A memory that did not open is mentioned only where a page could have used it.
+fn usable(visit: &Visit, memory: Result<Memory>, is_needed: bool) -> Option<Memory> {
+    if is_needed && let Err(failure) = &memory {
+        visit.repairs.note_failure(failure.clone());
+    }
+    memory.ok()
 }
 
 fn keep(visit: &Visit, kind: PageKind, memory: &Memory, before: &Memory) {
@@ -202,48 +189,35 @@ struct Report {
 
 /// The repairs of one operation.
 #[derive(Default)]
-pub struct Repairs(Mutex<Option<Session>>);
+pub struct Repairs(Mutex<Session>);
 
+#[derive(Default)]
 struct Session {
     report: Report,
     /// An operation asks once for each kind of page, however many it opens.
     asked: Vec<PageKind>,
-    until: Instant,
+    /// When a model must have answered. `None` until [`allow`].
+    until: Option<Instant>,
     /// The one question that the reply will put to the agent.
     pending: Option<Pending>,
 }
 
 impl Repairs {
-    fn lock(&self) -> MutexGuard<'_, Option<Session>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn is_on(&self) -> bool {
-        self.lock().is_some()
-    }
-
-    fn note(&self, change: impl FnOnce(&mut Report)) {
-        if let Some(session) = self.lock().as_mut() {
-            change(&mut session.report);
-        }
+        self.0.lock().until.is_some()
     }
 
     fn note_agent(&self, agent: Option<Agent>) {
-        self.note(|report| report.agent = Agent::both(report.agent.take(), agent));
+        let report = &mut self.0.lock().report;
+        report.agent = Agent::both(report.agent.take(), agent);
     }
 
     fn note_failure(&self, failure: Failure) {
-        self.note(|report| report.repair_error = report.repair_error.take().or(Some(failure)));
+        self.0.lock().report.repair_error.get_or_insert(failure);
     }
 
     fn note_fields(&self, fields: Vec<&'static str>) {
-        self.note(|Report { repaired, .. }| {
-            for field in fields {
-                if !repaired.contains(&field) {
-                    repaired.push(field);
-                }
-            }
-        });
+        add_new(&mut self.0.lock().report.repaired, fields);
     }
 
     /// A later page takes an earlier one's turn, unless that is the page that the tool is about,
@@ -252,39 +226,32 @@ impl Repairs {
         self.withdraw(|pending| {
             ![PageKind::Search, PageKind::Checkout, offer.kind].contains(&pending.kind)
         });
-        if let Some(session) = self.lock().as_mut() {
-            session.pending.get_or_insert(offer);
-        }
+        self.0.lock().pending.get_or_insert(offer);
     }
 
     fn withdraw(&self, is_outdated: impl FnOnce(&mut Pending) -> bool) {
-        if let Some(session) = self.lock().as_mut() {
-            session.pending.take_if(is_outdated);
-        }
+        self.0.lock().pending.take_if(is_outdated);
     }
 
     /// The time left for a model, if this is its first question about such a page.
     fn take_turn(&self, kind: PageKind) -> Option<Duration> {
-        let mut session = self.lock();
-        let session = session.as_mut().filter(|session| !session.asked.contains(&kind))?;
+        let mut session = self.0.lock();
+        let until = session.until.filter(|_| !session.asked.contains(&kind))?;
         session.asked.push(kind);
-        Some(session.until.saturating_duration_since(Instant::now()))
+        Some(until.saturating_duration_since(Instant::now()))
     }
 }
 
 /// Turns repair on for the rest of the operation, which must end with [`report`].
 pub fn allow(visit: &Visit) {
     // A slow model must not run into the deadline, which would lose what was read without it.
-    let until =
-        Instant::now() + OzonSettings::of(&visit.context.settings).policy().deadline * 3 / 4;
-    let session = Session { report: Report::default(), asked: Vec::new(), until, pending: None };
-    *visit.repairs.lock() = Some(session);
+    let time = OzonSettings::of(&visit.context.settings).policy().deadline * 3 / 4;
+    *visit.repairs.0.lock() = Session { until: Some(Instant::now() + time), ..Session::default() };
 }
 
 /// A repair that failed has left gaps and says why here; it fails no call.
 pub fn report<Reply>(visit: &Visit, reply: Reply) -> Repaired<Reply> {
-    let session = visit.repairs.lock().take();
-    let (mut report, pending) = session.map(|it| (it.report, it.pending)).unwrap_or_default();
+    let Session { mut report, pending, .. } = std::mem::take(&mut *visit.repairs.0.lock());
     match pending.map(|pending| pending.issue(&visit.context.home)).transpose() {
         Ok(None) => {}
         Ok(offer) => {
@@ -310,7 +277,7 @@ pub struct PlacesInUse {
 
 impl PlacesInUse {
     pub fn used(&self) -> UsedPlaces {
-        self.lock().clone()
+        self.used.lock().clone()
     }
 
     /// Fixes the places for the rest of the operation.
@@ -325,11 +292,7 @@ impl PlacesInUse {
     /// The order list gives no fact of a plan, and is better read with all that is known.
     fn note(&self, kind: PageKind, places: Places) {
         if kind != PageKind::OrderList {
-            self.lock().0.insert(kind, places);
+            self.used.lock().0.insert(kind, places);
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, UsedPlaces> {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -7,10 +7,10 @@ mod claims;
 mod outline;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use browser::Node;
 use domain::Digest;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use self::claims::{ProductClaims, ResultClaims};
@@ -27,7 +27,7 @@ const STEM_CHARS: usize = 5;
 const RANK: &str = " #";
 
 /// What a model or an agent can be asked to find. Each kind of page has its own places for them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Field {
     Sku,
@@ -55,24 +55,13 @@ pub enum Field {
 impl Field {
     pub fn name_in_reply(self) -> &'static str {
         match self {
-            Self::Sku => "sku",
-            Self::Title => "title",
             Self::CardPrice => "priceOzonCard",
-            Self::RegularPrice => "regularPrice",
-            Self::OldPrice => "oldPrice",
-            Self::Rating => "rating",
-            Self::ReviewsCount => "reviewsCount",
-            Self::QuestionsCount => "questionsCount",
             Self::ResultTitle => "products",
             Self::ResultPrice => "priceOzonCard.displayedAmount",
-            Self::Total => "total",
             Self::LineTitle => "items.title",
             Self::LineQuantity => "items.quantity",
             Self::LinePrice => "items.price",
-            Self::Payment => "payment",
-            Self::Address => "address",
-            Self::Arrival => "arrival",
-            Self::Status => "status",
+            _ => self.argument().0,
         }
     }
 
@@ -259,20 +248,8 @@ pub struct Pointing {
 #[derive(Default)]
 struct Notes {
     repaired: BTreeSet<Field>,
-    /// The claims of each call that gave no value.
-    pub wanted: Vec<(Field, Vec<Claim>)>,
-}
-
-struct Claim {
-    /// See [`Node::position`].
-    pub position: usize,
-    pub place: String,
-}
-
-impl Pointing {
-    fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+    /// For each call that gave no value, the [position](Node::position) and place of each claim.
+    wanted: Vec<(Field, Vec<(usize, String)>)>,
 }
 
 impl<'a> Document<'a> {
@@ -307,12 +284,11 @@ impl<'a> Document<'a> {
         let found = claims.into_iter().zip(&places).filter(|(_, place)| is_remembered(place));
         let value = words::agreed(found.map(|((_, value), _)| value));
 
-        let mut notes = self.pointing.notes();
+        let mut notes = self.pointing.notes.lock();
         if value.is_some() {
             notes.repaired.insert(field);
         } else if !holders.is_empty() {
-            let claims = holders.iter().zip(places);
-            let claims = claims.map(|(node, place)| Claim { position: node.position(), place });
+            let claims = holders.into_iter().map(Node::position).zip(places);
             notes.wanted.push((field, claims.collect()));
         }
         value
@@ -320,12 +296,12 @@ impl<'a> Document<'a> {
 
     /// The fields for which [`Document::pointed`] has given a value.
     pub fn repaired(&self) -> Vec<Field> {
-        self.pointing.notes().repaired.iter().copied().collect()
+        self.pointing.notes.lock().repaired.iter().copied().collect()
     }
 
     /// The fields for which [`Document::pointed`] had claims and no value.
     pub fn wanted(&self) -> BTreeSet<Field> {
-        self.pointing.notes().wanted.iter().map(|(field, _)| *field).collect()
+        self.pointing.notes.lock().wanted.iter().map(|(field, _)| *field).collect()
     }
 }
 

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use tool::{Context, Effect, Schedule, Tool};
 
 use super::flow;
-use super::read::Field;
 
 pub fn tool() -> Tool {
     let description = "Answers a reply's `repair`. Omit a field that its outline lacks.";
@@ -48,6 +47,5 @@ async fn run(context: Context, input: Input) -> Result<Output> {
     } else {
         "Read the page again to get the values. Do not repeat a call that changed something."
     };
-    let names = |fields: Vec<Field>| fields.into_iter().map(|field| field.argument().0).collect();
-    Ok(Output { remembered: names(remembered), declined: names(declined), instruction })
+    Ok(Output { remembered, declined, instruction })
 }

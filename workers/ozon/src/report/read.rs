@@ -164,6 +164,7 @@ impl Page<'_> {
     }
 }
 
+#[derive(Default)]
 pub struct Disguises {
     salt: [u8; 16],
     /// By the original, in lower case.
@@ -172,10 +173,6 @@ pub struct Disguises {
 }
 
 impl Disguises {
-    pub fn new(salt: [u8; 16]) -> Self {
-        Self { salt, given: HashMap::new(), taken: HashSet::new() }
-    }
-
     /// The same for the same word in any case, and never the word itself.
     pub fn of(&mut self, word: &str) -> String {
         let lower = word.to_lowercase();

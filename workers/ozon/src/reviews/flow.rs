@@ -10,10 +10,8 @@ use serde::{Deserialize, Serialize};
 use url::{Url, form_urlencoded};
 
 use self::tab::Tab;
-use super::pack::FeedPlace;
 use super::read::{Choice, Entry, Listing, Refusal, Review, View};
-use crate::codes::TARGET_CHANGED;
-use crate::link::{ProductLink, Sku};
+use crate::link::ProductLink;
 use crate::pack::Pack;
 use crate::page::Visit;
 
@@ -59,7 +57,7 @@ pub async fn read<T: Entry>(
     request: &Request,
     from: Option<Place>,
 ) -> Result<(Batch<T>, Place)> {
-    let first_page = Address::own_page(request, T::place(&visit.pack), &visit.pack);
+    let first_page = request.address(&T::place(&visit.pack).page, &visit.pack);
     let address = from.as_ref().map_or(&first_page, |place| &place.address);
     let mut tab = Tab::<T>::open(visit, request, address).await?;
     let mut batch = Batch { items: Vec::new(), total: None, view: None, end: End::Unreadable };
@@ -80,20 +78,9 @@ pub async fn read<T: Entry>(
 /// One review by its own address, whose state has its whole gallery.
 pub async fn one_review(visit: &Visit, request: &Request, key: &str) -> Result<Option<Review>> {
     let pack = &visit.pack.feeds.reviews;
-    let address = Address::own_page(request, &pack.place, &visit.pack).with(&pack.review_key, key);
+    let address = request.address(&pack.place.page, &visit.pack).with(&pack.review_key, key);
     let tab = Tab::<Review>::open(visit, request, &address).await?;
     Ok(tab.listing().and_then(|listing| listing.items.into_iter().find(|it| it.key == key)))
-}
-
-/// Another variant's reviews and pictures must not pass for this one's.
-pub fn expect_product(asked: &ProductLink, shown: &Sku) -> Result<()> {
-    if shown == asked.sku() {
-        return Ok(());
-    }
-    Err(TARGET_CHANGED.because(format!(
-        "Ozon shows product {shown} in place of {}. If that one will do, call again with its SKU.",
-        asked.sku()
-    )))
 }
 
 /// Leaves the feed's own page if that will not do, and then also says why not.
@@ -105,7 +92,7 @@ async fn begin<T: Entry>(
     let listing = tab.listing();
     let refusal = listing.as_ref().and_then(|listing| request.check(listing).err());
     let address = match (listing, refusal) {
-        (None, _) | (_, Some(Refusal::Scope(_))) => Address::card(request, T::place(pack), pack),
+        (None, _) | (_, Some(Refusal::Scope(_))) => request.address(&T::place(pack).on_card, pack),
         (Some(listing), Some(Refusal::Sort)) => match request.sort_value(&listing) {
             Some(value) => own_page.with(&pack.feeds.reviews.sort.key, value),
             None => return Ok((own_page, None)),
@@ -185,6 +172,18 @@ async fn collect<T: Entry>(
 }
 
 impl Request {
+    /// The feed's own page or its place on the card, with the scope and order that are asked for.
+    fn address(&self, route: &str, pack: &Pack) -> Address {
+        let (mut address, reviews) = (Address::parse(route), &pack.feeds.reviews);
+        let Some(Choice { scope, sort }) = self.choice else { return address };
+        let asked =
+            [(&reviews.scope.key, scope.option(pack)), (&reviews.sort.key, sort.option(pack))];
+        for (key, option) in asked {
+            address.query.extend(option.value.clone().map(|value| (key.clone(), value)));
+        }
+        address
+    }
+
     fn check<T>(&self, listing: &Listing<T>) -> Result<(), Refusal> {
         let asked = self.choice.zip(listing.view.as_ref());
         asked.map_or(Ok(()), |(choice, view)| view.check(choice, self.link.sku()))
@@ -230,14 +229,6 @@ pub struct Address {
 }
 
 impl Address {
-    pub fn own_page(request: &Request, place: &FeedPlace, pack: &Pack) -> Self {
-        Self::parse(&place.page).asking_for(request, pack)
-    }
-
-    pub fn card(request: &Request, place: &FeedPlace, pack: &Pack) -> Self {
-        Self::parse(&place.on_card).asking_for(request, pack)
-    }
-
     pub fn is_card(&self) -> bool {
         self.page.is_empty()
     }
@@ -274,18 +265,6 @@ impl Address {
         let (page, query) = text.split_once('?').unwrap_or((text, ""));
         let query = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
         Self { page: page.to_owned(), query }
-    }
-
-    fn asking_for(mut self, request: &Request, pack: &Pack) -> Self {
-        let Some(choice) = request.choice else { return self };
-        let reviews = &pack.feeds.reviews;
-        for (key, option) in [
-            (&reviews.scope.key, choice.scope.option(pack)),
-            (&reviews.sort.key, choice.sort.option(pack)),
-        ] {
-            self.query.extend(option.value.clone().map(|value| (key.clone(), value)));
-        }
-        self
     }
 }
 

@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use regex::regex;
 use serde_json::Value;
 
-pub use self::review::{Review, Stars};
+pub use self::review::{Body, Review, Stars};
 pub use self::view::{Choice, Refusal, Scope, Sort, View};
 use super::pack::{FeedPlace, Posts};
 use crate::pack::Pack;
@@ -47,15 +47,8 @@ pub struct Listing<T> {
 
 impl<T> Listing<T> {
     /// `None` unless the page has the feed's state, entries, or word that there are none.
-    fn new(
-        items: Vec<T>,
-        states: &[Value],
-        total: Option<usize>,
-        view: Option<View>,
-    ) -> Option<Self> {
-        let is_embedded = !states.is_empty();
-        let is_known = is_embedded || !items.is_empty() || total == Some(0);
-        is_known.then_some(Self { items, is_embedded, total, view })
+    fn if_known(self) -> Option<Self> {
+        Some(self).filter(|it| it.is_embedded || !it.items.is_empty() || it.total == Some(0))
     }
 }
 
@@ -247,7 +240,7 @@ impl Entry for Question {
         }
         let is_none = items.is_empty() && says_empty(document, place);
         let total = if is_none { Some(0) } else { total(document, place, tab_count(document)) };
-        Listing::new(items, &states, total, None)
+        Listing { items, is_embedded: !states.is_empty(), total, view: None }.if_known()
     }
 
     fn fold<'a>(&self, document: &Document<'a>) -> Option<Reversible<'a>> {

@@ -11,13 +11,14 @@ use tool::{Context, Effect, Levers, Tool};
 
 use self::feed::{DEFAULT_LIMIT, Page, PostOutput};
 use super::flow::{Batch, End, Request};
-use super::read::{Choice, Question, Refusal, Review, Scope, Sort, Stars, View};
-use crate::link::ProductLink;
-use crate::media;
+use super::read::{Body, Choice, Question, Refusal, Review, Scope, Sort, Stars, View};
+use crate::link::{ProductLink, Sku};
 use crate::media::Media;
+use crate::media::read::GalleryItem;
 use crate::media::tools::galleries::{self, review_id};
 use crate::page::Gaps;
 use crate::product::flow::product_link;
+use crate::{media, report};
 
 const REVIEWS: &str = "ozon_reviews";
 const QUESTIONS: &str = "ozon_questions";
@@ -72,7 +73,7 @@ async fn read_reviews(context: Context, input: Input) -> Result<Output> {
         feed::read(&context, REVIEWS, input.profile_id, request, input.cursor.as_deref()).await?;
     galleries::remember(&context.home, &link, choice, &batch.items)?;
     let output = Output::new(Some(&link), choice, &batch, next, input.evidence == Some(true));
-    output.page.judge();
+    report::judge(&output.page.coverage.list);
     media::remember(&context, output.page.items.iter().flat_map(|review| &review.media));
     Ok(output)
 }
@@ -124,17 +125,13 @@ struct Item {
     stars: Option<u8>,
     stars_evidence: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sku: Option<String>,
+    sku: Option<Sku>,
     #[serde(skip_serializing_if = "Option::is_none")]
     variant: Option<String>,
     /// The scope in which it was listed.
     review_scope: Scope,
-    text: Option<String>,
-    pros: String,
-    cons: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    aspects: Vec<String>,
-    full_text_expanded: bool,
+    #[serde(flatten)]
+    body: Body,
     media: Vec<Media>,
     media_count: usize,
     replies: Vec<PostOutput>,
@@ -156,27 +153,14 @@ impl Output {
         next_cursor: Option<String>,
         with_evidence: bool,
     ) -> Self {
-        let (status, instruction, reason) = match batch.end {
-            End::Refused(Refusal::Scope(reason)) => (
-                Some("review_scope_unavailable"),
-                Some(
-                    "Try the other scope without a cursor. With all, a review names its variant where Ozon does.",
-                ),
-                Some(reason),
-            ),
-            End::Refused(Refusal::Sort) => (
-                Some("sort_unavailable"),
-                Some(
-                    "The page does not offer or confirm this order. Call again with another sort.",
-                ),
-                None,
-            ),
-            End::Unreadable => (
-                None,
-                None,
-                Some("The page shows no reviews, and does not say that there are none."),
-            ),
-            End::More | End::Last | End::Stalled => (None, None, None),
+        let refusal = if let End::Refused(refusal) = batch.end { Some(refusal) } else { None };
+        let (status, instruction) = refusal.map(advice).unzip();
+        let reason = match batch.end {
+            End::Refused(Refusal::Scope(reason)) => Some(reason),
+            End::Unreadable => {
+                Some("The page shows no reviews, and does not say that there are none.")
+            }
+            End::Refused(Refusal::Sort) | End::More | End::Last | End::Stalled => None,
         };
         let view = batch.view.as_ref();
         let sort = view.and_then(View::sort);
@@ -210,23 +194,32 @@ impl Output {
     }
 }
 
+/// A refusal's status and instruction.
+fn advice(refusal: Refusal) -> (&'static str, &'static str) {
+    match refusal {
+        Refusal::Scope(_) => (
+            "review_scope_unavailable",
+            "Try the other scope without a cursor. With all, a review names its variant where Ozon does.",
+        ),
+        Refusal::Sort => (
+            "sort_unavailable",
+            "The page does not offer or confirm this order. Call again with another sort.",
+        ),
+    }
+}
+
 impl Item {
     fn new(review: &Review, review_scope: Scope, with_evidence: bool, gaps: &mut Gaps) -> Self {
         if review.stars.is_conflict() {
             gaps.conflict("stars");
         }
         // Stars alone cannot be voted on.
-        let is_written = review.text.as_deref() != Some("");
-        for (is_missing, field) in [
-            (!review.is_text_whole, "text"),
-            (!review.has_all_replies(), "replies"),
-            (is_written && review.helpful_count.is_none(), "helpfulCount"),
-            (is_written && review.unhelpful_count.is_none(), "unhelpfulCount"),
-        ] {
-            if is_missing {
-                gaps.miss(field);
-            }
-        }
+        let is_written = review.body.text.as_deref() != Some("");
+        gaps.miss_if("text", !review.body.is_whole);
+        gaps.miss_if("replies", !review.has_all_replies());
+        gaps.miss_if("helpfulCount", is_written && review.helpful_count.is_none());
+        gaps.miss_if("unhelpfulCount", is_written && review.unhelpful_count.is_none());
+        let media = |item: &GalleryItem| Media::new(GalleryItem { alt: None, ..item.clone() });
         let fields = ["replies.author", "replies.date", "replies.text"];
         Self {
             id: review_id(review),
@@ -239,21 +232,13 @@ impl Item {
                 Stars { drawn: None, .. } => "state",
                 Stars { .. } => "state_and_icons",
             }),
-            sku: review.sku.as_ref().map(ToString::to_string),
+            sku: review.sku.clone(),
             variant: review.variant.clone(),
             review_scope,
-            text: review.text.clone(),
-            pros: review.pros.clone(),
-            cons: review.cons.clone(),
-            aspects: review.aspects.clone(),
-            full_text_expanded: review.is_text_whole,
-            media: review.gallery.items.iter().take(MAX_MEDIA).map(Media::from).collect(),
+            body: review.body.clone(),
+            media: review.gallery.items.iter().take(MAX_MEDIA).map(media).collect(),
             media_count: review.gallery.shown_count,
-            replies: review
-                .replies
-                .iter()
-                .map(|it| PostOutput::new("reply", it, fields, gaps))
-                .collect(),
+            replies: PostOutput::all("reply", &review.replies, fields, gaps),
             replies_count: review.replies_count,
             helpful_count: review.helpful_count,
             unhelpful_count: review.unhelpful_count,
@@ -300,18 +285,15 @@ async fn read_questions(context: Context, input: QuestionsInput) -> Result<Page<
     let (batch, next) =
         feed::read(&context, QUESTIONS, input.profile_id, request, input.cursor.as_deref()).await?;
     let page = Page::new(Some(&link), &batch, next, describe_question);
-    page.judge();
+    report::judge(&page.coverage.list);
     Ok(page)
 }
 
 pub fn describe_question(question: &Question, gaps: &mut Gaps) -> QuestionItem {
-    if question.has_more_answers {
-        gaps.miss("answers");
-    }
+    gaps.miss_if("answers", question.has_more_answers);
     let fields = ["answers.author", "answers.date", "answers.text"];
-    let answers = question.answers.iter().map(|it| PostOutput::new("answer", it, fields, gaps));
     QuestionItem {
-        answers: answers.collect(),
+        answers: PostOutput::all("answer", &question.answers, fields, gaps),
         question: PostOutput::new("question", &question.post, ["author", "date", "text"], gaps),
         answers_expanded: !question.has_more_answers,
         raw_text: question.raw_text.clone(),

@@ -8,25 +8,26 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use browser::{Page, Waited};
+use browser::Page;
 use domain::{Money, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use url::Url;
 
-use self::check::{Checker, Limits};
+use self::check::Checker;
 pub use self::check::{Found, Rejection};
 use self::filters::{Chosen, Narrowed, Stop};
 pub use self::filters::{Filter, read_all_filters};
 pub use self::query::Phrase;
 use super::pack::{self, SortOption, Sorts};
-use super::read::{ActiveFilters, Content, Listing, Sidebar, Tile};
+use super::read::{Content, Listing, Tile};
 use crate::link::Sku;
 use crate::page::read::date;
+use crate::page::visit::Stillness;
 use crate::page::{Document, MAIN_TAB, Visit};
-use crate::product::flow::StillPage;
 use crate::repair;
+use crate::repair::flow::has_drawn_results;
 use crate::settings::OzonSettings;
 
 /// The site's price filter needs both ends.
@@ -92,8 +93,7 @@ pub async fn run(visit: &Visit, search: &Search) -> Result<Findings> {
             return Ok(findings);
         }
     };
-    let limits = Limits::new(search, date::today());
-    let mut checker = Checker::new(visit, &limits, until);
+    let mut checker = Checker::new(visit, search, until);
     let Results { url, mut listing, .. } = first;
     for next in 2.. {
         let unconfirmed = unconfirmed(&required, &listing);
@@ -136,11 +136,11 @@ async fn take(
         }
         let sku = candidate.tile.link.sku().clone();
         if findings.lacking_name.is_none() {
-            findings.lacking_name = checker.limits.lacking_name(&candidate.tile).map(Into::into);
+            findings.lacking_name = checker.lacking_name(&candidate.tile).map(Into::into);
         }
         match checker.judge(candidate).await? {
             Ok(found) => findings.found.push(found),
-            Err(reason) => findings.rejected.push((sku, reason)),
+            Err(reason) => findings.rejected.push(Rejected { sku, reason }),
         }
     }
     Ok(())
@@ -160,17 +160,19 @@ fn unconfirmed(required: &[Chosen], listing: &Listing) -> Option<Unavailable> {
 pub struct Findings {
     seen: BTreeSet<Sku>,
     pub found: Vec<Found>,
-    pub rejected: Vec<(Sku, Rejection)>,
+    pub rejected: Vec<Rejected>,
     /// The first Latin name that a result lacked.
     pub lacking_name: Option<String>,
     pub end: End,
     pub unavailable: Option<Unavailable>,
-    /// These are as the first page showed them.
-    pub query: Option<String>,
-    pub sort_label: Option<String>,
-    pub sidebar: Sidebar,
-    pub filters: Option<ActiveFilters>,
-    pub is_signed_in: Option<bool>,
+    /// Without its content.
+    pub first_page: Listing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Rejected {
+    sku: Sku,
+    pub reason: Rejection,
 }
 
 /// What is known of the results beyond those read.
@@ -197,19 +199,18 @@ impl Findings {
     pub fn of_page(page: Listing, pack: &pack::Search) -> Self {
         let mut findings = Self::default();
         let tiles = findings.turn_to(page, pack);
-        Self { found: tiles.into_iter().map(Found::from).collect(), ..findings }
+        let unchecked = |tile| Found { tile, page: None, is_deadline_by_filter: false };
+        Self { found: tiles.into_iter().map(unchecked).collect(), ..findings }
     }
 
     /// Notes what the page says of the search, and gives the results that no earlier page had.
-    fn turn_to(&mut self, page: Listing, pack: &pack::Search) -> Vec<Tile> {
-        let is_first = self.seen.is_empty();
+    fn turn_to(&mut self, mut page: Listing, pack: &pack::Search) -> Vec<Tile> {
+        let (is_first, content) = (self.seen.is_empty(), std::mem::take(&mut page.content));
         if is_first {
-            self.sidebar = page.sidebar;
-            (self.query, self.sort_label) = (page.query, page.sort_label);
-            (self.filters, self.is_signed_in) = (page.filters, page.is_signed_in);
+            self.first_page = page;
         }
         let mut new = Vec::new();
-        self.end = match page.content {
+        self.end = match content {
             Content::Results(tiles) => {
                 let is_short = tiles.len() < pack.full_page;
                 new.extend(tiles.into_iter().filter(|it| self.seen.insert(it.link.sku().clone())));
@@ -255,39 +256,31 @@ impl Results {
             [visit.pack.page.quiet_ms, pack.settle_ms].map(|ms| Duration::from_millis(ms.into()));
         let (words, is_first) =
             (parameter(url, &pack.keys.text), parameter(url, &pack.keys.page).is_none());
-        let (mut shelves_since, mut last_change) = (None, (Vec::new(), Instant::now()));
-        let mut stillness = repair::flow::StillResults::default();
-        let mut standstill = StillPage::default();
+        let (mut shelves, mut goods) = (Stillness::default(), Stillness::default());
+        let (mut size, mut claims) = (Stillness::default(), Stillness::default());
         let settled = |document: &Document<'_>| {
             let listing = read(document);
             let is_settled = match &listing.content {
                 Content::Results(tiles) => {
                     let skus: Vec<_> = tiles.iter().map(|tile| tile.link.sku().clone()).collect();
-                    if skus != last_change.0 {
-                        last_change = (skus, Instant::now());
-                    }
+                    let is_still = goods.time_at(skus) > settle_time;
                     let is_whole = tiles.len() >= pack.full_page && listing.query == words;
-                    tiles.iter().any(|tile| tile.title.is_some())
-                        && (is_whole || last_change.1.elapsed() > settle_time)
+                    tiles.iter().any(|tile| tile.title.is_some()) && (is_whole || is_still)
                 }
                 Content::NothingFound => true,
                 // A first page has results or says that it has none, so its shelves only came early.
-                Content::OnlyShelves => {
-                    !is_first
-                        || shelves_since.get_or_insert_with(Instant::now).elapsed() > quiet_time * 2
-                }
+                Content::OnlyShelves => !is_first || shelves.time_at(()) > quiet_time * 2,
                 Content::Unknown => {
                     document.widget(&visit.pack.page.error_widget).is_some()
-                        || listing.check(document).is_err() && standstill.is_reached(document)
+                        || listing.check(document).is_err() && size.has_stopped(document)
                 }
             };
-            (is_settled || stillness.is_reached(visit, document, &listing)).then_some(listing)
+            (is_settled || has_drawn_results(visit, document, &listing.content, &mut claims))
+                .then_some(listing)
         };
         let (page, waited) = visit.open(MAIN_TAB, url, settled).await?;
-        let (mut listing, snapshot) = match waited {
-            Waited::Found(listing, snapshot) => (listing, snapshot),
-            Waited::GaveUp(snapshot) => (read(&Document::new(&snapshot, &visit.pack)), snapshot),
-        };
+        let (listing, snapshot) = waited.into_parts();
+        let mut listing = listing.unwrap_or_else(|| read(&Document::new(&snapshot, &visit.pack)));
         repair::flow::listing(visit, &snapshot, &mut listing).await;
         // Past the first page, the results so far are worth more than a failure.
         match listing.check(&Document::new(&snapshot, &visit.pack)) {

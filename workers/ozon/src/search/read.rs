@@ -4,7 +4,8 @@ mod filters;
 mod tile;
 
 use browser::Node;
-use domain::Result;
+use domain::{Result, text};
+use itertools::Itertools;
 use jiff::civil::Date;
 use url::Url;
 
@@ -19,7 +20,7 @@ use crate::page::read::layout::Run;
 use crate::page::read::layout::tiles::{Groups, known_lists};
 use crate::page::read::words::{self, Name};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub content: Content,
     /// What the search box holds.
@@ -30,7 +31,7 @@ pub struct Listing {
     pub is_signed_in: Option<bool>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Content {
     /// At least one, each SKU once.
     Results(Vec<Tile>),
@@ -39,6 +40,7 @@ pub enum Content {
     /// What follows the last page of results.
     OnlyShelves,
     /// Not yet drawn, or not a layout that the pack knows.
+    #[default]
     Unknown,
 }
 
@@ -46,15 +48,10 @@ impl Listing {
     /// Results' links are given at `origin`.
     pub fn read(document: &Document<'_>, origin: &Url, today: Date) -> Self {
         let pack = &document.pack.search;
-        let field = |widget: &str| {
-            let value = document.widget(widget)?.select(&pack.field).next()?.attr("value")?;
-            Some(domain::text::clean(value)).filter(|value| !value.is_empty())
-        };
-        let named_field = || {
-            let mut fields = document.snapshot.root().visible(&pack.field);
-            let field = fields.find(|it| it.attr("name") == Some(pack.keys.text.as_str()))?;
-            Some(domain::text::clean(field.attr("value")?)).filter(|value| !value.is_empty())
-        };
+        let typed = |it: Node<'_>| Some(text::clean(it.attr("value")?)).filter(|it| !it.is_empty());
+        let field = |widget: &str| typed(document.widget(widget)?.select(&pack.field).next()?);
+        let mut fields = document.snapshot.root().visible(&pack.field);
+        let named_field = || typed(fields.find(|it| it.attr("name") == Some(&pack.keys.text))?);
         Self {
             content: content(document, origin, today),
             query: field(&pack.query_widget).or_else(named_field),
@@ -116,13 +113,10 @@ fn content(document: &Document<'_>, origin: &Url, today: Date) -> Content {
         // A known list without a grid has not been filled yet, whatever stands beside it.
         has_shelf |= !stretches.is_empty() && known_lists(document).is_empty();
     }
-    let mut tiles = Vec::<Tile>::new();
-    for (card, link) in cards {
-        if tiles.iter().all(|tile| tile.link.sku() != link.sku()) {
-            let state = stated.of(link.sku());
-            tiles.push(Tile::read(card, link, state, document.pack, today));
-        }
-    }
+    let read = |(card, link): &(Node<'_>, ProductLink)| {
+        Tile::read(*card, link.clone(), stated.of(link.sku()), document.pack, today)
+    };
+    let tiles = cards.iter().unique_by(|(_, link)| link.sku()).map(read).collect_vec();
     match (tiles.is_empty(), has_shelf) {
         (false, _) => Content::Results(tiles),
         (true, true) => Content::OnlyShelves,
@@ -172,11 +166,11 @@ fn by_title<'a>(
     });
     let titles = found.collect::<Option<Cards<'a>>>().unwrap_or_default();
     let pack = &document.pack.search.tile;
+    let nodes = titles.iter().map(|(title, _)| *title).collect_vec();
     let card = |title: Node<'a>| {
-        let others: Vec<_> = titles.iter().map(|(it, _)| *it).filter(|it| *it != title).collect();
-        let row = words::row_of(title, document.snapshot.root(), &others);
+        let row = words::row_among(title, document.snapshot.root(), &nodes);
         let root = title.closest(&pack.root).filter(|root| row.contains(*root));
-        root.or((!others.is_empty()).then_some(row)).unwrap_or(title)
+        root.or(nodes.iter().any(|other| *other != title).then_some(row)).unwrap_or(title)
     };
     titles.iter().map(|(title, link)| (card(*title), link.clone())).collect()
 }

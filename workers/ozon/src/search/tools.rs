@@ -2,16 +2,16 @@
 
 mod output;
 
-use domain::{Code, Coverage, Currency, Money, ProfileId, Result, Timestamp, text};
+use domain::{Coverage, Currency, Money, ProfileId, Result, Timestamp, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::{Context, Effect, Levers, Tool, catalogue};
 
 pub use self::output::Output;
 use super::flow::{self, Filter, Phrase, PriceRange, Search, Sort};
-use super::read::{self, Kind, Listing};
+use super::read::{self, Choice, Kind, Listing};
 use crate::account::profile;
-use crate::page::{Visit, reply};
+use crate::page::{Gaps, Visit, reply};
 use crate::repair::flow::Repaired;
 use crate::{media, repair, report};
 
@@ -61,9 +61,8 @@ struct Input {
 }
 
 fn phrase(query: &str) -> Result<Phrase> {
-    Some(Phrase::of(query)).filter(|phrase| !phrase.words.is_empty()).ok_or_else(|| {
-        Code::INVALID_REQUEST.because("Invalid argument `query`: it names nothing to search for.")
-    })
+    let phrase = Some(Phrase::of(query)).filter(|phrase| !phrase.words.is_empty());
+    phrase.ok_or_else(|| reply::invalid("query", "it names nothing to search for"))
 }
 
 /// The search, for the tools that span stores.
@@ -76,8 +75,8 @@ pub async fn listings(context: Context, asked: catalogue::Search) -> Result<cata
 async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
     let most = roubles(input.max_price_rub);
     let output = search(context.clone(), input, most).await?;
-    output.judge(output.reply.has_gaps());
-    media::remember(&context, output.reply.media());
+    output.judge(!output.reply.coverage.coverage.missing.is_empty());
+    media::remember(&context, output.reply.products.iter().flat_map(|product| &product.media));
     Ok(output)
 }
 
@@ -91,9 +90,8 @@ async fn search(context: Context, input: Input, most: Option<Money>) -> Result<R
     let prices =
         PriceRange { min: roubles(input.min_price_rub).or(budget.min), max: most.or(budget.max) };
     if prices.min.zip(prices.max).is_some_and(|(min, max)| min.minor > max.minor) {
-        return Err(Code::INVALID_REQUEST.because(
-            "Invalid argument `minPriceRub`: must not be above maxPriceRub or the query's budget.",
-        ));
+        let problem = "must not be above maxPriceRub or the query's budget";
+        return Err(reply::invalid("minPriceRub", problem));
     }
     let clean = |texts: &[String]| texts.iter().map(|it| text::clean(it)).collect();
     let filter = |it: &Filter| Filter { name: text::clean(&it.name), values: clean(&it.values) };
@@ -107,11 +105,10 @@ async fn search(context: Context, input: Input, most: Option<Money>) -> Result<R
         filters: input.filters.iter().map(filter).collect(),
     };
     let profile = profile::choose(&context.profiles, input.profile_id)?;
-    let with_evidence = input.evidence;
     Visit::run(&context, &profile, move |visit| async move {
         repair::flow::allow(&visit);
         let findings = flow::run(&visit, &search).await?;
-        let output = Output::new(findings, Some(&search), &visit.pack.search.sorts, with_evidence);
+        let output = Output::new(findings, Some(&search), &visit.pack.search.sorts, input.evidence);
         Ok(repair::flow::report(&visit, output))
     })
     .await
@@ -170,27 +167,15 @@ struct Group {
     expanded: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Choice {
-    label: String,
-    selected: bool,
-}
-
 impl FiltersOutput {
     pub fn new(listing: Listing) -> Self {
         let groups: Vec<_> = listing.sidebar.useful().map(Group::new).collect();
-        let sorts: Vec<_> = listing.sidebar.sorts.iter().map(Choice::new).collect();
-        let gaps = [("groups", groups.is_empty()), ("sorts", sorts.is_empty())];
-        let missing = gaps.into_iter().filter(|(_, is_gap)| *is_gap).map(|(name, _)| name.into());
+        let (sorts, mut gaps) = (listing.sidebar.sorts, Gaps::default());
+        gaps.miss_if("groups", groups.is_empty());
+        gaps.miss_if("sorts", sorts.is_empty());
         let has_more = groups.iter().any(|group| !group.expanded);
-        Self {
-            query: listing.query,
-            url: None,
-            coverage: Coverage::new(groups.len(), has_more, missing.collect()),
-            groups,
-            sorts,
-            observed_at: reply::now(),
-        }
+        let coverage = gaps.coverage(groups.len(), has_more);
+        Self { query: listing.query, url: None, groups, sorts, coverage, observed_at: reply::now() }
     }
 }
 
@@ -199,16 +184,10 @@ impl Group {
         Self {
             name: group.name.clone(),
             kind: group.kind,
-            options: group.options.iter().take(MOST_OPTIONS).map(Choice::new).collect(),
+            options: group.options.iter().take(MOST_OPTIONS).cloned().collect(),
             min: group.bounds.from,
             max: group.bounds.to,
             expanded: !group.is_cut && group.options.len() <= MOST_OPTIONS,
         }
-    }
-}
-
-impl Choice {
-    fn new(choice: &read::Choice) -> Self {
-        Self { label: choice.label.clone(), selected: choice.is_selected }
     }
 }

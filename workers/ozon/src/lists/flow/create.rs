@@ -4,7 +4,6 @@
 //! receipt is written before the click, and bars that name until the list is seen, or until a whole
 //! index still lacks it after the settling time.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use browser::{Reversible, Snapshot};
@@ -21,7 +20,7 @@ use crate::codes::{
 };
 use crate::failure::{PageChanged, SiteFailure};
 use crate::link::ProductLink;
-use crate::lists::read::{Form, IndexPage, Kind};
+use crate::lists::read::{Fields, Form, IndexPage, Kind};
 use crate::page::Document;
 use crate::page::guard::never_final;
 use crate::page::read::words;
@@ -29,9 +28,7 @@ use crate::plan::older_files;
 
 /// The selection that the caller asked for.
 pub struct NewList {
-    pub name: String,
-    pub description: String,
-    pub is_public: bool,
+    pub fields: Fields,
     pub cover: Option<PathBuf>,
     pub links: Vec<ProductLink>,
 }
@@ -43,16 +40,13 @@ pub struct FoundOrCreated {
 }
 
 pub async fn find_or_create(screen: &Screen<'_>, wanted: &NewList) -> Result<FoundOrCreated> {
-    let receipt = Receipt::open(&screen.visit.context, &screen.account, &wanted.name).await?;
+    let (fields, name) = (&wanted.fields, &wanted.fields.name);
+    let receipt = Receipt::open(&screen.visit.context, &screen.account, name).await?;
     let mut index = Index::open(screen, Kind::Collection).await?;
-    if index.has(&wanted.name)? {
-        receipt.clear().await?;
-        let list = index.enter(screen, &wanted.name).await?.whole()?;
-        check_privacy(&list, wanted)?;
-        return Ok(FoundOrCreated {
-            list: edit::add(screen, list, &wanted.links).await?,
-            is_new: false,
-        });
+    if index.has(name)? {
+        let list = enter_listed(screen, &index, fields, &receipt).await?;
+        let list = edit::change(screen, list, &wanted.links, &[]).await?;
+        return Ok(FoundOrCreated { list, is_new: false });
     }
     receipt.check_settled().await?;
 
@@ -60,29 +54,21 @@ pub async fn find_or_create(screen: &Screen<'_>, wanted: &NewList) -> Result<Fou
     if !members.is_empty() {
         index = Index::open(screen, Kind::Collection).await?;
     }
-    if index.has(&wanted.name)? {
+    if index.has(name)? {
         return Err(LIST_AMBIGUOUS.because("A list with this name appeared meanwhile."));
     }
-    let fields = Fields {
-        name: wanted.name.clone(),
-        description: wanted.description.clone(),
-        is_public: Some(wanted.is_public),
-        has_cover: wanted.cover.is_some(),
-    };
     open_form(screen, &index.snapshot).await?;
-    let filled = fill_form(screen, &fields, wanted.cover.as_ref()).await?;
+    let filled = fill_form(screen, fields, wanted.cover.as_ref()).await?;
     send_form(screen, &filled, &receipt).await?;
     let chosen = edit::tick_in_picker(screen, &members, &[]).await?;
     let answer = edit::save_picker(screen, &chosen, Some(&receipt)).await?;
 
     let index = Index::open(screen, Kind::Collection).await?;
-    if !index.has(&wanted.name)? {
+    if !index.has(name)? {
         return Err(SiteFailure::ListNotSaved { said: screen.said(&answer) }.into());
     }
-    receipt.clear().await?;
-    let list = index.enter(screen, &wanted.name).await?.whole()?;
-    check_privacy(&list, wanted)?;
-    if list.skus() != members.into_iter().map(|member| member.sku).collect::<BTreeSet<_>>() {
+    let list = enter_listed(screen, &index, fields, &receipt).await?;
+    if list.skus() != members.into_iter().map(|member| member.sku).collect() {
         return Err(screen.not_shown("just these products in the new list", &answer));
     }
     if fields.has_cover {
@@ -119,9 +105,17 @@ async fn send_form(screen: &Screen<'_>, filled: &Snapshot, receipt: &Receipt<'_>
     receipt.clear().await
 }
 
-fn check_privacy(list: &List, wanted: &NewList) -> Result<()> {
+/// Opens the list that the index now has, which must be as public as was asked for.
+async fn enter_listed(
+    screen: &Screen<'_>,
+    index: &Index,
+    wanted: &Fields,
+    receipt: &Receipt<'_>,
+) -> Result<List> {
+    receipt.clear().await?;
+    let list = index.enter_whole(screen, &wanted.name).await?;
     let actual = match list.card.is_public {
-        Some(is_public) if is_public == wanted.is_public => return Ok(()),
+        Some(is_public) if Some(is_public) == wanted.is_public => return Ok(list),
         Some(true) => "is public",
         Some(false) => "is private",
         None => "does not show whether it is public",
@@ -132,24 +126,9 @@ fn check_privacy(list: &List, wanted: &NewList) -> Result<()> {
     )))
 }
 
-/// What a form holds.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fields {
-    pub name: String,
-    pub description: String,
-    pub is_public: Option<bool>,
-    pub has_cover: bool,
-}
-
 impl Fields {
     pub fn read(document: &Document<'_>) -> Option<Self> {
-        let form = Form::read(document)?;
-        Some(Self {
-            name: domain::text::clean(form.typed_name()),
-            description: form.typed_description().unwrap_or_default().trim().to_owned(),
-            is_public: form.is_public(),
-            has_cover: form.has_cover,
-        })
+        Some(Form::read(document)?.fields)
     }
 
     /// Fails unless the form holds what was asked for. A stock picture is no cover, and no harm.
@@ -163,10 +142,8 @@ impl Fields {
             ("description", self.description != wanted.description),
             ("cover", wanted.has_cover && !self.has_cover),
         ];
-        differences
-            .into_iter()
-            .find(|(_, differs)| *differs)
-            .map_or(Ok(()), |(it, _)| Err(unfilled(it)))
+        let first = differences.into_iter().find(|(_, differs)| *differs);
+        first.map_or(Ok(()), |(field, _)| Err(unfilled(field)))
     }
 }
 
@@ -190,10 +167,10 @@ pub async fn fill_form(
     cover: Option<&PathBuf>,
 ) -> Result<Snapshot> {
     screen.visit.context.report("Filling the list's form");
-    let (_, page) = current(screen).await?;
+    let (_, page) = screen.until("the list's form", Fields::read).await?;
     // Hydration would wipe what was typed before it.
     screen.wait_for_handlers(switch(screen, &page)?.node()).await?;
-    let (held, page) = current(screen).await?;
+    let (held, page) = screen.until("the list's form", Fields::read).await?;
     let form = Form::read(&screen.document(&page)).ok_or_else(|| unfilled("name"))?;
     if held.name != wanted.name {
         screen.page.fill(never_final(form.name)?, &wanted.name).await?;
@@ -207,21 +184,14 @@ pub async fn fill_form(
     }
     if let Some(file) = cover {
         // With a picture there from the start, ours could not be told from it.
-        let field =
-            screen.visit.pack.lists.form.cover.find(page.root()).filter(|_| !held.has_cover);
-        screen
-            .page
-            .set_files(field.ok_or_else(|| unfilled("cover"))?, std::slice::from_ref(file))
-            .await?;
+        let field = screen.visit.pack.lists.form.cover.find(page.root());
+        let field = field.filter(|_| !held.has_cover).ok_or_else(|| unfilled("cover"))?;
+        screen.page.set_files(field, std::slice::from_ref(file)).await?;
     }
     let is_filled = |document: &Document<'_>| Fields::read(document)?.check(wanted).ok();
     let (_, filled) = screen.answer(&page, is_filled).await?;
     Fields::read(&screen.document(&filled)).ok_or_else(|| unfilled("name"))?.check(wanted)?;
     Ok(filled)
-}
-
-async fn current(screen: &Screen<'_>) -> Result<(Fields, Snapshot)> {
-    screen.until("the list's form", Fields::read).await
 }
 
 fn switch<'a>(screen: &'a Screen<'_>, page: &'a Snapshot) -> Result<Reversible<'a>> {

@@ -1,12 +1,10 @@
 //! Changing a list that exists: its products and its name. Saving a selection's product picker replaces
 //! the whole set, so every row is checked first.
 
-use std::collections::BTreeSet;
-
 use browser::Snapshot;
 use domain::{Failure, Result};
 
-use super::create::{self, Fields, Receipt};
+use super::create::{self, Receipt};
 use super::{Index, List, favorites, not_found};
 use crate::account::screen::{Loaded, MoreRows, Screen, only, unknown_control};
 use crate::codes::{
@@ -14,33 +12,23 @@ use crate::codes::{
 };
 use crate::failure::{PageChanged, SiteFailure};
 use crate::link::{ProductLink, Sku};
-use crate::lists::read::{Choice, Form, Kind, Member};
+use crate::lists::read::{Choice, Fields, Form, Kind, Member};
 use crate::page::Document;
 use crate::page::read::words;
 
-/// Adds what the list lacks and keeps the rest. The added products become favourites.
-pub async fn add(screen: &Screen<'_>, list: List, links: &[ProductLink]) -> Result<List> {
-    let held = list.skus();
-    let absent: Vec<_> = links.iter().filter(|link| !held.contains(link.sku())).cloned().collect();
-    let added = favorites::add(screen, &absent).await?;
-    change(screen, list, added, Vec::new()).await
-}
-
-/// The removed products stay favourites.
-pub async fn remove(screen: &Screen<'_>, list: List, links: &[ProductLink]) -> Result<List> {
-    let is_named = |member: &&Member| links.iter().any(|link| *link.sku() == member.sku);
-    let dropped = list.members.iter().filter(is_named).cloned().collect();
-    change(screen, list, Vec::new(), dropped).await
-}
-
-async fn change(
+/// Adds what the list lacks, takes out `removed` and keeps the rest. The added products become
+/// favourites, and the removed ones stay so.
+pub async fn change(
     screen: &Screen<'_>,
     list: List,
-    added: Vec<Member>,
-    dropped: Vec<Member>,
+    added: &[ProductLink],
+    removed: &[ProductLink],
 ) -> Result<List> {
-    let mut kept = list.members.clone();
-    kept.retain(|member| !dropped.contains(member));
+    let held = list.skus();
+    let absent: Vec<_> = added.iter().filter(|link| !held.contains(link.sku())).cloned().collect();
+    let added = favorites::add(screen, &absent).await?;
+    let is_removed = |member: &Member| removed.iter().any(|link| *link.sku() == member.sku);
+    let (dropped, mut kept): (Vec<_>, Vec<_>) = list.members.iter().cloned().partition(is_removed);
     kept.extend(added.iter().cloned());
     let mut answer = None;
     if list.card.kind == Kind::Wishlist {
@@ -55,7 +43,7 @@ async fn change(
     }
     let Some(answer) = answer else { return Ok(list) };
     let after = List::open(screen, list.card.kind, &list.card.name).await?;
-    let wanted: BTreeSet<Sku> = kept.into_iter().map(|member| member.sku).collect();
+    let wanted = kept.into_iter().map(|member| member.sku).collect();
     if after.skus() == wanted && after.card.is_public == list.card.is_public {
         Ok(after)
     } else {
@@ -115,16 +103,15 @@ pub async fn rename(screen: &Screen<'_>, old_name: &str, new_name: &str) -> Resu
                 LIST_AMBIGUOUS.because(format!("Another list is already named «{new_name}»."))
             );
         }
-        (_, true) => return index.enter(screen, new_name).await?.whole(),
+        (_, true) => return index.enter_whole(screen, new_name).await,
         (true, false) => {}
     }
-    let list = index.enter(screen, old_name).await?.whole()?;
+    let list = index.enter_whole(screen, old_name).await?;
     let fields = create::saved_fields(screen, &list).await?.ok_or(PageChanged::ListForm)?;
     let filled =
         create::fill_form(screen, &Fields { name: new_name.to_owned(), ..fields }, None).await?;
-    screen
-        .save(only(&screen.visit.pack.lists.form.save, filled.root(), "saving the form")?)
-        .await?;
+    let button = only(&screen.visit.pack.lists.form.save, filled.root(), "saving the form")?;
+    screen.save(button).await?;
     let has_closed = |document: &Document<'_>| Fields::read(document).is_none().then_some(());
     let (_, answer) = screen.answer(&filled, has_closed).await?;
 
@@ -132,7 +119,7 @@ pub async fn rename(screen: &Screen<'_>, old_name: &str, new_name: &str) -> Resu
     if index.has(old_name)? || !index.has(new_name)? {
         return Err(screen.not_shown("the new name in place of the old", &answer));
     }
-    let after = index.enter(screen, new_name).await?.whole()?;
+    let after = index.enter_whole(screen, new_name).await?;
     if after.skus() == list.skus() && after.card.is_public == list.card.is_public {
         Ok(after)
     } else {

@@ -118,12 +118,8 @@ pub async fn remove(screen: &Screen<'_>, links: &[ProductLink]) -> Result<()> {
     }
     let Some(answer) = answer else { return Ok(()) };
     let after = Favorites::open(screen, |_| false).await?;
-    match links.iter().find(|link| may_remain(&after, link)) {
-        Some(link) => {
-            Err(screen.not_shown(&format!("favourites without SKU {}", link.sku()), &answer))
-        }
-        None => Ok(()),
-    }
+    let Some(left) = links.iter().find(|link| may_remain(&after, link)) else { return Ok(()) };
+    Err(screen.not_shown(&format!("favourites without SKU {}", left.sku()), &answer))
 }
 
 fn find<'a>(members: &'a [Member], sku: &Sku) -> Option<&'a Member> {

@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::{Context, Effect, Tool};
 
-use super::{Contents, Target, addresses, clean_name, links, new_name};
+use super::{Contents, Target, clean_name, links, new_name};
 use crate::account::change::{self, Report, Status};
 use crate::account::screen::Screen;
 use crate::codes::{COLLECTION_REQUIRED, UNFINISHED};
-use crate::link::Sku;
+use crate::link::{ProductLink, Sku};
 use crate::lists::flow::create::{self, FoundOrCreated, NewList};
 use crate::lists::flow::{List, edit, favorites};
-use crate::lists::read::Kind;
-use crate::page::{MAIN_TAB, Visit};
+use crate::lists::read::Fields;
+use crate::page::{MAIN_TAB, Visit, reply};
 use crate::product::flow::product_link;
 use crate::settings::OzonSettings;
 
@@ -27,7 +27,8 @@ pub fn shopping_list_tool() -> Tool {
 pub fn create_tool() -> Tool {
     let description =
         "As ozon_shopping_list, with a choice of privacy and a cover from ozon_media_import.";
-    Tool::new("ozon_collection_create", Effect::ChangesSite, description, collection_create)
+    let create = |context, input| ensure(context, "collection_create", input);
+    Tool::new("ozon_collection_create", Effect::ChangesSite, description, create)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,7 +44,7 @@ struct ListInput {
     profile_id: Option<ProfileId>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct CreateInput {
     #[schemars(length(min = 1, max = 100))]
@@ -69,7 +70,7 @@ struct CreateOutput {
     #[serde(skip_serializing_if = "Option::is_none")]
     cover_media_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    product_urls: Option<Vec<String>>,
+    product_urls: Option<Vec<ProductLink>>,
     #[serde(flatten)]
     contents: Option<Contents>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,20 +84,9 @@ struct CreateOutput {
 async fn shopping_list(context: Context, input: ListInput) -> Result<CreateOutput> {
     let ListInput { name, description, product_urls, apply, profile_id } = input;
     let product_urls = Some(product_urls);
-    let input = CreateInput {
-        name,
-        description,
-        is_public: false,
-        cover_media_id: None,
-        product_urls,
-        apply,
-        profile_id,
-    };
+    let input =
+        CreateInput { name, description, product_urls, apply, profile_id, ..Default::default() };
     ensure(context, "shopping_list", input).await
-}
-
-async fn collection_create(context: Context, input: CreateInput) -> Result<CreateOutput> {
-    ensure(context, "collection_create", input).await
 }
 
 async fn ensure(
@@ -107,8 +97,8 @@ async fn ensure(
     let wanted = new_list(&context, &input).await?;
     let mut output = CreateOutput {
         report: Report::preview(action),
-        name: wanted.name.clone(),
-        is_public: wanted.is_public,
+        name: wanted.fields.name.clone(),
+        is_public: input.is_public,
         cover_media_id: input.cover_media_id,
         product_urls: None,
         contents: None,
@@ -117,11 +107,11 @@ async fn ensure(
         note: None,
     };
     if input.apply != Some(true) {
-        return Ok(CreateOutput { product_urls: Some(addresses(&wanted.links)), ..output });
+        return Ok(CreateOutput { product_urls: Some(wanted.links), ..output });
     }
-    let is_plain = !wanted.is_public && wanted.cover.is_none();
-    let has_extras = wanted.cover.is_some() || !wanted.description.is_empty();
-    let reconcile = Target::Collection.reconcile(Some(wanted.name.clone()), input.profile_id);
+    let is_plain = !input.is_public && wanted.cover.is_none();
+    let has_extras = wanted.cover.is_some() || !wanted.fields.description.is_empty();
+    let reconcile = Target::Collection.reconcile(Some(output.name.clone()), input.profile_id);
     let work = move |visit: Visit, save_flag| async move {
         create::find_or_create(&Screen::new(&visit, MAIN_TAB, save_flag).await?, &wanted).await
     };
@@ -150,13 +140,11 @@ async fn new_list(context: &Context, input: &CreateInput) -> Result<NewList> {
     let cover = tokio::task::spawn_blocking(move || media_id.map(|id| library.for_upload(&id)));
     let cover = cover.await.map_err(Failure::internal)?.transpose()?.map(|upload| upload.file);
     let urls = input.product_urls.as_deref().unwrap_or_default();
-    Ok(NewList {
-        name,
-        description: text::clean_lines(input.description.as_deref().unwrap_or_default()).join("\n"),
-        is_public: input.is_public,
-        cover,
-        links: links(context, input.profile_id.as_ref(), "productUrls", urls).await?,
-    })
+    let links = links(context, input.profile_id.as_ref(), "productUrls", urls).await?;
+    let description =
+        text::clean_lines(input.description.as_deref().unwrap_or_default()).join("\n");
+    let (is_public, has_cover) = (Some(input.is_public), cover.is_some());
+    Ok(NewList { fields: Fields { name, description, is_public, has_cover }, cover, links })
 }
 
 pub fn favorite_tool() -> Tool {
@@ -211,15 +199,15 @@ struct UpdateOutput {
     evidence: Option<Evidence>,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Requested {
     #[serde(skip_serializing_if = "Option::is_none")]
-    url: Option<String>,
+    url: Option<ProductLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
     list_name: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    remove_urls: Vec<String>,
+    remove_urls: Vec<ProductLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new_name: Option<String>,
 }
@@ -231,93 +219,71 @@ enum Evidence {
     Favorites { in_favorites: bool },
 }
 
-impl From<List> for Evidence {
-    fn from(list: List) -> Self {
-        let skus = list.members.into_iter().map(|member| member.sku).collect();
-        Self::List { name: list.card.name, url: list.url.into(), skus }
-    }
-}
-
 async fn favorite(context: Context, input: FavoriteInput) -> Result<UpdateOutput> {
-    let (target, given) = (input.target, [input.list_name, input.collection_name]);
-    let list = named(target, given.into_iter().flatten().find(|name| !name.trim().is_empty()))?;
-    let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
-    let list_name = list.as_ref().map(|(_, name)| name.clone());
-    let reconcile = target.reconcile(list_name.clone(), input.profile_id);
-    let requested =
-        Requested { url: Some(link.url().to_string()), list_name, ..Requested::default() };
-    if input.apply != Some(true) {
-        return Ok(UpdateOutput {
-            report: Report::preview("favorite"),
-            target,
-            requested,
-            evidence: None,
-        });
-    }
-    let work = move |visit: Visit, save_flag| async move {
-        let (screen, links) = (Screen::new(&visit, MAIN_TAB, save_flag).await?, [link]);
-        let Some((kind, name)) = list else {
-            favorites::add(&screen, &links).await?;
-            return Ok(Evidence::Favorites { in_favorites: true });
-        };
-        let list = List::open(&screen, kind, &name).await?;
-        Ok(edit::add(&screen, list, &links).await?.into())
-    };
-    let (report, evidence) = change::apply(&context, "favorite", reconcile, work).await?;
-    Ok(UpdateOutput { report, target, requested, evidence })
+    let FavoriteInput { target, apply, profile_id, .. } = input;
+    let list_name = list_name(target, [input.list_name, input.collection_name])?;
+    let url = Some(product_link(&context, profile_id.as_ref(), &input.url).await?);
+    let requested = Requested { url, list_name, ..Requested::default() };
+    preview_or_apply(&context, "favorite", target, requested, apply, profile_id).await
 }
 
 async fn update(context: Context, input: UpdateInput) -> Result<UpdateOutput> {
-    let (target, urls) = (input.target, input.remove_urls.unwrap_or_default());
-    let list = named(target, input.list_name)?;
+    let UpdateInput { target, apply, profile_id, .. } = input;
+    let urls = input.remove_urls.unwrap_or_default();
+    let list_name = list_name(target, [input.list_name])?;
     let new_name = input.new_name.map(|name| new_name(&context, "newName", &name)).transpose()?;
     if new_name.is_some() && target != Target::Collection {
-        return Err(Code::INVALID_REQUEST
-            .because("Invalid argument `newName`: only a collection can be renamed."));
+        return Err(reply::invalid("newName", "only a collection can be renamed"));
     }
     if new_name.is_none() && urls.is_empty() {
         return Err(Code::INVALID_REQUEST.because("Give `removeUrls`, `newName` or both."));
     }
-    let links = links(&context, input.profile_id.as_ref(), "removeUrls", &urls).await?;
-    let list_name = list.as_ref().map(|(_, name)| name.clone());
+    let remove_urls = links(&context, profile_id.as_ref(), "removeUrls", &urls).await?;
+    let requested = Requested { url: None, list_name, remove_urls, new_name };
+    preview_or_apply(&context, "list_update", target, requested, apply, profile_id).await
+}
+
+async fn preview_or_apply(
+    context: &Context,
+    action: &'static str,
+    target: Target,
+    requested: Requested,
+    apply: Option<bool>,
+    profile_id: Option<ProfileId>,
+) -> Result<UpdateOutput> {
+    let Requested { url, list_name, remove_urls, new_name } = requested.clone();
     // After an uncertain rename, only the index shows which name the list has.
-    let reconcile =
-        target.reconcile(list_name.clone().filter(|_| new_name.is_none()), input.profile_id);
-    let requested = Requested {
-        url: None,
-        list_name,
-        remove_urls: addresses(&links),
-        new_name: new_name.clone(),
-    };
-    if input.apply != Some(true) {
-        return Ok(UpdateOutput {
-            report: Report::preview("list_update"),
-            target,
-            requested,
-            evidence: None,
-        });
-    }
+    let reconcile = target.reconcile(list_name.clone().filter(|_| new_name.is_none()), profile_id);
     let work = move |visit: Visit, save_flag| async move {
         let screen = Screen::new(&visit, MAIN_TAB, save_flag).await?;
-        let list = match (list, new_name) {
+        let list = match (target.kind().zip(list_name), new_name) {
             (Some((_, name)), Some(new_name)) => edit::rename(&screen, &name, &new_name).await?,
             (Some((kind, name)), None) => List::open(&screen, kind, &name).await?,
+            (None, _) if url.is_some() => {
+                favorites::add(&screen, url.as_slice()).await?;
+                return Ok(Evidence::Favorites { in_favorites: true });
+            }
             (None, _) => {
-                favorites::remove(&screen, &links).await?;
+                favorites::remove(&screen, &remove_urls).await?;
                 return Ok(Evidence::Favorites { in_favorites: false });
             }
         };
-        Ok(edit::remove(&screen, list, &links).await?.into())
+        let list = edit::change(&screen, list, url.as_slice(), &remove_urls).await?;
+        let skus = list.members.into_iter().map(|member| member.sku).collect();
+        Ok(Evidence::List { name: list.card.name, url: list.url.into(), skus })
     };
-    let (report, evidence) = change::apply(&context, "list_update", reconcile, work).await?;
+    let (report, evidence) = match apply {
+        Some(true) => change::apply(context, action, reconcile, work).await?,
+        _ => (Report::preview(action), None),
+    };
     Ok(UpdateOutput { report, target, requested, evidence })
 }
 
-/// The list that a call means, or `None` for favourites.
-fn named(target: Target, name: Option<String>) -> Result<Option<(Kind, String)>> {
-    match (target.kind(), name.filter(|name| !name.trim().is_empty())) {
+/// The first of the names that is given, or `None` for favourites.
+fn list_name<const N: usize>(target: Target, names: [Option<String>; N]) -> Result<Option<String>> {
+    match (target.kind(), names.into_iter().flatten().find(|name| !name.trim().is_empty())) {
         (None, None) => Ok(None),
-        (Some(kind), Some(name)) => Ok(Some((kind, clean_name("listName", &name)?))),
+        (Some(_), Some(name)) => clean_name("listName", &name).map(Some),
         (Some(_), None) => {
             Err(COLLECTION_REQUIRED.because("Give `listName`. ozon_collections lists the names."))
         }

@@ -63,7 +63,7 @@ struct ReviewInput {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Output {
-    url: Option<String>,
+    url: Option<ProductLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
     review_id: Option<String>,
     media: Vec<Item>,
@@ -84,7 +84,7 @@ struct Item {
     #[serde(flatten)]
     media: Media,
     media_purpose: Purpose,
-    page_url: Option<String>,
+    page_url: Option<ProductLink>,
     resolution: &'static str,
     #[schemars(with = "String")]
     observed_at: Timestamp,
@@ -150,9 +150,7 @@ async fn of_product(context: Context, input: ProductInput) -> Result<Output> {
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &profile, move |visit| async move {
         let opened = product::flow::open(&visit, MAIN_TAB, &link, Needs::default()).await?;
-        if let Some(shown) = &opened.product.sku {
-            reviews::flow::expect_product(&link, shown)?;
-        }
+        link.expect(opened.product.sku.as_ref())?;
         let document = Document::new(&opened.snapshot, &visit.pack);
         Ok(Output::of_product(&document, Some(&link), input.limit).remembered(&visit.context))
     })
@@ -190,10 +188,8 @@ async fn of_review(context: Context, input: ReviewInput) -> Result<Output> {
 
 impl Output {
     fn remembered(self, context: &Context) -> Self {
-        media::remember(
-            context,
-            self.media.iter().map(|item| &item.media).chain(&self.cover_video),
-        );
+        let gallery = self.media.iter().map(|item| &item.media);
+        media::remember(context, gallery.chain(&self.cover_video));
         self
     }
 
@@ -203,7 +199,7 @@ impl Output {
         limit: Option<usize>,
     ) -> Self {
         Self {
-            cover_video: Gallery::cover_video(document).as_ref().map(Media::in_gallery),
+            cover_video: Gallery::cover_video(document).map(Media::in_gallery),
             ..Self::new(Purpose::Product, link, &Gallery::of_product(document), reply::now(), limit)
         }
     }
@@ -215,12 +211,11 @@ impl Output {
         observed_at: Timestamp,
         limit: Option<usize>,
     ) -> Self {
-        let items: &[GalleryItem] = &gallery.items;
-        let url = link.map(|link| link.url().to_string());
+        let items = &gallery.items;
         let describe = |item: &GalleryItem| Item {
-            media: Media { observed_at, ..Media::in_gallery(item) },
+            media: Media { observed_at, ..Media::in_gallery(item.clone()) },
             media_purpose,
-            page_url: url.clone(),
+            page_url: link.cloned(),
             resolution: if gallery.is_embedded { "largest_observed" } else { "thumbnail" },
             observed_at,
             observed_source_urls: match item.kind {
@@ -240,7 +235,7 @@ impl Output {
         let expected_count = gallery.is_embedded.then_some(gallery.shown_count);
         let coverage = Coverage::new(media.len(), media.len() < items.len(), missing);
         Self {
-            url,
+            url: link.cloned(),
             review_id: None,
             media,
             cover_video: None,

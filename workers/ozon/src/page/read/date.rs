@@ -6,28 +6,17 @@ use jiff::civil::Date;
 use jiff::tz::offset;
 use jiff::{Timestamp, ToSpan};
 use regex::Regex;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-const MONTHS: [&str; 12] = [
-    "января",
-    "февраля",
-    "марта",
-    "апреля",
-    "мая",
-    "июня",
-    "июля",
-    "августа",
-    "сентября",
-    "октября",
-    "ноября",
-    "декабря",
-];
+const MONTHS: &str =
+    "января|февраля|марта|апреля|мая|июня|июля|августа|сентября|октября|ноября|декабря";
 /// A date without a year may lie this far behind today before it means next year's.
 const DAYS_OVERDUE: i32 = 30;
 
 static DATES: LazyLock<Regex> = LazyLock::new(|| {
-    let month = MONTHS.join("|");
-    let first = format!(r"([0-9]{{1,2}})(?: ({month}))?(?: ?[-–—] ?| (?:по|до) )");
-    let last = format!(r"([0-9]{{1,2}}) ({month})\b(?: (20[0-9]{{2}})\b)?");
+    let first = format!(r"([0-9]{{1,2}})(?: ({MONTHS}))?(?: ?[-–—] ?| (?:по|до) )");
+    let last = format!(r"([0-9]{{1,2}}) ({MONTHS})\b(?: (20[0-9]{{2}})\b)?");
     Regex::new(&format!(r"\b(?:(с|до) )?(?:{first})?{last}")).expect("the pattern is valid")
 });
 static NEAR_DAY: LazyLock<Regex> = LazyLock::new(|| {
@@ -36,9 +25,13 @@ static NEAR_DAY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// When something arrives. «С 12 мая» has no latest day and «До 8 апреля» no earliest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Window {
+    #[serde(rename = "earliestDate")]
+    #[schemars(with = "Option<String>")]
     pub earliest: Option<Date>,
+    #[serde(rename = "latestDate")]
+    #[schemars(with = "Option<String>")]
     pub latest: Option<Date>,
 }
 
@@ -91,7 +84,7 @@ fn near_day(text: &str, today: Date) -> Option<Window> {
 fn dates(text: &str, today: Date) -> Option<Window> {
     let found = DATES.captures(text)?;
     let part = |index| found.get(index).map(|part| part.as_str());
-    let month = |name: &str| (1..).zip(MONTHS).find(|(_, it)| *it == name).map(|(month, _)| month);
+    let month = |name: &str| i8::try_from(MONTHS.split('|').position(|it| it == name)? + 1).ok();
     let (last_day, last_month) = (found[4].parse().ok()?, month(&found[5])?);
     let last = if let Some(year) = part(6) {
         Date::new(year.parse().ok()?, last_month, last_day).ok()?
@@ -156,7 +149,8 @@ mod tests {
             let today = date(2024, 1, 1) + today.days();
             let (first, last) = (today + wait.days(), today + (wait + span).days());
             let write = |day: Date| {
-                format!("{} {}", day.day(), MONTHS[usize::try_from(day.month() - 1).unwrap()])
+                let month = MONTHS.split('|').nth(usize::try_from(day.month() - 1).unwrap());
+                format!("{} {}", day.day(), month.unwrap())
             };
             let window = parse(&format!("{} – {}", write(first), write(last)), today);
             prop_assert_eq!(window, Some(Window { earliest: Some(first), latest: Some(last) }));

@@ -48,14 +48,9 @@ impl<'a> Run<'a> {
         words::join(runs.iter().map(|run| run.text.clone()))
     }
 
-    /// The run's holder, then each block around that.
-    pub fn blocks(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        outwards(self.node)
-    }
-
     /// The link to a product that holds it.
     pub fn link(&self) -> Option<(Node<'a>, Sku)> {
-        self.blocks().find_map(|node| Some((node, linked_sku(node)?)))
+        outwards(self.node).find_map(|node| Some((node, linked_sku(node)?)))
     }
 
     /// Any sum of money, a whole price or not.
@@ -90,7 +85,7 @@ pub fn span(runs: &[Run<'_>], block: Node<'_>, at: usize) -> Range<usize> {
 
 /// What a caption can be about: the smallest block around it that holds a `subject`.
 pub fn reach(runs: &[Run<'_>], at: usize, subject: impl Fn(usize) -> bool) -> Range<usize> {
-    let mut spans = runs[at].blocks().map(|block| span(runs, block, at));
+    let mut spans = outwards(runs[at].node).map(|block| span(runs, block, at));
     spans.find(|span| span.clone().any(&subject)).unwrap_or(at..at)
 }
 
@@ -113,13 +108,13 @@ pub struct Card<'a> {
     pub head_end: usize,
 }
 
-/// What a run near the title says of the product.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Mark {
-    Sku(Sku),
-    Rating(Rating),
-    ReviewsCount(u32),
-    QuestionsCount(u32),
+/// What the runs near the title say of the product, each with its run.
+#[derive(Default)]
+pub struct Marks {
+    pub skus: Vec<(usize, Sku)>,
+    pub ratings: Vec<(usize, Rating)>,
+    pub reviews_counts: Vec<(usize, u32)>,
+    pub questions_counts: Vec<(usize, u32)>,
 }
 
 impl<'a> Card<'a> {
@@ -212,17 +207,18 @@ impl<'a> Card<'a> {
         own.map(|run| (run.node, run.text.clone())).collect()
     }
 
-    /// The SKU, rating and counts, each with its run.
-    pub fn marks(&self) -> Vec<(usize, Mark)> {
+    pub fn marks(&self) -> Marks {
+        let mut marks = Marks::default();
         let own = self.window.clone().filter(|at| self.is_own(*at));
-        let numbered = own.filter(|at| self.runs[*at].text.contains(|c: char| c.is_ascii_digit()));
-        let marks =
-            |at| self.sku_at(at).into_iter().chain(self.score_at(at)).map(move |it| (at, it));
-        numbered.flat_map(marks).collect()
+        for at in own.filter(|at| self.runs[*at].text.contains(|c: char| c.is_ascii_digit())) {
+            marks.skus.extend(self.sku_at(at).map(|sku| (at, sku)));
+            self.add_scores_at(at, &mut marks);
+        }
+        marks
     }
 
     /// A number that is labelled as the SKU, or that is the known one.
-    fn sku_at(&self, at: usize) -> Option<Mark> {
+    fn sku_at(&self, at: usize) -> Option<Sku> {
         let stated = |pattern, text: &str| Sku::parse(words::first_group(pattern, text)?);
         let known = stated(&self.pack.repair.sku, &self.runs[at].text);
         let labelled = || {
@@ -234,11 +230,11 @@ impl<'a> Card<'a> {
             })
         };
         let known = known.filter(|sku| Some(sku) == self.sku.as_ref());
-        known.or_else(|| (at < self.head_end).then(labelled).flatten()).map(Mark::Sku)
+        known.or_else(|| (at < self.head_end).then(labelled).flatten())
     }
 
     /// These stand before the price or link to this product, and not under the seller's name.
-    fn score_at(&self, at: usize) -> Vec<Mark> {
+    fn add_scores_at(&self, at: usize, found: &mut Marks) {
         let (runs, pack) = (&self.runs, self.pack);
         let is_sellers = |run: &Run<'_>| {
             pack.product.seller.heading.matches_whole(&run.text)
@@ -247,20 +243,19 @@ impl<'a> Card<'a> {
         let is_near_seller =
             || runs[at.saturating_sub(NEARBY_RUNS)..runs.len().min(at + 2)].iter().any(is_sellers);
         if runs[at].link().is_none() && (at >= self.head_end || is_near_seller()) {
-            return Vec::new();
+            return;
         }
         let own = words::parts(&runs[at].text);
         let next = runs.get(at + 1).map_or("", |run| run.text.as_str());
         let marks = &pack.repair;
-        let mut found = Vec::new();
         for (index, part) in own.iter().enumerate() {
             let has_count = marks.reviews_count.is_match(own.get(index + 1).unwrap_or(&next));
             let rating = words::first_group(&marks.rating, part).filter(|_| has_count);
-            found.extend(rating.and_then(Rating::parse).map(Mark::Rating));
-            found.extend(words::count_in(&marks.reviews_count, part).map(Mark::ReviewsCount));
-            found.extend(words::count_in(&marks.questions_count, part).map(Mark::QuestionsCount));
+            found.ratings.extend(rating.and_then(Rating::parse).map(|it| (at, it)));
+            let count = |pattern| Some((at, words::count_in(pattern, part)?));
+            found.reviews_counts.extend(count(&marks.reviews_count));
+            found.questions_counts.extend(count(&marks.questions_count));
         }
-        found
     }
 }
 

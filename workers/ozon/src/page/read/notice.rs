@@ -1,7 +1,7 @@
 //! What Ozon shows over a page or in its place: a pop-up notice, a robot check or a refusal.
 
 use browser::{Node, Selector, Snapshot};
-use domain::{Failure, text};
+use domain::text;
 
 use super::Document;
 use crate::failure::Barrier;
@@ -23,34 +23,20 @@ pub fn quoted(snapshot: &Snapshot, notice: &Selector) -> String {
     shown(snapshot, notice).map(|said| format!(" Ozon says: «{said}».")).unwrap_or_default()
 }
 
-/// A robot check or a refusal, shown in place of a page of the shop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Block {
-    /// A check that an ordinary browser often passes by itself.
-    Challenge,
-    Refusal,
-}
-
-impl Block {
-    pub fn on(document: &Document<'_>) -> Option<Self> {
-        let (snapshot, blocks) = (document.snapshot, &document.pack.blocks);
-        if document.has_widgets() || !snapshot.is_parsed {
+impl Document<'_> {
+    /// The robot check or the refusal that is shown in place of a page of the shop.
+    pub fn block(&self) -> Option<Barrier> {
+        let (snapshot, blocks) = (self.snapshot, &self.pack.blocks);
+        if self.has_widgets() || !snapshot.is_parsed {
             None
         } else if blocks.challenge_title.is_match(&snapshot.title) {
-            Some(Self::Challenge)
+            Some(Barrier::Challenge)
         } else if blocks.refusal_title.is_match(&snapshot.title) {
-            Some(Self::Refusal)
+            Some(Barrier::Refusal)
         } else {
             let is_unknown_block = matches!(snapshot.http_status, 403 | 429)
                 || snapshot.root().text_runs().any(|(_, run)| blocks.incident.is_match(&run));
-            is_unknown_block.then_some(Self::Challenge)
-        }
-    }
-
-    pub fn failure(self) -> Failure {
-        match self {
-            Self::Challenge => Barrier::Challenge.into(),
-            Self::Refusal => Barrier::Refusal.into(),
+            is_unknown_block.then_some(Barrier::Challenge)
         }
     }
 }

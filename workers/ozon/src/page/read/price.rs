@@ -24,26 +24,17 @@ fn is_foreign_code(code: &str) -> bool {
     ["AMD", "AZN", "BYN", "CNY", "EUR", "GEL", "ILS", "KGS", "KZT", "USD", "UZS"].contains(&code)
 }
 
-/// How a price is known to be the Ozon Card price.
-#[derive(Clone, Debug, PartialEq)]
-pub enum CardEvidence {
-    /// The caption beside it.
-    Label(String),
-    /// The page's embedded state.
-    State,
-}
-
 /// A price in roubles that the page itself ties to the Ozon Card.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CardPrice {
     pub amount: Money,
-    pub evidence: CardEvidence,
+    /// The caption beside it. Without one, the page's embedded state vouches for it.
+    pub label: Option<String>,
 }
 
 impl CardPrice {
     pub fn new(amount: Money, label: Option<String>) -> Option<Self> {
-        let evidence = label.map_or(CardEvidence::State, CardEvidence::Label);
-        (amount.currency == Currency::RUB).then_some(Self { amount, evidence })
+        (amount.currency == Currency::RUB).then_some(Self { amount, label })
     }
 }
 

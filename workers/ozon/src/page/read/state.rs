@@ -16,9 +16,13 @@ pub fn field<'v>(state: &'v Value, pointer: &str) -> Option<&'v Value> {
 
 /// The string, number or flag of a [`field`], as the page would show it.
 pub fn text_of(state: &Value, pointer: &str) -> Option<String> {
-    match unwrapped(field(state, pointer)?) {
+    scalar(unwrapped(field(state, pointer)?))
+}
+
+pub(super) fn scalar(value: &Value) -> Option<String> {
+    match value {
         Value::String(text) => Some(shown(text)),
-        scalar @ (Value::Number(_) | Value::Bool(_)) => Some(scalar.to_string()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         Value::Null | Value::Array(_) | Value::Object(_) => None,
     }
 }
@@ -116,7 +120,7 @@ pub fn marked(value: &Value, mark: &str) -> Vec<String> {
     records(value, &is_marked).into_iter().flat_map(texts_in).collect()
 }
 
-pub(super) fn shown(string: &str) -> String {
+fn shown(string: &str) -> String {
     text::clean(&words::unescape(string))
 }
 

@@ -1,30 +1,30 @@
 //! Counts, ratings and names as Ozon writes them.
 
 use browser::{Node, Pattern};
+use derive_more::Into;
 use domain::text;
 use itertools::Itertools;
 use regex::{Captures, regex};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::price;
 
 /// One to five stars, in tenths, which is as fine as a page shows it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rating(u8);
+#[derive(Clone, Copy, Debug, Into, PartialEq, Serialize, JsonSchema)]
+pub struct Rating(f64);
 
 impl Rating {
     /// `4.8`, `4,8` or `5`. A state's `0` for "no reviews yet" is no rating.
     pub fn parse(text: &str) -> Option<Self> {
         let stars: f64 = text.replace(',', ".").parse().ok()?;
-        (10..=50).find(|tenths| (stars * 10.0 - f64::from(*tenths)).abs() <= 0.5).map(Self)
+        let tenths = (10..=50_u8).map(f64::from).find(|it| (stars * 10.0 - it).abs() <= 0.5)?;
+        Some(Self(tenths / 10.0))
     }
 
     /// A rating as a page draws one: always with its tenths.
     pub fn drawn(text: &str) -> Option<Self> {
         Self::parse(text).filter(|_| matches!(text.as_bytes(), [_, b'.' | b',', _]))
-    }
-
-    pub fn stars(self) -> f64 {
-        f64::from(self.0) / 10.0
     }
 }
 
@@ -194,7 +194,7 @@ mod tests {
 
     #[test]
     fn a_rating_lies_between_one_and_five() {
-        let stars = |text| Rating::parse(text).map(Rating::stars);
+        let stars = |text| Rating::parse(text).map(f64::from);
         assert_eq!(["4,7", "5", "4.87"].map(stars), [Some(4.7), Some(5.0), Some(4.9)]);
         assert_eq!(["0", "36.9", "NaN", ""].map(stars), [None; 4]);
     }

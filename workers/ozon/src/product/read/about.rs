@@ -17,24 +17,39 @@ use crate::product::pack;
 
 #[derive(Clone, Debug)]
 pub struct About {
-    pub description: Option<String>,
-    /// False while a button offers the rest, so the text may be cut.
-    pub has_whole_description: bool,
-    /// The parts after the description itself, such as «Комплектация».
-    pub other_parts: Vec<DescriptionPart>,
-    pub characteristics: Vec<Characteristic>,
-    /// False while only the short list is known.
-    pub has_all_characteristics: bool,
+    pub description: Description,
+    pub characteristics: Characteristics,
     /// Each option's name and the value chosen, if all are known.
     pub choices: Vec<(String, String)>,
     pub media_count: Option<MediaCount>,
     pub main_picture: Option<Picture>,
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Description {
+    #[serde(rename = "description")]
+    pub text: Option<String>,
+    /// False when the text is absent, or folded and so perhaps cut.
+    #[serde(rename = "descriptionExpanded")]
+    pub is_whole: bool,
+    /// The parts after the description itself, such as «Комплектация».
+    #[serde(rename = "descriptionParts")]
+    other_parts: Vec<DescriptionPart>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Characteristics {
+    #[serde(rename = "characteristics")]
+    pub rows: Vec<Characteristic>,
+    /// False while only the short list is known.
+    #[serde(rename = "characteristicsExpanded")]
+    pub is_whole: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct DescriptionPart {
-    pub title: String,
-    pub text: String,
+struct DescriptionPart {
+    title: String,
+    text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -49,35 +64,35 @@ pub struct MediaCount {
     pub videos: usize,
 }
 
-impl About {
-    pub fn read(document: &Document<'_>, card: Option<&Card<'_>>, gaps: &mut Gaps) -> Self {
-        let pack = &document.pack.product;
-        let (name, title) = (&pack.description.widget, &pack.description.main_title);
-        let widgets = blocks(document, name, title).into_iter();
-        let mut parts: Vec<_> = widgets.flat_map(|it| parts(it, &pack.description)).collect();
+impl Description {
+    pub fn read(document: &Document<'_>) -> Self {
+        let pack = &document.pack.product.description;
+        let widgets = blocks(document, &pack.widget, &pack.main_title).into_iter();
+        let mut parts: Vec<_> = widgets.flat_map(|it| parts(it, pack)).collect();
         if parts.is_empty() {
             parts = stated_parts(document);
         }
-        let main = parts.iter().position(|part| {
-            part.title.is_empty() || opens(&pack.description.main_title, &part.title)
-        });
-        let mut characteristics = characteristics(document);
-        if characteristics.is_empty() {
-            characteristics = stated_characteristics(document);
-        }
-        let has_all_characteristics = !characteristics.is_empty();
-        if !has_all_characteristics {
-            gaps.miss("characteristics");
-            characteristics = short_characteristics(document);
-        }
+        let main =
+            parts.iter().position(|it| it.title.is_empty() || opens(&pack.main_title, &it.title));
+        let is_whole = main.is_some() && pack.unfold.find(document.snapshot.root()).is_none();
+        Self { text: main.map(|main| parts.remove(main).text), is_whole, other_parts: parts }
+    }
+}
+
+impl About {
+    pub fn read(document: &Document<'_>, card: Option<&Card<'_>>, gaps: &mut Gaps) -> Self {
+        let drawn = Some(characteristics(document)).filter(|rows| !rows.is_empty());
+        let all =
+            gaps.expect("characteristics", drawn.or_else(|| stated_characteristics(document)));
+        let is_whole = all.is_some();
+        let rows = all.unwrap_or_else(|| short_characteristics(document));
         let choices = variants::chosen_options(document, card, gaps);
-        let mut pictures = document.readings(&pack.gallery.main_image);
+        let description = Description::read(document);
+        gaps.miss_if("description", description.text.is_none());
+        let mut pictures = document.readings(&document.pack.product.gallery.main_image);
         Self {
-            has_whole_description: main.is_some() && !is_folded(document),
-            description: gaps.expect("description", main.map(|main| parts.remove(main).text)),
-            other_parts: parts,
-            characteristics,
-            has_all_characteristics,
+            description,
+            characteristics: Characteristics { rows, is_whole },
             choices,
             media_count: gaps.expect("mediaCount", media_count(document)),
             main_picture: gaps.expect("media", pictures.find_map(|it| Picture::at(&it))),
@@ -91,8 +106,8 @@ impl About {
     }
 
     pub(super) fn sku(&self, pack: &pack::Characteristics) -> Option<Sku> {
-        let row = self.characteristics.iter().find(|row| pack.sku_name.matches_whole(&row.name))?;
-        Sku::parse(&row.value)
+        let mut rows = self.characteristics.rows.iter();
+        Sku::parse(&rows.find(|row| pack.sku_name.matches_whole(&row.name))?.value)
     }
 }
 
@@ -141,10 +156,6 @@ fn stated_parts(document: &Document<'_>) -> Vec<DescriptionPart> {
     document.states(&pack.widget).flat_map(parts_of).collect()
 }
 
-fn is_folded(document: &Document<'_>) -> bool {
-    document.pack.product.description.unfold.find(document.snapshot.root()).is_some()
-}
-
 fn characteristics(document: &Document<'_>) -> Vec<Characteristic> {
     let pack = &document.pack.product.characteristics;
     let mut rows = Vec::new();
@@ -162,7 +173,7 @@ fn characteristics(document: &Document<'_>) -> Vec<Characteristic> {
 }
 
 /// A page can also hold a state of five rows under the same name. Only the full list has the SKU.
-fn stated_characteristics(document: &Document<'_>) -> Vec<Characteristic> {
+fn stated_characteristics(document: &Document<'_>) -> Option<Vec<Characteristic>> {
     let pack = &document.pack.product.characteristics;
     let row = |row: &Value| {
         let values = list_at(row, &pack.short_values).iter();
@@ -175,9 +186,7 @@ fn stated_characteristics(document: &Document<'_>) -> Vec<Characteristic> {
             groups.flat_map(|group| pack.state_rows.iter().flat_map(|at| list_at(group, at)));
         rows.filter_map(row).collect::<Vec<_>>()
     });
-    let is_full =
-        |rows: &Vec<Characteristic>| rows.iter().any(|it| pack.sku_name.matches_whole(&it.name));
-    lists.find(is_full).unwrap_or_default()
+    lists.find(|rows| rows.iter().any(|it| pack.sku_name.matches_whole(&it.name)))
 }
 
 fn short_characteristics(document: &Document<'_>) -> Vec<Characteristic> {

@@ -14,25 +14,30 @@ use crate::product::pack;
 /// The heading may be wrapped on its own; higher up, other blocks' dates would come in.
 const LEVELS_TO_BLOCK: usize = 2;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Delivery {
     /// Pickup where it is offered, or else the first way shown. Paid express comes last.
+    #[serde(flatten)]
     pub main: DeliveryOption,
-    pub others: Vec<DeliveryOption>,
     /// The city or address that the dates are for.
-    pub destination: Option<String>,
+    destination: Option<String>,
     /// The destination, when it is one pickup point and not just a city.
-    pub pickup_point: Option<String>,
+    pickup_point: Option<String>,
+    other_options: Vec<DeliveryOption>,
     /// «Можно вернуть в течение 15 дней».
-    pub return_terms: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    return_terms: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct DeliveryOption {
-    pub method: DeliveryMethod,
+    method: DeliveryMethod,
     pub label: String,
-    pub window: Option<Window>,
-    pub fee: Option<String>,
+    #[serde(flatten)]
+    pub window: Window,
+    fee_label: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -53,7 +58,7 @@ impl Delivery {
             .find_map(|block| Self::in_block(block, pack, today))
             .or_else(|| Self::stated(document, pack, today));
         let delivery = gaps.expect("delivery", delivery)?;
-        gaps.expect("delivery.earliestDate", delivery.main.window);
+        gaps.miss_if("delivery.earliestDate", delivery.main.window == Window::default());
         Some(delivery)
     }
 
@@ -108,12 +113,12 @@ impl Delivery {
             let fee = runs.get(index + 2).filter(|fee| pack.fee.matches_whole(fee)).cloned();
             let is_paid = fee.as_ref().is_some_and(|it| it.starts_with('+'));
             ranks.push((is_express, method != DeliveryMethod::Pickup, is_paid));
-            let window = date::parse(label, today);
-            options.push(DeliveryOption { method, label: label.clone(), window, fee });
+            let window = date::parse(label, today).unwrap_or_default();
+            options.push(DeliveryOption { method, label: label.clone(), window, fee_label: fee });
         }
         let main = options.remove(ranks.iter().position_min()?);
         let pickup_point = destination.clone().filter(|place| pack.pickup_point.is_match(place));
-        Some(Self { main, others: options, destination, pickup_point, return_terms: None })
+        Some(Self { main, other_options: options, destination, pickup_point, return_terms: None })
     }
 }
 

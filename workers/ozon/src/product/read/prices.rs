@@ -70,9 +70,7 @@ impl Prices {
         let is_old_shown = shown_old.is_some() || shown_regular.is_none();
         let old = is_old_shown.then(|| gaps.agreed_if_any("oldPrice", olds)).flatten();
         let old = old.filter(|old| regular.is_none_or(|regular| old.minor > regular.minor));
-        if old.is_none() && shown_regular.is_none() {
-            gaps.miss("oldPrice");
-        }
+        gaps.miss_if("oldPrice", old.is_none() && shown_regular.is_none());
 
         let has_price = row.displayed().is_some() || card_price.or(regular).is_some();
         let is_available = super::read_availability(document, card, has_price, gaps);

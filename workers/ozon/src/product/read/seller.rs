@@ -1,7 +1,8 @@
 //! Who sells a product.
 
 use browser::Node;
-use url::Url;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::link::real_origin;
 use crate::page::read::layout::{Card, Run};
@@ -14,13 +15,15 @@ const RUNS_TO_NAME: usize = 4;
 /// Between the name and the rating stand at most a motto and some buttons.
 const RUNS_TO_RATING: usize = 6;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Seller {
     pub name: String,
     /// The page gives only the beginning of the name.
-    pub is_name_cut: bool,
-    pub url: Option<Url>,
-    pub rating: Option<Rating>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    name_truncated: bool,
+    url: Option<String>,
+    rating: Option<Rating>,
 }
 
 impl Seller {
@@ -50,15 +53,13 @@ impl Seller {
         };
         let whole = names.iter().filter(|name| !is_outdone(name)).cloned().map(Name);
         let name = gaps.agreed("seller", whole)?.0;
-        let is_name_cut = cut(&name).is_some();
-        if is_name_cut {
-            gaps.miss("seller.name");
-        }
+        let name_truncated = cut(&name).is_some();
+        gaps.miss_if("seller.name", name_truncated);
         let urls = document.readings(&pack.url).filter_map(|href| page_at(&href));
         let ratings = document.readings(&pack.rating).filter_map(|text| Rating::parse(&text));
         Some(Self {
             name,
-            is_name_cut,
+            name_truncated,
             url: gaps.agreed("seller.url", url.into_iter().chain(urls)),
             rating: gaps.agreed("seller.rating", rating.into_iter().chain(ratings)),
         })
@@ -100,7 +101,7 @@ impl Seller {
                 hint.filter(|it| cut(after[name].1).is_some_and(|start| it.starts_with(start)));
             Some(Self {
                 name: hint.unwrap_or_else(|| after[name].1.to_owned()),
-                is_name_cut: false,
+                name_truncated: false,
                 url: link.and_then(|link| page_at(link.attr("href")?)),
                 rating: labelled.or_else(bare),
             })
@@ -122,9 +123,9 @@ fn cut(name: &str) -> Option<&str> {
 }
 
 /// The seller's page, without tracking.
-fn page_at(href: &str) -> Option<Url> {
+fn page_at(href: &str) -> Option<String> {
     let mut url = real_origin().join(href).ok().filter(|url| url.scheme().starts_with("http"))?;
     url.set_query(None);
     url.set_fragment(None);
-    Some(url)
+    Some(url.into())
 }

@@ -1,33 +1,49 @@
 //! A product's colours, sizes and versions: those on offer, and those that the page has chosen.
 
 use browser::Node;
-use domain::Money;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::Value;
 use url::Url;
 
 use crate::link::{ProductLink, Sku};
 use crate::page::read::layout::{Card, Run};
-use crate::page::read::{add_new, inwards, list_at, price, skus_under, text_at, words};
+use crate::page::read::{add_new, inwards, list_at, outwards, price, skus_under, text_at, words};
+use crate::page::reply::{self, Price};
 use crate::page::{Document, Gaps};
 use crate::product::pack;
 
-#[derive(Clone, Debug)]
+#[derive(Serialize, JsonSchema)]
 pub struct VariantGroup {
-    pub label: String,
+    label: String,
     pub options: Vec<Variant>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Variant {
+    pub id: String,
     pub label: String,
     /// `None` when the page gives no link, or one that disagrees with the option's SKU.
-    pub link: Option<ProductLink>,
-    pub is_selected: bool,
-    pub is_disabled: bool,
+    pub url: Option<ProductLink>,
+    pub sku: Option<Sku>,
+    pub selected: bool,
+    pub disabled: bool,
     /// It exists only with another choice in some other group.
-    pub changes_others: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    changes_other_groups: bool,
     /// Without a label, so not known to be the card price.
-    pub displayed: Option<Money>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    displayed_price: Option<Price>,
+}
+
+impl Variant {
+    /// The id covers the SKU, so it stops working if the option comes to mean another product.
+    fn new(group: &str, label: String, url: Option<ProductLink>) -> Self {
+        let sku = url.as_ref().map(|link| link.sku().clone());
+        let subject = [group, &label, sku.as_ref().map_or("", Sku::as_str)].join("\n");
+        Self { id: reply::stable_id("variant", &subject, 20), label, url, sku, ..Self::default() }
+    }
 }
 
 impl VariantGroup {
@@ -49,38 +65,35 @@ impl VariantGroup {
             pack.more_link.is_match(&group.to_string())
                 || list_at(group, &pack.options).iter().any(is_unlabelled)
         };
-        if groups.len() < stated.len() || stated.iter().any(is_cut) {
-            gaps.miss("groups.options");
-        }
+        gaps.miss_if("groups.options", groups.len() < stated.len() || stated.iter().any(is_cut));
         if let Some(widget) = document.widget(&pack.widget).filter(|_| groups.is_empty()) {
             gaps.miss("groups.options");
             groups = Self::drawn(widget, shown, origin, pack);
         }
-        if groups.iter().flat_map(|group| &group.options).any(|option| option.link.is_none()) {
-            gaps.miss("groups.options.sku");
-        }
+        let has_unlinked = groups.iter().flat_map(|it| &it.options).any(|it| it.url.is_none());
+        gaps.miss_if("groups.options.sku", has_unlinked);
         groups
     }
 
     fn stated(group: &Value, origin: &Url, pack: &pack::Variants) -> Option<Self> {
+        let name = group_name(group, pack)?;
         let options = list_at(group, &pack.options).iter().filter_map(|option| {
             let sku = text_at(option, &pack.option_sku).map(|sku| Sku::parse(&sku));
             let link = text_at(option, &pack.option_link);
             let link = link.and_then(|href| ProductLink::in_page(&href, origin));
+            let link = link.filter(|it| sku.is_none_or(|sku| sku.as_ref() == Some(it.sku())));
             let availability = text_at(option, &pack.option_availability);
             let changes_others = availability.as_ref() == Some(&pack.other_combination);
+            let shown = text_at(option, &pack.option_price).and_then(|text| price::parse(&text));
             Some(Variant {
-                label: text_at(option, &pack.option_label)?,
-                link: link.filter(|link| sku.is_none_or(|sku| sku.as_ref() == Some(link.sku()))),
-                is_selected: is_chosen(option, pack),
-                is_disabled: !changes_others && availability.is_some_and(|it| it != pack.in_stock),
-                changes_others,
-                displayed: text_at(option, &pack.option_price).and_then(|text| price::parse(&text)),
+                selected: is_chosen(option, pack),
+                disabled: !changes_others && availability.is_some_and(|it| it != pack.in_stock),
+                changes_other_groups: changes_others,
+                displayed_price: shown.map(Price::from),
+                ..Variant::new(&name, text_at(option, &pack.option_label)?, link)
             })
         });
-        let label = text_at(group, &pack.group_label)?;
-        let label = words::first_group(&pack.group_name, &label)?.to_owned();
-        Some(Self { label, options: options.collect() })
+        Some(Self { options: options.collect(), label: name })
     }
 
     /// A group's links follow its label, which has a colon.
@@ -103,14 +116,9 @@ impl VariantGroup {
             let label = inwards(anchor).map(Node::caption).find(|caption| !caption.is_empty());
             let place = labels.iter().rposition(|(holder, _)| *holder < anchor);
             if let Some((label, place)) = label.zip(place) {
-                groups[place].options.push(Variant {
-                    label,
-                    is_selected: shown == Some(link.sku()),
-                    link: Some(link),
-                    is_disabled: anchor.is_disabled(),
-                    changes_others: false,
-                    displayed: None,
-                });
+                let (selected, disabled) = (shown == Some(link.sku()), anchor.is_disabled());
+                let option = Variant::new(&groups[place].label, label, Some(link));
+                groups[place].options.push(Variant { selected, disabled, ..option });
             }
         }
         groups
@@ -128,9 +136,7 @@ pub(super) fn chosen_options(
     let has_options =
         choices.is_none() && card.is_some() || document.widget(&pack.widget).is_some();
     let choices = choices.unwrap_or_default();
-    if choices.is_empty() && has_options {
-        gaps.miss("variant");
-    }
+    gaps.miss_if("variant", choices.is_empty() && has_options);
     choices
 }
 
@@ -144,7 +150,11 @@ pub(super) fn in_stock(document: &Document<'_>) -> Vec<bool> {
     known.map(|word| word == pack.in_stock).collect()
 }
 
-pub(super) fn is_chosen(option: &Value, pack: &pack::Variants) -> bool {
+fn group_name(group: &Value, pack: &pack::Variants) -> Option<String> {
+    words::first_group(&pack.group_name, &text_at(group, &pack.group_label)?).map(str::to_owned)
+}
+
+fn is_chosen(option: &Value, pack: &pack::Variants) -> bool {
     text_at(option, &pack.option_is_chosen).is_some_and(|flag| flag == "true")
 }
 
@@ -156,9 +166,7 @@ fn stated(document: &Document<'_>) -> Option<Vec<(String, String)>> {
     let pack = &document.pack.product.variants;
     let state = document.state(&pack.widget)?;
     let choices = list_at(&state, &pack.groups).iter().map(|group| {
-        let label = text_at(group, &pack.group_label)?;
-        let name = words::first_group(&pack.group_name, &label)?;
-        Some((name.to_owned(), text_at(option_of(group, pack)?, &pack.option_label)?))
+        group_name(group, pack).zip(text_at(option_of(group, pack)?, &pack.option_label))
     });
     choices.collect::<Option<Vec<_>>>().filter(|choices| !choices.is_empty())
 }
@@ -203,7 +211,8 @@ fn value(
         return Some((*inline).to_owned());
     }
     let pack = document.pack;
-    let blocks = label.blocks().take_while(|it| !others.iter().any(|other| it.contains(*other)));
+    let blocks =
+        outwards(label.node).take_while(|it| !others.iter().any(|other| it.contains(*other)));
     for block in blocks {
         let mut fields = block.visible(&pack.search.field).filter_map(|it| it.attr("value"));
         let after = (card.title_run..card.head_end).filter(|at| {

@@ -7,12 +7,10 @@ use tool::{Context, Effect, Levers, Tool};
 use url::Url;
 
 use crate::account::profile;
-use crate::codes::{
-    TARGET_CHANGED, VARIANT_CHANGED, VARIANT_IDENTITY_UNVERIFIED, VARIANT_UNAVAILABLE,
-};
+use crate::codes::{VARIANT_CHANGED, VARIANT_IDENTITY_UNVERIFIED, VARIANT_UNAVAILABLE};
+use crate::failure::SiteFailure;
 use crate::link::{ProductLink, Sku};
-use crate::page::reply::{self, Price};
-use crate::page::{Document, Gaps, MAIN_TAB, Visit};
+use crate::page::{Document, Gaps, MAIN_TAB, Visit, reply};
 use crate::product::flow::{self, Needs, product_link};
 use crate::product::read::{Product, Variant, VariantGroup};
 use crate::report;
@@ -66,38 +64,31 @@ async fn select(context: Context, input: SelectInput) -> Result<Selected> {
     let profile = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &profile, move |visit| async move {
         let mut options = read(&visit, &link).await?.groups.into_iter().flat_map(|it| it.options);
-        let option =
-            options.find(|option| option.id == input.variant_id.trim()).ok_or_else(|| {
-                VARIANT_UNAVAILABLE.because(
-                "The product has no such variant now. Call ozon_product_variants with this url.",
-            )
-            })?;
-        open(&visit, option).await
+        let gone = "The product has no such variant now. Call ozon_product_variants with this url.";
+        let option = options.find(|option| option.id == input.variant_id.trim());
+        open(&visit, option.ok_or_else(|| VARIANT_UNAVAILABLE.because(gone))?).await
     })
     .await
 }
 
 async fn read(visit: &Visit, link: &ProductLink) -> Result<Variants> {
     let opened = flow::open(visit, MAIN_TAB, link, Needs::default()).await?;
-    if let Some(other) = opened.product.sku.as_ref().filter(|sku| *sku != link.sku()) {
-        return Err(TARGET_CHANGED.because(format!(
-            "Ozon shows SKU {other} in place of {}. Call again with the one that you mean.",
-            link.sku()
-        )));
+    if let Some(shown) = opened.product.sku.clone().filter(|sku| sku != link.sku()) {
+        return Err(SiteFailure::OtherSku { shown, asked: link.sku().clone() }.into());
     }
     let document = Document::new(&opened.snapshot, &visit.pack);
-    let url = Some(link.url().to_string());
+    let url = Some(link.clone());
     Ok(Variants { url, ..Variants::new(&opened.product, &document, visit.origin()) })
 }
 
-async fn open(visit: &Visit, option: Choice) -> Result<Selected> {
+async fn open(visit: &Visit, mut option: Variant) -> Result<Selected> {
     let label = &option.label;
     let sold_out =
         || VARIANT_UNAVAILABLE.because(format!("«{label}» is not on sale. Choose another."));
     if option.disabled {
         return Err(sold_out());
     }
-    let link = option.link.clone().ok_or_else(|| {
+    let link = option.url.clone().ok_or_else(|| {
         VARIANT_IDENTITY_UNVERIFIED.because(format!(
             "The page does not say which product «{label}» is. Ask the owner for its link."
         ))
@@ -112,11 +103,12 @@ async fn open(visit: &Visit, option: Choice) -> Result<Selected> {
     if product.prices.is_available == Some(false) {
         return Err(sold_out());
     }
+    option.selected = true;
     Ok(Selected {
         status: "selected",
-        variant: Choice { selected: true, ..option },
-        url: link.url().to_string(),
+        variant: option,
         sku: link.sku().clone(),
+        url: link,
         title: product.title,
         selection: product.about.variant(),
         instruction: "Give this url to the other tools. The last variant's price and reviews do \
@@ -128,45 +120,20 @@ async fn open(visit: &Visit, option: Choice) -> Result<Selected> {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Variants {
-    url: Option<String>,
+    url: Option<ProductLink>,
     sku: Option<Sku>,
-    groups: Vec<Group>,
+    groups: Vec<VariantGroup>,
     coverage: Coverage,
     #[schemars(with = "String")]
     observed_at: Timestamp,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Group {
-    label: String,
-    options: Vec<Choice>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Choice {
-    id: String,
-    label: String,
-    url: Option<String>,
-    sku: Option<Sku>,
-    selected: bool,
-    disabled: bool,
-    /// Choosing it changes the choice in another group too.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    changes_other_groups: bool,
-    /// Not known to be the Ozon Card price.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    displayed_price: Option<Price>,
-    #[serde(skip)]
-    link: Option<ProductLink>,
-}
-
-#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Selected {
     status: &'static str,
-    variant: Choice,
-    url: String,
+    variant: Variant,
+    url: ProductLink,
     sku: Sku,
     title: Option<String>,
     /// What the new page has chosen in every group.
@@ -182,43 +149,9 @@ impl Variants {
         let sku = gaps.expect("sku", product.sku.clone());
         let groups = VariantGroup::read_all(document, sku.as_ref(), origin, &mut gaps);
         // Only a product on sale shows its variants, so that none on its page means that it has none.
-        if groups.is_empty() && product.prices.is_available != Some(true) {
-            gaps.miss("groups");
-        }
+        gaps.miss_if("groups", groups.is_empty() && product.prices.is_available != Some(true));
         let count = groups.iter().map(|group| group.options.len()).sum();
-        let group = |VariantGroup { label, options }| Group {
-            options: options.into_iter().map(|option| Choice::new(&label, option)).collect(),
-            label,
-        };
-        Self {
-            url: sku.clone().map(|sku| ProductLink::of(sku, origin).url().to_string()),
-            sku,
-            groups: groups.into_iter().map(group).collect(),
-            coverage: Coverage::new(
-                count,
-                false,
-                gaps.missing.into_iter().map(Into::into).collect(),
-            ),
-            observed_at: reply::now(),
-        }
-    }
-}
-
-impl Choice {
-    /// The id covers the SKU, so it stops working if the option comes to mean another product.
-    fn new(group: &str, variant: Variant) -> Self {
-        let sku = variant.link.as_ref().map(|link| link.sku().clone());
-        let subject = [group, &variant.label, sku.as_ref().map_or("", Sku::as_str)].join("\n");
-        Self {
-            id: reply::stable_id("variant", &subject, 20),
-            label: variant.label,
-            url: variant.link.as_ref().map(|link| link.url().to_string()),
-            sku,
-            selected: variant.is_selected,
-            disabled: variant.is_disabled,
-            changes_other_groups: variant.changes_others,
-            displayed_price: variant.displayed.map(Price::from),
-            link: variant.link,
-        }
+        let url = sku.clone().map(|sku| ProductLink::of(sku, origin));
+        Self { url, sku, groups, coverage: gaps.coverage(count, false), observed_at: reply::now() }
     }
 }

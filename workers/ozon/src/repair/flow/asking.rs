@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use domain::{Code, Result, Timestamp};
+use derive_more::Display;
+use domain::{Result, Timestamp};
+use itertools::Itertools;
 use model::{Function, Key, Outcome, Purpose, Task};
 use platform::stored::Stored;
 use platform::{Home, files};
@@ -15,9 +17,10 @@ use serde_json::json;
 use tool::{Memo, Memos};
 
 use crate::codes::{REPAIR_REJECTED, UNKNOWN_REPAIR};
-use crate::page::Visit;
+use crate::page::{Visit, reply};
 use crate::repair::read::{Answer, Field, Places, Question, Survey};
 
+const MEMORY_FOLDER: &str = "repairs";
 /// An agent pays for the outline in every later turn of its conversation.
 const AGENT_OUTLINE_CHARS: usize = 3000;
 /// One layout can draw a field in a few ways, as with one price or two.
@@ -128,12 +131,12 @@ impl Pending {
     }
 }
 
-/// Takes the agent's refs for the offer `id`. Gives the fields that now have a place, and the rest.
+/// Takes the agent's refs for the offer `id`. Names the fields that now have a place, and the rest.
 pub fn answer(
     home: &Home,
     id: &str,
     refs: &BTreeMap<String, String>,
-) -> Result<(Vec<Field>, Vec<Field>)> {
+) -> Result<(Vec<&'static str>, Vec<&'static str>)> {
     let Pending { kind, question } = Memos::of(home).get(id)?.ok_or_else(|| {
         UNKNOWN_REPAIR.because(
             "No repair has this id, or it is over an hour old. Read the page again for a new one.",
@@ -142,24 +145,24 @@ pub fn answer(
     let asked = question.fields();
     let names: Vec<_> = asked.iter().map(|field| field.argument().0).collect();
     if refs.keys().any(|name| !names.contains(&name.as_str())) {
-        return Err(Code::INVALID_REQUEST.because(format!(
-            "Invalid argument `refs`: this repair asks only for {}.",
-            names.join(", ")
-        )));
+        let problem = format!("this repair asks only for {}", names.join(", "));
+        return Err(reply::invalid("refs", &problem));
     }
     let answer = question.verify(|name| refs.get(name).map(String::as_str)).map_err(|wrong| {
         REPAIR_REJECTED.because(format!(
             "{wrong} Nothing was kept. Give refs such as e12, and leave out a field that you do not see."
         ))
     })?;
-    let outcome = asked.iter().partition(|field| answer.contains_key(field));
+    let outcome = names.iter().partition(|name| refs.contains_key(**name));
     let mut memory = Memory::of(kind, home)?;
     memory.learn(&asked, answer);
     memory.keep(kind, home)?;
     Ok(outcome)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// Displayed as in the name of its [`Memory`]'s file.
+#[derive(Clone, Copy, Display, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[display(rename_all = "kebab-case")]
 #[serde(rename_all = "camelCase")]
 pub enum PageKind {
     Product,
@@ -197,7 +200,7 @@ impl Memory {
     }
 
     pub fn keep(&self, kind: PageKind, home: &Home) -> Result<()> {
-        let folder = folder(home);
+        let folder = home.state_dir().join(MEMORY_FOLDER);
         files::create_private_dir(&folder)
             .map_err(|error| files::failure("create", &folder, &error))?;
         self.save(&file(kind, home))
@@ -219,11 +222,8 @@ impl Memory {
 
     /// The fields that the page seems to have, at no remembered place.
     pub fn unplaced(&self, survey: &Survey<'_>) -> BTreeSet<Field> {
-        let claimed: BTreeSet<_> = survey.claims.iter().map(|(field, _)| *field).collect();
-        claimed
-            .into_iter()
-            .filter(|it| survey.confirmed(*it, &self.places).next().is_none())
-            .collect()
+        let claimed = survey.claims.iter().map(|(field, _)| *field).unique();
+        claimed.filter(|it| survey.confirmed(*it, &self.places).next().is_none()).collect()
     }
 
     /// A lesser field that was declined is not asked for again. One that matters is, or one page
@@ -254,17 +254,6 @@ impl Memory {
     }
 }
 
-fn folder(home: &Home) -> PathBuf {
-    home.state_dir().join("repairs")
-}
-
 fn file(kind: PageKind, home: &Home) -> PathBuf {
-    folder(home).join(match kind {
-        PageKind::Product => "ozon-product.json",
-        PageKind::Search => "ozon-search.json",
-        PageKind::Cart => "ozon-cart.json",
-        PageKind::Checkout => "ozon-checkout.json",
-        PageKind::OrderList => "ozon-order-list.json",
-        PageKind::Order => "ozon-order.json",
-    })
+    home.state_dir().join(MEMORY_FOLDER).join(format!("ozon-{kind}.json"))
 }

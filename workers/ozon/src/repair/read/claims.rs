@@ -5,18 +5,19 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use domain::Money;
+use itertools::Itertools;
 use jiff::civil::Date;
 use url::Url;
 
 use super::outline::Outline;
 use super::{Field, Places, Survey};
-use crate::link::ProductLink;
+use crate::link::{ProductLink, Sku};
 use crate::page::Document;
 use crate::page::read::layout::prices::Row;
 use crate::page::read::layout::tiles::{Groups, TileShape};
-use crate::page::read::layout::{Card, Mark};
+use crate::page::read::layout::{Card, Marks};
 use crate::page::read::price::CardPrice;
-use crate::page::read::words;
+use crate::page::read::words::{self, Rating};
 use crate::product::read::Product;
 use crate::search::read::{Content, Tile};
 
@@ -36,11 +37,14 @@ pub struct ProductClaims<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Fact {
-    Mark(Mark),
+    Sku(Sku),
     Title(String),
     CardPrice(CardPrice),
     RegularPrice(Money),
     OldPrice(Money),
+    Rating(Rating),
+    ReviewsCount(u32),
+    QuestionsCount(u32),
 }
 
 impl<'a> ProductClaims<'a> {
@@ -55,7 +59,11 @@ impl<'a> ProductClaims<'a> {
         let card = Card::find(document, product.title.as_deref(), Some(sku))?;
         let rows: Vec<_> = card.rows.iter().filter(|row| agrees(row, product)).cloned().collect();
         let mut facts = vec![(card.title_run, Fact::Title(card.title.clone()))];
-        facts.extend(card.marks().into_iter().map(|(at, mark)| (at, Fact::Mark(mark))));
+        let Marks { skus, ratings, reviews_counts, questions_counts } = card.marks();
+        facts.extend(skus.into_iter().map(|(at, it)| (at, Fact::Sku(it))));
+        facts.extend(ratings.into_iter().map(|(at, it)| (at, Fact::Rating(it))));
+        facts.extend(reviews_counts.into_iter().map(|(at, it)| (at, Fact::ReviewsCount(it))));
+        facts.extend(questions_counts.into_iter().map(|(at, it)| (at, Fact::QuestionsCount(it))));
         facts.extend(rows.iter().flat_map(prices));
         facts.retain(|(at, it)| lacking.contains(&it.field()) && !outline.is_in_private_block(*at));
         // A place that holds two different values could not be remembered.
@@ -111,28 +119,28 @@ impl<'a> ProductClaims<'a> {
 impl Fact {
     fn field(&self) -> Field {
         match self {
-            Self::Mark(Mark::Sku(_)) => Field::Sku,
+            Self::Sku(_) => Field::Sku,
             Self::Title(_) => Field::Title,
             Self::CardPrice(_) => Field::CardPrice,
             Self::RegularPrice(_) => Field::RegularPrice,
             Self::OldPrice(_) => Field::OldPrice,
-            Self::Mark(Mark::Rating(_)) => Field::Rating,
-            Self::Mark(Mark::ReviewsCount(_)) => Field::ReviewsCount,
-            Self::Mark(Mark::QuestionsCount(_)) => Field::QuestionsCount,
+            Self::Rating(_) => Field::Rating,
+            Self::ReviewsCount(_) => Field::ReviewsCount,
+            Self::QuestionsCount(_) => Field::QuestionsCount,
         }
     }
 
     fn put(self, product: &mut Product) -> &'static str {
         let field = self.field();
         match self {
-            Self::Mark(Mark::Sku(sku)) => product.sku = Some(sku),
+            Self::Sku(sku) => product.sku = Some(sku),
             Self::Title(title) => product.title = Some(title),
             Self::CardPrice(price) => product.prices.card = Some(price),
             Self::RegularPrice(price) => product.prices.regular = Some(price),
             Self::OldPrice(price) => product.prices.old = Some(price),
-            Self::Mark(Mark::Rating(rating)) => product.rating = Some(rating),
-            Self::Mark(Mark::ReviewsCount(count)) => product.reviews_count = Some(count),
-            Self::Mark(Mark::QuestionsCount(count)) => product.questions_count = Some(count),
+            Self::Rating(rating) => product.rating = Some(rating),
+            Self::ReviewsCount(count) => product.reviews_count = Some(count),
+            Self::QuestionsCount(count) => product.questions_count = Some(count),
         }
         field.name_in_reply()
     }
@@ -243,13 +251,9 @@ impl<'a> ResultClaims<'a> {
         let is_pointed =
             |(shape, _): &(TileShape<'a>, _)| pointed.contains(&shape.title.runs.start);
         if let Some(list) = words::only(self.lists.iter().filter(|it| it.iter().any(is_pointed))) {
-            let mut tiles: Vec<Tile> = Vec::new();
-            for (shape, _) in list {
-                if tiles.iter().all(|tile| *tile.link.sku() != shape.sku) {
-                    tiles.push(Tile::read(shape.card, shape.link_at(origin), None, pack, today));
-                }
-            }
-            *content = Content::Results(tiles);
+            let shapes = list.iter().map(|(shape, _)| shape).unique_by(|shape| &shape.sku);
+            let tiles = shapes.map(|it| Tile::read(it.card, it.link_at(origin), None, pack, today));
+            *content = Content::Results(tiles.collect());
             filled.push(Field::ResultTitle.name_in_reply());
         }
         let Content::Results(tiles) = content else { return filled };

@@ -76,13 +76,13 @@ impl<'a> Outline<'a> {
     /// A line for each of `shown`, indented by the blocks that group runs.
     pub(super) fn lines(&self, shown: &[usize], quote: impl Fn(usize) -> String) -> Vec<String> {
         let fork = |pair: &[usize]| {
-            self.runs[pair[0]].blocks().find(|block| block.contains(self.runs[pair[1]].node))
+            outwards(self.runs[pair[0]].node).find(|block| block.contains(self.runs[pair[1]].node))
         };
         let forks: Vec<_> = shown.windows(2).filter_map(fork).collect();
         let mut open = Vec::new();
         let line = |&index: &usize| {
             let run = &self.runs[index];
-            let mut groups: Vec<_> = run.blocks().filter(|it| forks.contains(it)).collect();
+            let mut groups: Vec<_> = outwards(run.node).filter(|it| forks.contains(it)).collect();
             groups.reverse();
             let mut lines = String::new();
             for depth in groups.iter().zip(&open).take_while(|(a, b)| a == b).count()..groups.len()
@@ -156,15 +156,15 @@ fn name<'n, 'p>(node: Node<'n>, pack: &'p Pack) -> Option<(&'p str, &'n str)> {
 impl Document<'_> {
     /// Asks for those of `fields` that are [wanted](Document::wanted).
     pub fn question(&self, fields: &BTreeSet<Field>, max_chars: usize) -> Question {
-        let notes = self.pointing.notes();
+        let notes = self.pointing.notes.lock();
         let mut claims = Vec::new();
         for &field in fields {
             let rows = notes.wanted.iter().filter(|(other, _)| *other == field).take(ROWS_SHOWN);
             for (row, (_, in_row)) in rows.enumerate() {
-                claims.extend(in_row.iter().filter_map(|claim| {
+                claims.extend(in_row.iter().filter_map(|(position, place)| {
                     let mut all = self.snapshot.root().descendants();
-                    let node = all.find(|node| node.position() == claim.position)?;
-                    Some((node, field, row, &claim.place))
+                    let node = all.find(|node| node.position() == *position)?;
+                    Some((node, field, row, place))
                 }));
             }
         }

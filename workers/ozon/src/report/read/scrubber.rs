@@ -65,7 +65,7 @@ impl<'a> Scrubber<'a> {
             goods: HashSet::new(),
             sought: sought.map(str::to_owned).collect(),
             learnt: HashSet::new(),
-            disguises: Disguises::new(salt),
+            disguises: Disguises { salt, ..Disguises::default() },
             depth: 0,
         }
     }
@@ -97,11 +97,16 @@ impl<'a> Scrubber<'a> {
         scrubbed
     }
 
+    /// A string that was inside another. On the owner's pages, any words in it may be names.
+    fn inner(&mut self, text: &str, care: Strictness, is_words: bool) -> String {
+        let is_wary = care == Strictness::Plain && !self.is_public && is_words;
+        self.value(text, if is_wary { Strictness::Names } else { care })
+    }
+
     fn json(&mut self, json: &mut Value, care: Strictness) {
         match json {
             Value::String(text) => {
-                let is_wary = care == Strictness::Plain && !self.is_public && is_for_a_person(text);
-                *text = self.value(text, if is_wary { Strictness::Names } else { care });
+                *text = self.inner(text, care, is_for_a_person(text));
             }
             // Zero means that there is none, as a guest's id does.
             Value::Number(number) if number.as_u64() != Some(0) => {
@@ -150,8 +155,7 @@ impl<'a> Scrubber<'a> {
         let plus = if part.contains("%D0") { "+" } else { "%2B" };
         let pair = format!("={}", part.replace('+', plus).replace('&', "%26"));
         let plain = form_urlencoded::parse(pair.as_bytes()).next().unwrap_or_default().1;
-        let is_wary = care == Strictness::Plain && !self.is_public && !plain.is_ascii();
-        let scrubbed = self.value(&plain, if is_wary { Strictness::Names } else { care });
+        let scrubbed = self.inner(&plain, care, !plain.is_ascii());
         if scrubbed == plain {
             part.to_owned()
         } else if plain == part {
@@ -167,9 +171,7 @@ impl<'a> Scrubber<'a> {
         for token in regex!(r"[A-Za-z0-9+/_-]{8,}={0,2}").find_iter(text) {
             let inner = decoded(token.as_str()).and_then(|(inner, engine)| {
                 let care = if care == Strictness::Secret { care } else { Strictness::Plain };
-                let is_wary =
-                    care == Strictness::Plain && !self.is_public && is_for_a_person(&inner);
-                let new = self.value(&inner, if is_wary { Strictness::Names } else { care });
+                let new = self.inner(&inner, care, is_for_a_person(&inner));
                 (new != inner).then(|| engine.encode(new))
             });
             let is_opaque = is_random(token.as_str())
@@ -189,37 +191,7 @@ impl<'a> Scrubber<'a> {
         WORD.replace_all(text, |word: &regex::Captures<'_>| self.disguises.of(&word[0]))
             .into_owned()
     }
-}
 
-/// Whether a text is for a person, and not a constant such as `CARD_PRICE` or `Product`.
-fn is_for_a_person(text: &str) -> bool {
-    text.chars().any(|c| c.is_alphabetic() && !c.is_ascii())
-        || (text.contains(' ') && LATIN_NAME.is_match(text))
-}
-
-/// The text that a token encodes, and how.
-fn decoded(token: &str) -> Option<(String, base64::engine::GeneralPurpose)> {
-    [STANDARD, URL_SAFE, STANDARD_NO_PAD, URL_SAFE_NO_PAD].into_iter().find_map(|engine| {
-        let text = String::from_utf8(engine.decode(token).ok()?).ok()?;
-        let is_text = !text.contains(|c: char| c.is_control() && !c.is_whitespace());
-        is_text.then_some((text, engine))
-    })
-}
-
-/// Whether it changes between capitals, small letters and digits far more often than words do.
-fn is_random(token: &str) -> bool {
-    let changes = token.as_bytes().windows(2).filter(|pair| {
-        let [one, next] = [pair[0], pair[1]];
-        one.is_ascii_alphanumeric()
-            && next.is_ascii_alphanumeric()
-            && (one.is_ascii_digit() != next.is_ascii_digit()
-                || (one.is_ascii_lowercase() && next.is_ascii_uppercase()))
-    });
-    let is_hex = token.len() >= 32 && token.bytes().all(|c| c.is_ascii_hexdigit());
-    is_hex || (token.len() >= MIN_TOKEN_BYTES && changes.count() * 5 > token.len())
-}
-
-impl Scrubber<'_> {
     /// Sellers write of streets too, but without a house's number.
     pub fn is_address(&self, line: &str) -> bool {
         line.len() <= MAX_LINE_BYTES
@@ -318,6 +290,34 @@ impl Scrubber<'_> {
             || self.pack.repair.harmless_word.find(word).is_some()
             || self.pack.repair.report.kept.is_match(word)
     }
+}
+
+/// Whether a text is for a person, and not a constant such as `CARD_PRICE` or `Product`.
+fn is_for_a_person(text: &str) -> bool {
+    text.chars().any(|c| c.is_alphabetic() && !c.is_ascii())
+        || (text.contains(' ') && LATIN_NAME.is_match(text))
+}
+
+/// The text that a token encodes, and how.
+fn decoded(token: &str) -> Option<(String, base64::engine::GeneralPurpose)> {
+    [STANDARD, URL_SAFE, STANDARD_NO_PAD, URL_SAFE_NO_PAD].into_iter().find_map(|engine| {
+        let text = String::from_utf8(engine.decode(token).ok()?).ok()?;
+        let is_text = !text.contains(|c: char| c.is_control() && !c.is_whitespace());
+        is_text.then_some((text, engine))
+    })
+}
+
+/// Whether it changes between capitals, small letters and digits far more often than words do.
+fn is_random(token: &str) -> bool {
+    let changes = token.as_bytes().windows(2).filter(|pair| {
+        let [one, next] = [pair[0], pair[1]];
+        one.is_ascii_alphanumeric()
+            && next.is_ascii_alphanumeric()
+            && (one.is_ascii_digit() != next.is_ascii_digit()
+                || (one.is_ascii_lowercase() && next.is_ascii_uppercase()))
+    });
+    let is_hex = token.len() >= 32 && token.bytes().all(|c| c.is_ascii_hexdigit());
+    is_hex || (token.len() >= MIN_TOKEN_BYTES && changes.count() * 5 > token.len())
 }
 
 /// What is looked for all over the page: a long number, or a name without its case's ending.

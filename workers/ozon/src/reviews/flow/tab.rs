@@ -3,18 +3,16 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use browser::{Page, Reversible, Snapshot, Waited};
+use browser::{Page, Reversible, Snapshot};
 use domain::Result;
 use tokio::time::Instant;
 
-use super::{Address, Request, expect_product};
-use crate::failure::Barrier;
+use super::{Address, Request};
 use crate::link::{ProductLink, Sku};
 use crate::page::guard::never_final;
-use crate::page::read::date;
 use crate::page::visit::was_made;
 use crate::page::{Document, MAIN_TAB, Visit};
-use crate::product::flow::StillPage;
+use crate::product;
 use crate::product::read::Product;
 use crate::reviews::read::{self, Entry, Listing, Refusal, Sort};
 
@@ -82,19 +80,11 @@ impl<'a, T: Entry> Tab<'a, T> {
         product: &ProductLink,
         address: &Address,
     ) -> Result<(Page, Snapshot)> {
-        let mut standstill = StillPage::default();
-        let is_drawn = |document: &Document<'_>| {
-            let is_drawn = if address.is_card() {
-                Product::is_drawn(document)
-            } else {
-                document.has_widgets()
-            };
-            (is_drawn || T::listing(document).is_some() || standstill.is_reached(document))
-                .then_some(())
+        let is_drawn = |it: &Document<'_>| {
+            let is_drawn = if address.is_card() { Product::is_drawn(it) } else { it.has_widgets() };
+            is_drawn || T::listing(it).is_some()
         };
-        let (page, Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-            visit.open(MAIN_TAB, &address.under(product.url()), is_drawn).await?;
-        Ok((page, snapshot))
+        visit.open_drawn(MAIN_TAB, &address.under(product.url()), is_drawn).await
     }
 
     async fn settle(&mut self, address: &Address) -> Result<()> {
@@ -222,16 +212,9 @@ impl<'a, T: Entry> Tab<'a, T> {
         let mut named: Vec<Sku> = landed.iter().map(|link| link.sku().clone()).collect();
         named.extend(listing.and_then(|it| it.view.as_ref()?.sku.clone()));
         if address.is_card() && listing.is_none_or(|it| !it.items.is_empty()) {
-            let product = Product::read(&self.document(), date::today());
-            if product
-                .as_ref()
-                .is_err_and(|failure| matches!(failure.cause(), Some(Barrier::AgeCheck)))
-            {
-                self.page.show().await?;
-            }
-            named.extend(product?.sku);
+            named.extend(product::flow::read(self.visit, &self.page, &self.snapshot).await?.sku);
         }
-        named.iter().try_for_each(|shown| expect_product(&self.product, shown))?;
+        named.iter().try_for_each(|shown| self.product.expect(Some(shown)))?;
         if let Some(landed) = landed {
             self.product = landed;
         }
@@ -252,10 +235,7 @@ impl<'a, T: Entry> Tab<'a, T> {
         find: impl FnMut(&Document<'_>) -> Option<F>,
     ) -> Result<Option<F>> {
         let found;
-        (found, self.snapshot) = match self.visit.wait(&self.page, patience, find).await? {
-            Waited::Found(found, snapshot) => (Some(found), snapshot),
-            Waited::GaveUp(snapshot) => (None, snapshot),
-        };
+        (found, self.snapshot) = self.visit.wait(&self.page, patience, find).await?.into_parts();
         Ok(found)
     }
 

@@ -5,6 +5,8 @@ use browser::{Node, Reversible};
 use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::view::View;
@@ -30,13 +32,7 @@ pub struct Review {
     /// The variant that was bought.
     pub sku: Option<Sku>,
     pub variant: Option<String>,
-    /// «Соответствие размеру: Маломерит».
-    pub aspects: Vec<String>,
-    /// Empty when the buyer gave only stars.
-    pub text: Option<String>,
-    pub pros: String,
-    pub cons: String,
-    pub is_text_whole: bool,
+    pub body: Body,
     pub gallery: Gallery,
     pub replies: Vec<Post>,
     pub replies_count: u32,
@@ -46,6 +42,20 @@ pub struct Review {
     pub has_purchase_badge: bool,
     /// All that its row shows, if it is drawn.
     pub raw_text: Option<String>,
+}
+
+/// What the buyer wrote.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Body {
+    /// Empty when the buyer gave only stars.
+    pub text: Option<String>,
+    pros: String,
+    cons: String,
+    /// «Соответствие размеру: Маломерит».
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    aspects: Vec<String>,
+    #[serde(rename = "fullTextExpanded")]
+    pub is_whole: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -96,16 +106,16 @@ impl Entry for Review {
             let embedded = states.first().and_then(|it| count_at(it, &at.total));
             embedded.map(|count| count as usize).or_else(|| total(document, place, None))
         };
-        Listing::new(items, &states, total, Some(view))
+        Listing { items, is_embedded: !states.is_empty(), total, view: Some(view) }.if_known()
     }
 
     fn fold<'a>(&self, document: &Document<'a>) -> Option<Reversible<'a>> {
-        if self.is_text_whole && self.has_all_replies() {
+        if self.body.is_whole && self.has_all_replies() {
             return None;
         }
         let pack = &document.pack.feeds.reviews;
         let row = row(document, &pack.place, &self.key)?;
-        if !self.is_text_whole {
+        if !self.body.is_whole {
             pack.row.unfold.find(row.card)
         } else if self.replies.is_empty() {
             // Pressed again, this one would hide them.
@@ -116,7 +126,7 @@ impl Entry for Review {
     }
 
     fn shows_more_than(&self, before: &Self) -> bool {
-        (self.is_text_whole && !before.is_text_whole) || self.replies.len() > before.replies.len()
+        (self.body.is_whole && !before.body.is_whole) || self.replies.len() > before.replies.len()
     }
 }
 
@@ -147,11 +157,13 @@ impl Review {
             stars: Stars { embedded: stars.filter(|it| (1..=5).contains(it)), drawn: None },
             variant: filled(pairs(variant, &at.variant_name, &at.variant_value).join(", ")),
             sku,
-            aspects: pairs(list_at(review, &at.aspects), &at.aspect_name, &at.aspect_value),
-            is_text_whole: text.is_some(),
-            text,
-            pros: prose_at(review, &at.pros).unwrap_or_default(),
-            cons: prose_at(review, &at.cons).unwrap_or_default(),
+            body: Body {
+                is_whole: text.is_some(),
+                text,
+                pros: prose_at(review, &at.pros).unwrap_or_default(),
+                cons: prose_at(review, &at.cons).unwrap_or_default(),
+                aspects: pairs(list_at(review, &at.aspects), &at.aspect_name, &at.aspect_value),
+            },
             gallery: Gallery::embedded(photos, videos, &pack.feeds.gallery),
             replies: Vec::new(),
             replies_count: count_at(review, &at.replies_count).unwrap_or_default(),
@@ -163,9 +175,8 @@ impl Review {
     }
 
     fn add_drawn(&mut self, drawn: Self) {
-        if self.text.is_none() {
-            (self.text, self.pros, self.cons) = (drawn.text, drawn.pros, drawn.cons);
-            self.is_text_whole = drawn.is_text_whole;
+        if self.body.text.is_none() {
+            self.body = Body { aspects: std::mem::take(&mut self.body.aspects), ..drawn.body };
         }
         self.author = self.author.take().or(drawn.author);
         self.stars.drawn = drawn.stars.drawn;
@@ -175,12 +186,12 @@ impl Review {
     }
 }
 
-pub(super) fn day_of(unix_seconds: &str) -> Option<Date> {
+fn day_of(unix_seconds: &str) -> Option<Date> {
     let seconds = unix_seconds.parse().ok().filter(|seconds| *seconds > 0)?;
     Timestamp::from_second(seconds).ok().map(date::in_moscow)
 }
 
-pub(super) fn read_drawn(row: Row<'_>, pack: &Pack) -> Review {
+fn read_drawn(row: Row<'_>, pack: &Pack) -> Review {
     let (posts, place, marks) =
         (&pack.feeds.posts, &pack.feeds.reviews.place, &pack.feeds.reviews.row);
     let card = row.card;
@@ -194,9 +205,7 @@ pub(super) fn read_drawn(row: Row<'_>, pack: &Pack) -> Review {
         let names = || runs[..at].iter().map(|(_, run)| run);
         names().find(|run| run.chars().count() > 1).or(names().next_back()).cloned()
     });
-    let body = date_at.map(|at| Body::read(&runs[at + 1..], pack));
-    let is_text_whole = body.is_some() && marks.unfold.find(card).is_none();
-    let Body { text, pros, cons, aspects } = body.unwrap_or_default();
+    let is_whole = marks.unfold.find(card).is_none();
     let link = card.visible(&marks.variant_link).next();
     let replies = Post::replies(row, place, posts);
     // Replies that are already drawn have no button to count them.
@@ -209,11 +218,7 @@ pub(super) fn read_drawn(row: Row<'_>, pack: &Pack) -> Review {
         stars: Stars { embedded: None, drawn: stars(card) },
         sku: link.and_then(linked_sku),
         variant: link.map(Node::text).filter(|variant| !variant.is_empty()),
-        aspects,
-        text: date_at.map(|_| text.join("\n")),
-        pros: pros.join("\n"),
-        cons: cons.join("\n"),
-        is_text_whole,
+        body: date_at.map(|at| Body::read(&runs[at + 1..], is_whole, pack)).unwrap_or_default(),
         gallery: Gallery::drawn(card.visible(&marks.thumbnail), &marks.video_mark),
         replies,
         replies_count: count(&marks.replies_count).unwrap_or_default().max(drawn),
@@ -224,18 +229,10 @@ pub(super) fn read_drawn(row: Row<'_>, pack: &Pack) -> Review {
     }
 }
 
-#[derive(Default)]
-struct Body {
-    text: Vec<String>,
-    pros: Vec<String>,
-    cons: Vec<String>,
-    aspects: Vec<String>,
-}
-
 impl Body {
-    fn read(runs: &[(Node<'_>, String)], pack: &Pack) -> Self {
+    fn read(runs: &[(Node<'_>, String)], is_whole: bool, pack: &Pack) -> Self {
         let marks = &pack.feeds.reviews.row;
-        let Self { mut text, mut pros, mut cons, mut aspects } = Self::default();
+        let [mut text, mut pros, mut cons, mut aspects] = <[Vec<String>; 4]>::default();
         let (mut part, mut aspect) = (&mut text, None::<Node<'_>>);
         for (holder, run) in runs {
             if marks.pros.matches_whole(run) {
@@ -254,7 +251,8 @@ impl Body {
                 part.push(run.clone());
             }
         }
-        Self { text, pros, cons, aspects }
+        let [text, pros, cons] = [text, pros, cons].map(|lines| lines.join("\n"));
+        Self { text: Some(text), pros, cons, aspects, is_whole }
     }
 }
 

@@ -122,7 +122,7 @@ impl View {
         };
         let Some(state) = state else {
             let written =
-                items.iter().filter(|it| it.text.as_ref().is_some_and(|it| !it.is_empty()));
+                items.iter().filter(|it| it.body.text.as_ref().is_some_and(|it| !it.is_empty()));
             view.drawn_stars = written.filter_map(|review| review.stars.count()).collect();
             view.sorts = drawn(document, &reviews.place.widgets, Sort::labelled);
             return view;

@@ -10,7 +10,7 @@ use tool::{Context, Cursors, Memo, Memos};
 
 use crate::account::profile;
 use crate::codes::INVALID_CURSOR;
-use crate::link::ProductLink;
+use crate::link::{ProductLink, Sku};
 use crate::page::{Gaps, Visit, reply};
 use crate::reviews::flow::{self, Batch, End, Place, Request};
 use crate::reviews::read::{Choice, Entry, Post};
@@ -76,12 +76,12 @@ fn place_of(bookmark: Option<Bookmark>, sku: &str, choice: Option<Choice>) -> Re
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Page<Item> {
-    url: Option<String>,
-    sku: Option<String>,
+    url: Option<ProductLink>,
+    sku: Option<Sku>,
     pub items: Vec<Item>,
     next_cursor: Option<String>,
     pagination_stalled: bool,
-    coverage: FeedCoverage,
+    pub coverage: FeedCoverage,
     #[schemars(with = "String")]
     observed_at: Timestamp,
 }
@@ -89,9 +89,9 @@ pub struct Page<Item> {
 /// `complete` is about the end of the whole list.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct FeedCoverage {
+pub struct FeedCoverage {
     #[serde(flatten)]
-    list: Coverage,
+    pub list: Coverage,
     /// Whether these items lack nothing.
     page_complete: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -107,32 +107,23 @@ impl<Item> Page<Item> {
     ) -> Self {
         let mut gaps = Gaps::default();
         let items: Vec<_> = batch.items.iter().map(|item| describe(item, &mut gaps)).collect();
-        if matches!(batch.end, End::Refused(_) | End::Unreadable) {
-            gaps.miss("items");
-        }
+        gaps.miss_if("items", matches!(batch.end, End::Refused(_) | End::Unreadable));
         let page_complete = gaps.missing.is_empty();
         let pagination_stalled = matches!(batch.end, End::Stalled);
-        if pagination_stalled {
-            gaps.miss("remainingItems");
-        }
+        gaps.miss_if("remainingItems", pagination_stalled);
         let total_count = gaps.expect("totalCount", batch.total);
         let product = gaps.expect("sku", product);
         let has_more = matches!(batch.end, End::More | End::Stalled);
-        let missing = gaps.missing.into_iter().map(str::to_owned).collect();
-        let list = Coverage { total_count, ..Coverage::new(items.len(), has_more, missing) };
+        let list = Coverage { total_count, ..gaps.coverage(items.len(), has_more) };
         Self {
-            url: product.map(|link| link.url().to_string()),
-            sku: product.map(|link| link.sku().to_string()),
+            url: product.cloned(),
+            sku: product.map(|link| link.sku().clone()),
             items,
             next_cursor,
             pagination_stalled,
             coverage: FeedCoverage { list, page_complete, conflicts: gaps.conflicts },
             observed_at: reply::now(),
         }
-    }
-
-    pub fn judge(&self) {
-        crate::report::judge(&self.coverage.list);
     }
 
     /// Notes a missing value outside the items.
@@ -160,6 +151,15 @@ pub struct PostOutput {
 }
 
 impl PostOutput {
+    pub fn all(
+        kind: &str,
+        posts: &[Post],
+        fields: [&'static str; 3],
+        gaps: &mut Gaps,
+    ) -> Vec<Self> {
+        posts.iter().map(|post| Self::new(kind, post, fields, gaps)).collect()
+    }
+
     /// `fields` are the names in `coverage.missing` of the author, the date and the text.
     pub fn new(kind: &str, post: &Post, fields: [&'static str; 3], gaps: &mut Gaps) -> Self {
         let [author, date, text] = fields;

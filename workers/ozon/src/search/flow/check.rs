@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use browser::PageFailure;
+use browser::PageFailure::{KeepsLoading, Unreachable};
 use domain::{Currency, Failure, Money, Result};
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -15,9 +15,10 @@ use super::query::Names;
 use super::{PriceRange, Search};
 use crate::failure::{Barrier, PageChanged, SiteFailure};
 use crate::page::Visit;
-use crate::page::read::date::Window;
+use crate::page::read::date::{self, Window};
+use crate::page::read::words;
 use crate::product::flow::Needs;
-use crate::product::read::{PriceArea, Product};
+use crate::product::read::Product;
 use crate::search::read::Tile;
 use crate::settings::OzonSettings;
 use crate::{product, repair};
@@ -29,47 +30,37 @@ const MOST_FAILURES_IN_A_ROW: u8 = 2;
 /// A result that passed the limits.
 pub struct Found {
     pub tile: Tile,
-    /// With a page, the tile's prices are that page's.
-    pub page: Option<OwnPage>,
+    /// The tile's prices are then this page's. It has a delivery only if the tile took that too.
+    pub page: Option<Product>,
     pub is_deadline_by_filter: bool,
 }
 
-impl From<Tile> for Found {
-    fn from(tile: Tile) -> Self {
-        Self { tile, page: None, is_deadline_by_filter: false }
-    }
-}
-
-pub struct OwnPage {
-    pub price_area: Option<PriceArea>,
-    pub questions_count: Option<u32>,
-    pub seller_name: Option<String>,
-    pub gave_delivery: bool,
-    /// Of goods that cost the same however they are paid for.
-    only_price: Option<Money>,
-}
-
+/// Holds each result against the caller's limits.
 pub struct Checker<'a> {
     visit: &'a Visit,
-    pub limits: &'a Limits,
+    prices: PriceRange,
+    names: Names,
+    deadline: Option<Date>,
     checks_left: u16,
     until: Instant,
     failures_in_a_row: u8,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(visit: &'a Visit, limits: &'a Limits, until: Instant) -> Self {
+    pub fn new(visit: &'a Visit, search: &Search, until: Instant) -> Self {
+        let day_in = |days: u16| date::today().saturating_add(i32::from(days).days());
+        let (prices, deadline) = (search.prices, search.delivery_days.map(day_in));
+        let names = Names::new(&search.query, &search.brands);
         let checks_left = OzonSettings::of(&visit.context.settings).price_checks;
-        Self { visit, limits, checks_left, until, failures_in_a_row: 0 }
+        Self { visit, prices, names, deadline, checks_left, until, failures_in_a_row: 0 }
     }
 
     /// A doubt rejects a result only where a limit depends on it. Otherwise it stays a null.
     pub async fn judge(&mut self, mut found: Found) -> Result<Result<Found, Rejection>> {
-        let limits = self.limits;
-        if let Err(reason) = limits.rule_out(&found.tile) {
+        if let Err(reason) = self.rule_out(&found.tile) {
             return Ok(Err(reason));
         }
-        let needs_date = limits.lacks_date(&found.tile) && !found.is_deadline_by_filter;
+        let needs_date = self.lacks_date(&found.tile) && !found.is_deadline_by_filter;
         let mut doubt = Rejection::OzonCardBudgetUnverified;
         if found.tile.card.is_none() || found.tile.mentions_coupon || needs_date {
             match self.open(&found.tile, needs_date).await? {
@@ -79,13 +70,15 @@ impl<'a> Checker<'a> {
             }
         }
         let card_price = found.tile.card.as_ref().map(|card| card.amount);
-        let price = card_price.or(found.page.as_ref().and_then(|page| page.only_price));
-        let verdict = limits.rule_out(&found.tile).and_then(|()| match price {
-            None if limits.has_prices() => Err(doubt),
-            _ if needs_date && limits.lacks_date(&found.tile) => {
+        // Goods with one price cost the same however they are paid for.
+        let only_price = |it: &Product| words::agreed([it.prices.regular, it.prices.displayed])?;
+        let price = card_price.or(found.page.as_ref().and_then(only_price));
+        let verdict = self.rule_out(&found.tile).and_then(|()| match price {
+            None if self.has_prices() => Err(doubt),
+            _ if needs_date && self.lacks_date(&found.tile) => {
                 Err(Rejection::DeliveryDeadlineUnverified)
             }
-            price => price.map_or(Ok(()), |price| limits.check_price(price)),
+            price => price.map_or(Ok(()), |price| self.check_price(price)),
         });
         Ok(verdict.map(|()| found))
     }
@@ -111,12 +104,7 @@ impl<'a> Checker<'a> {
                 repair::flow::product_of_result(self.visit, &mut opened).await;
                 Some(opened.product)
             }
-            Ok(Err(failure))
-                if matches!(
-                    failure.cause(),
-                    Some(SiteFailure::ErrorPage | SiteFailure::UnknownSku)
-                ) || matches!(failure.cause(), Some(Barrier::AgeCheck)) =>
-            {
+            Ok(Err(failure)) if is_only_this_product(&failure) => {
                 return Ok(Err(Rejection::PriceVerificationIncomplete));
             }
             Ok(Err(failure)) if !is_only_this_page(&failure) => return Err(failure),
@@ -129,31 +117,64 @@ impl<'a> Checker<'a> {
             product => product.ok_or(Rejection::PriceVerificationIncomplete),
         })
     }
+
+    /// What the tile alone rules out.
+    fn rule_out(&self, tile: &Tile) -> Result<(), Rejection> {
+        if tile.title.is_none() && !self.names.is_empty() {
+            return Err(Rejection::TitleNotObserved);
+        }
+        if self.lacking_name(tile).is_some() {
+            return Err(Rejection::QueryModelMismatch);
+        }
+        tile.displayed.map_or(Ok(()), |price| self.check_price(price))?;
+        let Window { earliest, latest } = window(tile);
+        let is_late = self.deadline.is_some_and(|deadline| latest.or(earliest) > Some(deadline));
+        if is_late { Err(Rejection::DeliveryAfterDeadline) } else { Ok(()) }
+    }
+
+    /// A brand can stand on a label of its own, above the title.
+    pub fn lacking_name(&self, tile: &Tile) -> Option<&str> {
+        self.names.lacking(&format!("{} {}", tile.badges.join(" "), tile.title.as_ref()?))
+    }
+
+    fn has_prices(&self) -> bool {
+        self.prices != PriceRange::default()
+    }
+
+    /// Whether there is a deadline, and the tile has no last day to hold against it.
+    fn lacks_date(&self, tile: &Tile) -> bool {
+        self.deadline.is_some() && window(tile).latest.is_none()
+    }
+
+    fn check_price(&self, price: Money) -> Result<(), Rejection> {
+        let PriceRange { min, max } = self.prices;
+        if self.has_prices() && price.currency != Currency::RUB {
+            Err(Rejection::OzonCardBudgetUnverified)
+        } else if min.is_some_and(|min| price.minor < min.minor) {
+            Err(Rejection::BelowMinPrice)
+        } else if max.is_some_and(|max| price.minor > max.minor) {
+            Err(Rejection::AboveMaxPrice)
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// The page is newer than the tile and labels its prices, so its word stands.
-fn take_over(tile: &mut Tile, product: Product, needs_date: bool) -> OwnPage {
-    let prices = product.prices;
-    let only_price = prices.regular.filter(|regular| prices.displayed == Some(*regular));
+fn take_over(tile: &mut Tile, mut product: Product, needs_date: bool) -> Product {
+    let prices = product.prices.clone();
     if prices.displayed.is_some() || prices.card.is_some() {
         (tile.displayed, tile.card, tile.old) = (prices.displayed, prices.card, prices.old);
         tile.gaps.missing.retain(|field| !field.starts_with("priceOzonCard"));
         tile.gaps.conflicts.retain(|field| !field.starts_with("priceOzonCard"));
         tile.gaps.expect("priceOzonCard", tile.card.as_ref());
     }
-    let delivery = product.delivery.filter(|delivery| needs_date && delivery.main.window.is_some());
-    let gave_delivery = delivery.is_some();
-    if let Some(delivery) = delivery {
-        tile.delivery = Some((delivery.main.label, delivery.main.window));
+    product.delivery.take_if(|it| !needs_date || it.main.window == Window::default());
+    if let Some(delivery) = &product.delivery {
+        tile.delivery = Some((delivery.main.label.clone(), delivery.main.window));
         tile.gaps.missing.retain(|field| !field.starts_with("delivery"));
     }
-    OwnPage {
-        price_area: product.price_area,
-        questions_count: product.questions_count,
-        seller_name: product.seller.map(|seller| seller.name),
-        gave_delivery,
-        only_price,
-    }
+    product
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -188,75 +209,19 @@ impl Rejection {
     }
 }
 
-/// The caller's limits, which each result must pass.
-pub struct Limits {
-    prices: PriceRange,
-    names: Names,
-    deadline: Option<Date>,
-}
-
-impl Limits {
-    pub fn new(search: &Search, today: Date) -> Self {
-        Self {
-            prices: search.prices,
-            names: Names::new(&search.query, &search.brands),
-            deadline: search.delivery_days.map(|days| today.saturating_add(i32::from(days).days())),
-        }
-    }
-
-    /// What the tile alone rules out.
-    pub fn rule_out(&self, tile: &Tile) -> Result<(), Rejection> {
-        if tile.title.is_none() && !self.names.is_empty() {
-            return Err(Rejection::TitleNotObserved);
-        }
-        if self.lacking_name(tile).is_some() {
-            return Err(Rejection::QueryModelMismatch);
-        }
-        tile.displayed.map_or(Ok(()), |price| self.check_price(price))?;
-        let Window { earliest, latest } = window(tile);
-        let is_late = self.deadline.is_some_and(|deadline| latest.or(earliest) > Some(deadline));
-        if is_late { Err(Rejection::DeliveryAfterDeadline) } else { Ok(()) }
-    }
-
-    /// A brand can stand on a label of its own, above the title.
-    pub fn lacking_name(&self, tile: &Tile) -> Option<&str> {
-        self.names.lacking(&format!("{} {}", tile.badges.join(" "), tile.title.as_ref()?))
-    }
-
-    pub fn has_prices(&self) -> bool {
-        self.prices != PriceRange::default()
-    }
-
-    /// Whether there is a deadline, and the tile has no last day to hold against it.
-    pub fn lacks_date(&self, tile: &Tile) -> bool {
-        self.deadline.is_some() && window(tile).latest.is_none()
-    }
-
-    pub fn check_price(&self, price: Money) -> Result<(), Rejection> {
-        let PriceRange { min, max } = self.prices;
-        if self.has_prices() && price.currency != Currency::RUB {
-            Err(Rejection::OzonCardBudgetUnverified)
-        } else if min.is_some_and(|min| price.minor < min.minor) {
-            Err(Rejection::BelowMinPrice)
-        } else if max.is_some_and(|max| price.minor > max.minor) {
-            Err(Rejection::AboveMaxPrice)
-        } else {
-            Ok(())
-        }
-    }
-}
-
 fn window(tile: &Tile) -> Window {
-    let window = tile.delivery.as_ref().and_then(|(_, window)| *window);
-    window.unwrap_or(Window { earliest: None, latest: None })
+    tile.delivery.as_ref().map(|(_, window)| *window).unwrap_or_default()
+}
+
+/// The site works, and will not show these goods.
+fn is_only_this_product(failure: &Failure) -> bool {
+    matches!(failure.cause(), Some(SiteFailure::ErrorPage | SiteFailure::UnknownSku))
+        || matches!(failure.cause(), Some(Barrier::AgeCheck))
 }
 
 /// The page did not load or was not recognised, and the next result's still may be.
 fn is_only_this_page(failure: &Failure) -> bool {
     PageChanged::caused(failure)
         || matches!(failure.cause(), Some(SiteFailure::NoPage(_)))
-        || matches!(
-            failure.cause(),
-            Some(PageFailure::Unreachable { .. } | PageFailure::KeepsLoading)
-        )
+        || matches!(failure.cause(), Some(Unreachable { .. } | KeepsLoading))
 }

@@ -3,12 +3,10 @@
 //! A filter goes into the address, and the page must confirm it. Clicks in the sidebar reach the options
 //! that the page's state leaves out.
 
-use std::sync::LazyLock;
-use std::time::Duration;
-
 use browser::{Node, Snapshot, Waited};
+use derive_more::From;
 use domain::{Failure, Result};
-use regex::Regex;
+use regex::regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -32,16 +30,11 @@ pub struct Narrowed {
     pub deadline: Option<Chosen>,
 }
 
+#[derive(From)]
 pub enum Stop {
     /// With what the site offers instead.
     Unavailable(String),
     Failed(Failure),
-}
-
-impl From<Failure> for Stop {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
-    }
 }
 
 /// All categories come first. A category's own filters exist only on the page that the site picks.
@@ -68,9 +61,8 @@ async fn narrow_from(visit: &Visit, search: &Search, start: Url) -> Result<Narro
     let mut base = Results::open_unfiltered(visit, start, |url| url).await?;
     let (mut required, mut filters) = (Vec::new(), search.filters.clone());
     if let Some(category) = take_category(&base.listing.sidebar, &mut filters, visit)? {
-        let url = super::linked_url(visit, &category.value).ok_or_else(|| {
-            Stop::Unavailable(format!("«{}» leads to no results.", category.name))
-        })?;
+        let url = super::linked_url(visit, &category.value)
+            .ok_or_else(|| format!("«{}» leads to no results.", category.name))?;
         // The page of all categories marks none.
         if url.path() != visit.url(&visit.pack.routes.search)?.path() {
             required.push(category);
@@ -93,7 +85,7 @@ async fn narrow_from(visit: &Visit, search: &Search, start: Url) -> Result<Narro
                 group.options.push(option);
             }
         }
-        let chosen = Chosen::among(&group, &values, pack).map_err(Stop::Unavailable)?;
+        let chosen = Chosen::among(&group, &values, pack)?;
         url = super::with_parameter(url, &chosen.key, &chosen.value);
         required.push(chosen);
     }
@@ -149,12 +141,6 @@ fn wanted(
     }
     Ok(wanted)
 }
-
-static SPAN: LazyLock<Regex> = LazyLock::new(|| {
-    let number = "[0-9]+(?:[.,][0-9]+)?";
-    Regex::new(&format!(r"^(?:(?:от)?({number}))?(?:(?:до|[-–—]|\.\.)({number})?)?$"))
-        .expect("the pattern is valid")
-});
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -262,7 +248,10 @@ pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
 /// «от 1 до 5», «1-5», «до 5», «от 1», one exact number, or two values. An open end is the site's own.
 fn span(values: &[String], bounds: Span) -> Option<(f64, f64)> {
     let text = values.join("-").to_lowercase().replace(' ', "").replace("-до", "до");
-    let found = SPAN.captures(&text)?;
+    let span = regex!(
+        r"^(?:(?:от)?([0-9]+(?:[.,][0-9]+)?))?(?:(?:до|[-–—]|\.\.)([0-9]+(?:[.,][0-9]+)?)?)?$"
+    );
+    let found = span.captures(&text)?;
     let number = |group| found.get(group)?.as_str().replace(',', ".").parse::<f64>().ok();
     let (from, to) = (number(1), number(2));
     from.or(to)?;
@@ -327,9 +316,8 @@ pub async fn hidden_option(
         let url = &document.snapshot.url;
         super::linked_url(visit, url.as_str()).filter(|_| *url != snapshot.url)
     };
-    let Waited::Found(url, _) = visit.wait(&results.page, list.patience(), moved).await? else {
-        return Ok(None);
-    };
+    let waited = visit.wait(&results.page, visit.pack.page.quiet_time(), moved).await?;
+    let Waited::Found(url, _) = waited else { return Ok(None) };
     let chosen = Results::open(visit, &url).await?.listing.sidebar;
     Ok(chosen.with_key(key).and_then(|group| group.option(label)).cloned())
 }
@@ -354,7 +342,7 @@ impl List<'_> {
         let Some(block) = self.block(&snapshot) else { return Ok(None) };
         let count = Group::drawn(block, pack).len();
         let Some(button) = pack.show_all.find(block).filter(|_| count > 0) else { return Ok(None) };
-        page.wait_for_handlers(button.node(), self.patience() / 2).await?;
+        page.wait_for_handlers(button.node(), self.visit.pack.page.quiet_time() / 2).await?;
         if !was_made(page.click(never_final(button)?).await)? {
             return Ok(None);
         }
@@ -365,18 +353,12 @@ impl List<'_> {
         let look = |document: &Document<'_>| {
             holds(self.results.listing.sidebar.block(document, self.key)?).then_some(())
         };
-        Ok(match self.visit.wait(&self.results.page, self.patience(), look).await? {
-            Waited::Found((), snapshot) => Some(snapshot),
-            Waited::GaveUp(_) => None,
-        })
+        let waited = self.visit.wait(&self.results.page, self.visit.pack.page.quiet_time(), look);
+        Ok(if let Waited::Found((), snapshot) = waited.await? { Some(snapshot) } else { None })
     }
 
     fn block<'s>(&'s self, snapshot: &'s Snapshot) -> Option<Node<'s>> {
         self.results.listing.sidebar.block(&Document::new(snapshot, &self.visit.pack), self.key)
-    }
-
-    fn patience(&self) -> Duration {
-        self.visit.pack.page.quiet_time()
     }
 }
 

@@ -26,6 +26,7 @@ static BUDGET: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)\b(?:от {from}(?:{roubles})? )?{lead} ?{to}(?<roubles>{roubles})?"))
         .expect("the pattern is valid")
 });
+/// Matches the text after a number if it begins with a unit of measure.
 static UNIT: LazyLock<Regex> = LazyLock::new(|| {
     let short = "[мксд]?м[23²³]?|кв|[мк]?г|гр|т|м?л|к?вт|к?ва|[мкг]?гц|[мгт]б|м?ач?|ч|мин|сек|лет|\
                  шт|об|лм|к?па|дб|бар|атм|ккал|бте|нит|евро|[mck]?m2?|k?g|m?l|k?w|v|[mkg]?hz|\
@@ -61,11 +62,6 @@ impl Phrase {
     }
 }
 
-/// Whether the text that follows a number begins with a unit of measure.
-pub(super) fn starts_with_unit(after_number: &str) -> bool {
-    UNIT.is_match(after_number)
-}
-
 fn budget(found: &Captures<'_>, after: &str) -> Option<PriceRange> {
     let amount = |name: &str, in_thousands: bool| {
         let number = &found.name(name)?.as_str();
@@ -81,7 +77,7 @@ fn budget(found: &Captures<'_>, after: &str) -> Option<PriceRange> {
     let is_cut_short = after.starts_with(char::is_alphanumeric);
     let ends_clause = regex!(r"(?i)^(?:$|[,.;!?)](?: |$)| (?:для|на|без)\b)").is_match(after);
     let is_money = found.name("roubles").is_some()
-        || !(is_cut_short || starts_with_unit(after))
+        || !(is_cut_short || UNIT.is_match(after))
             && (found.name("money_word").is_some()
                 || max.minor >= LIKELY_MONEY_RUB * 100
                 || max.minor >= LEAST_BARE_RUB * 100 && ends_clause);
@@ -117,7 +113,7 @@ impl Names {
             }
         }
         // A result of a Cyrillic brand need not spell it as the filter does.
-        let is_latin = |brand: &String| !brand.chars().any(is_cyrillic);
+        let is_latin = |brand: &String| !brand.contains(|c| matches!(c, '\u{400}'..='\u{4ff}'));
         let brands = if brands.iter().all(is_latin) { brands.to_vec() } else { Vec::new() };
         Self { terms, brands }
     }
@@ -140,10 +136,10 @@ fn is_measure((before, from_term): (&str, &str)) -> bool {
     let after_number =
         from_term.trim_start_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
     if after_number.len() < from_term.len() {
-        return starts_with_unit(after_number);
+        return UNIT.is_match(after_number);
     }
     let number = before.trim_end().rsplit(' ').next().unwrap_or_default();
-    number.parse::<u32>().is_ok() && starts_with_unit(from_term)
+    number.parse::<u32>().is_ok() && UNIT.is_match(from_term)
 }
 
 /// Whether some pieces in a row spell the name. So «CT 8403» is «ct8403», but «A55» is not «a5».
@@ -180,10 +176,6 @@ fn pieces(text: &str) -> Vec<String> {
 fn as_latin(letter: char) -> char {
     let mut twins = "авекмнорстх".chars().zip("abekmhopctx".chars());
     twins.find(|(cyrillic, _)| *cyrillic == letter).map_or(letter, |(_, latin)| latin)
-}
-
-fn is_cyrillic(c: char) -> bool {
-    ('\u{400}'..='\u{4ff}').contains(&c)
 }
 
 #[cfg(test)]

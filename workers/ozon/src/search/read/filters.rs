@@ -47,11 +47,13 @@ pub enum Kind {
     Unknown,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Choice {
     /// Its value in the address, or a category's link. Empty for an option that is only drawn.
+    #[serde(skip)]
     pub key: String,
     pub label: String,
+    #[serde(rename = "selected")]
     pub is_selected: bool,
 }
 

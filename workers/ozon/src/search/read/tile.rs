@@ -29,7 +29,7 @@ pub struct Tile {
     pub store_rating: Option<Rating>,
     pub reviews_count: Option<u32>,
     /// The caption of the ordinary cart button. One that names a fee has no dates.
-    pub delivery: Option<(String, Option<Window>)>,
+    pub delivery: Option<(String, Window)>,
     pub stock_label: Option<String>,
     /// Every other label: promotions, brand, unit price, express delivery.
     pub badges: Vec<String>,
@@ -76,9 +76,10 @@ impl Tile {
         // A state's second price is the old one, unless the tile draws it as the regular one.
         let is_old = |old: &Money| row.card.is_none() || row.regular.is_none_or(|it| it.1 != *old);
         let old = gaps.agreed_if_any("oldPrice", amounts(row.old, 1).filter(is_old));
-        if old.is_none() && row.displayed().is_none() && state.prices.is_empty() {
-            gaps.miss("oldPrice");
-        }
+        gaps.miss_if(
+            "oldPrice",
+            old.is_none() && row.displayed().is_none() && state.prices.is_empty(),
+        );
         let card_price = displayed.filter(|_| row.card_label.is_some() || state.is_card_price);
         let card_price = card_price.and_then(|it| CardPrice::new(it, row.card_label.clone()));
 
@@ -92,9 +93,7 @@ impl Tile {
         let mut stated = stated.map(|text| Label { text, node: None }).collect();
         let scores = [&mut below, &mut above, &mut stated].map(|it| take_score(it, marks));
         let rating = gaps.agreed("rating", scores.iter().filter_map(|(rating, _)| *rating));
-        if is_store {
-            gaps.miss("rating");
-        }
+        gaps.miss_if("rating", is_store);
         let counts = scores.iter().filter_map(|(_, count)| *count);
 
         let [on_picture, above, mut below] = [parts(&text.on_picture), above, below]
@@ -119,9 +118,9 @@ impl Tile {
             rating: rating.filter(|_| !is_store),
             store_rating: rating.filter(|_| is_store),
             reviews_count: gaps.agreed("reviewsCount", counts),
-            delivery: gaps
-                .expect("delivery", delivery)
-                .map(|(label, window)| (label, gaps.expect("delivery.earliest", window))),
+            delivery: gaps.expect("delivery", delivery).inspect(|(_, window)| {
+                gaps.miss_if("delivery.earliest", *window == Window::default());
+            }),
             stock_label: stock.map(|index| badges.remove(index)),
             badges,
             mentions_coupon,
@@ -251,7 +250,7 @@ fn take_delivery(
     mut lists: [&mut Vec<String>; 3],
     pack: &pack::Tile,
     today: Date,
-) -> Option<(String, Option<Window>)> {
+) -> Option<(String, Window)> {
     let is_date = |label: &str| date::is_mentioned(label) && !pack.not_delivery.is_match(label);
     for labels in &mut lists {
         for at in (0..labels.len()).rev() {
@@ -270,14 +269,14 @@ fn take_delivery(
                 let later = labels.iter().position(is_later).filter(|later| *later != at);
                 let taken = labels.remove(later.unwrap_or(at));
                 let label = if later.is_some() { taken } else { ordinary };
-                let window = date::parse(&label, today);
+                let window = date::parse(&label, today).unwrap_or_default();
                 return Some((label, window));
             }
         }
     }
     let mut paid =
         lists.into_iter().filter_map(|it| Some((it.iter().rposition(|it| is_date(it))?, it)));
-    paid.next().map(|(at, labels)| (labels.remove(at), None))
+    paid.next().map(|(at, labels)| (labels.remove(at), Window::default()))
 }
 
 /// What a grid's embedded state says about its tiles.

@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tool::catalogue::{Listing, Listings, UNPARSEABLE};
 
-use crate::link::Sku;
+use crate::link::{ProductLink, Sku};
 use crate::media::Media;
 use crate::page::Gaps;
-use crate::page::read::date;
+use crate::page::read::date::{self, Window};
 use crate::page::read::words::Rating;
 use crate::page::reply::{self, Price, PriceOzonCard, Source};
 use crate::product::tools::Coupon;
-use crate::search::flow::{End, Filter, Findings, Found, PriceRange, Rejection, Search, Sort};
+use crate::search::flow::{End, Filter, Findings, Found, PriceRange, Rejected, Search, Sort};
 use crate::search::pack::Sorts;
 use crate::search::read::{Chip, Kind};
 
@@ -38,11 +38,11 @@ pub struct Output {
     refusal: Option<Refusal>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
-    products: Vec<Product>,
+    pub products: Vec<Product>,
     rejected: Vec<Rejected>,
     /// A guest's prices and dates can differ from the owner's.
     signed_in: Option<bool>,
-    coverage: SearchCoverage,
+    pub coverage: SearchCoverage,
     #[schemars(with = "String")]
     observed_at: Timestamp,
 }
@@ -107,65 +107,44 @@ struct AppliedFilters {
 
 impl AppliedFilters {
     fn new(findings: &Findings, search: Option<&Search>, sorts: &Sorts, gaps: &mut Gaps) -> Self {
-        let sort = findings.sort_label.as_deref().and_then(|label| {
-            let asked = search.map(|search| search.sort);
-            asked
-                .filter(|sort| sort.option(sorts).label == label)
-                .or_else(|| Sort::labelled(label, sorts))
+        let page = &findings.first_page;
+        let sort = page.sort_label.as_deref().and_then(|label| {
+            let asked = search.map(|it| it.sort).filter(|sort| sort.option(sorts).label == label);
+            asked.or_else(|| Sort::labelled(label, sorts))
         });
-        let shown = findings.filters.as_ref();
+        let shown = page.filters.as_ref();
         let (min, max) = shown.map(|it| (it.min_price, it.max_price)).unwrap_or_default();
         let asked = search.map(|search| search.prices).unwrap_or_default();
-        for (field, is_gap) in [
-            ("appliedFilters.sort", sort.is_none()),
-            (
-                "appliedFilters.minPriceRub",
-                min.is_none() && asked.min.is_some_and(|it| it.minor > 0),
-            ),
-            ("appliedFilters.maxPriceRub", max.is_none() && asked.max.is_some()),
-            ("appliedFilters.category", findings.sidebar.of_kind(Kind::Category).is_none()),
-            ("appliedFilters.chips", shown.is_none()),
-        ] {
-            // A page without results need not show its controls.
-            if is_gap && !findings.found.is_empty() {
-                gaps.miss(field);
-            }
+        // A page without results need not show its controls.
+        if !findings.found.is_empty() {
+            let has_min = asked.min.is_some_and(|it| it.minor > 0);
+            gaps.miss_if("appliedFilters.sort", sort.is_none());
+            gaps.miss_if("appliedFilters.minPriceRub", min.is_none() && has_min);
+            gaps.miss_if("appliedFilters.maxPriceRub", max.is_none() && asked.max.is_some());
+            gaps.miss_if("appliedFilters.category", page.sidebar.of_kind(Kind::Category).is_none());
+            gaps.miss_if("appliedFilters.chips", shown.is_none());
         }
         Self {
             sort,
             min_price_rub: min.map(Money::major),
             max_price_rub: max.map(Money::major),
-            category: findings.sidebar.category().map(Into::into),
+            category: page.sidebar.category().map(Into::into),
             chips: shown.map(|it| it.others.clone()),
         }
     }
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Rejected {
-    sku: Sku,
-    reason: Rejection,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct SearchCoverage {
+pub struct SearchCoverage {
     /// `missing` names each field that is null in at least one product.
     #[serde(flatten)]
-    coverage: Coverage,
+    pub coverage: Coverage,
     /// Those of `missing` that the page states in two different ways.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     conflicts: Vec<&'static str>,
 }
 
 impl Output {
-    pub fn has_gaps(&self) -> bool {
-        !self.coverage.coverage.missing.is_empty()
-    }
-
-    pub fn media(&self) -> impl Iterator<Item = &Media> {
-        self.products.iter().flat_map(|product| &product.media)
-    }
-
     /// An empty list means that Ozon has nothing only when the status says so.
     pub fn listings(self) -> domain::Result<Listings> {
         let stopped_short = self.status.shortfall()?.map(str::to_owned);
@@ -186,11 +165,9 @@ impl Output {
         with_evidence: bool,
     ) -> Self {
         let mut gaps = Gaps::default();
-        if findings.end == End::Unreadable || findings.unavailable.is_some() {
-            gaps.miss("products");
-        }
+        gaps.miss_if("products", findings.end == End::Unreadable || findings.unavailable.is_some());
         findings.found.iter().for_each(|found| gaps.include(&found.tile.gaps));
-        let label = findings.sort_label.as_deref();
+        let label = findings.first_page.sort_label.as_deref();
         let sort = match search.map(|search| search.sort) {
             Some(sort) => {
                 let is_shown = label.is_none_or(|label| label == sort.option(sorts).label);
@@ -200,17 +177,17 @@ impl Output {
         };
         let applied_filters = AppliedFilters::new(&findings, search, sorts, &mut gaps);
         let status = status(&findings, search.map(|search| search.limit));
-        let query = search.map(|search| search.query.clone()).or_else(|| findings.query.clone());
+        let page = findings.first_page;
+        let query = search.map(|search| search.query.clone()).or_else(|| page.query.clone());
         let is_other = |shown: &String| {
             query.as_ref().is_some_and(|query| query.to_lowercase() != shown.to_lowercase())
         };
         let PriceRange { min, max } = search.map(|search| search.prices).unwrap_or_default();
-        let has_more = findings.end == End::MoreLikely;
-        let missing = gaps.missing.into_iter().map(Into::into).collect();
-        let rejected = findings.rejected.into_iter().map(|(sku, reason)| Rejected { sku, reason });
+        let coverage = gaps.coverage(findings.found.len(), findings.end == End::MoreLikely);
         let name_note = findings.lacking_name.filter(|_| findings.found.is_empty()).map(|name| {
             format!("Results lack «{name}». If it is not a brand or a model, write it in Russian.")
         });
+        let products = findings.found.into_iter().map(|it| Product::new(it, with_evidence));
         let (note, applied) = findings.unavailable.map(|it| (it.note, it.applied)).unzip();
         Self {
             status,
@@ -223,31 +200,24 @@ impl Output {
             }),
             note: note.or(name_note),
             delivery_within_days: search.and_then(|search| search.delivery_days),
-            page_query: findings.query.filter(is_other),
+            page_query: page.query.filter(is_other),
             query,
             requested_limit: search.map(|search| search.limit),
             min_price_rub: min.map(Money::major),
             max_price_rub: max.map(Money::major),
             sort,
             applied_filters,
-            coverage: SearchCoverage {
-                coverage: Coverage::new(findings.found.len(), has_more, missing),
-                conflicts: gaps.conflicts,
-            },
-            products: findings
-                .found
-                .into_iter()
-                .map(|it| Product::new(it, with_evidence))
-                .collect(),
-            rejected: rejected.collect(),
-            signed_in: findings.is_signed_in,
+            coverage: SearchCoverage { coverage, conflicts: gaps.conflicts },
+            products: products.collect(),
+            rejected: findings.rejected,
+            signed_in: page.is_signed_in,
             observed_at: reply::now(),
         }
     }
 }
 
 fn status(findings: &Findings, limit: Option<usize>) -> Status {
-    let has_doubt = findings.rejected.iter().any(|(_, reason)| reason.is_doubt());
+    let has_doubt = findings.rejected.iter().any(|it| it.reason.is_doubt());
     let is_full = limit.is_none_or(|limit| findings.found.len() >= limit);
     match (findings.found.is_empty(), findings.end) {
         _ if findings.unavailable.is_some() => Status::FilterUnavailable,
@@ -265,15 +235,15 @@ pub struct Product {
     evidence_id: String,
     sku: Sku,
     title: Option<String>,
-    url: String,
+    url: ProductLink,
     price_ozon_card: PriceOzonCard,
     /// The same as `priceOzonCard.amount`.
     price_rub: Option<Major>,
     coupon: Option<KnownCoupon>,
     old_price: Option<Price>,
-    rating: Option<f64>,
+    rating: Option<Rating>,
     rating_kind: RatingKind,
-    store_rating: Option<f64>,
+    store_rating: Option<Rating>,
     reviews_count: Option<u32>,
     /// No tile shows it, so it is null unless the product's page was opened.
     questions_count: Option<u32>,
@@ -283,7 +253,7 @@ pub struct Product {
     /// As `questionsCount`.
     seller_name: Option<String>,
     /// The first picture only.
-    media: Vec<Media>,
+    pub media: Vec<Media>,
     /// With `evidence`: the text of the tile.
     #[serde(skip_serializing_if = "Option::is_none")]
     card_text: Option<String>,
@@ -336,9 +306,9 @@ impl Product {
         Some(Listing {
             sku: self.sku.to_string(),
             title: self.title?,
-            url: Some(self.url),
-            image: self.media.into_iter().next().map(|media| media.url),
-            rating: self.rating,
+            url: Some(self.url.into()),
+            image: self.media.into_iter().next().map(|media| media.item.url),
+            rating: self.rating.map(f64::from),
             review_count: self.reviews_count.map(u64::from),
             delivery: self.delivery.map(|delivery| delivery.label),
             ..self.price_ozon_card.listing()
@@ -372,35 +342,31 @@ impl Product {
             evidence_id,
             sku: tile.link.sku().clone(),
             title: tile.title,
-            url: tile.link.url().to_string(),
+            url: tile.link,
             price_rub: price_ozon_card.amount,
             price_ozon_card,
             coupon,
             old_price: tile.old.map(Price::from),
-            rating: tile.rating.map(Rating::stars),
+            rating: tile.rating,
             rating_kind: match (tile.rating, tile.store_rating) {
                 (Some(_), _) => RatingKind::Product,
                 (None, Some(_)) => RatingKind::Store,
                 (None, None) => RatingKind::Unknown,
             },
-            store_rating: tile.store_rating.map(Rating::stars),
+            store_rating: tile.store_rating,
             reviews_count: tile.reviews_count,
             questions_count: page.as_ref().and_then(|page| page.questions_count),
-            delivery: tile.delivery.map(|(label, window)| {
-                let latest = window.and_then(|window| window.latest);
-                let days = latest.map(|latest| (latest - date::today()).get_days());
-                Delivery {
-                    label,
-                    earliest: window.and_then(|it| it.earliest),
-                    latest,
-                    days,
-                    deadline_verified_by_filter: is_deadline_by_filter,
-                    source: page.as_ref().filter(|page| page.gave_delivery).map(|_| "product"),
-                }
+            delivery: tile.delivery.map(|(label, Window { earliest, latest })| Delivery {
+                label,
+                earliest,
+                latest,
+                days: latest.map(|latest| (latest - date::today()).get_days()),
+                deadline_verified_by_filter: is_deadline_by_filter,
+                source: page.as_ref().filter(|page| page.delivery.is_some()).map(|_| "product"),
             }),
             stock_label: tile.stock_label,
             badges: tile.badges,
-            seller_name: page.and_then(|page| page.seller_name),
+            seller_name: page.and_then(|page| Some(page.seller?.name)),
             media: tile.picture.iter().map(Media::from).collect(),
             card_text: with_evidence.then_some(tile.text),
         }
