@@ -21,7 +21,7 @@ use crate::codes::{LOGIN_REQUIRED, SITE_BLOCKED};
 use crate::failure::{PageChanged, SiteFailure};
 use crate::page::read::list_at;
 use crate::page::{MAIN_TAB, Visit};
-use crate::plan::flow::Stop;
+use crate::plan::prepare::Stop;
 use crate::product::flow::product_link;
 
 pub const CALIBRATE_COMMAND: &str = "ozon_calibrate";
@@ -320,6 +320,6 @@ fn landmarks(Offer { lines, checkout, owner_steps, .. }: &Offer) -> Vec<Landmark
     ] {
         list.needs(name, shown.map(|_| is_found));
     }
-    list.may_show("items.variant", Ok(lines.iter().any(|line| line.article.variant.is_some())));
+    list.may_show("items.variant", Ok(lines.iter().any(|line| line.variant.is_some())));
     list.landmarks
 }

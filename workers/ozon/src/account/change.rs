@@ -1,6 +1,6 @@
 //! What every reversible tool says about its change.
 
-use domain::{Code, Failure, ProfileId, Result, Timestamp};
+use domain::{Code, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tool::Context;
@@ -75,18 +75,6 @@ impl Report {
             observed_at: reply::now(),
         }
     }
-
-    fn unverified(action: &'static str, failure: Failure, reconcile: VerifyingCall) -> Self {
-        Self {
-            missing: vec![failure.message],
-            reason: Some(failure.code),
-            reconcile: Some(reconcile),
-            instruction: Some(
-                "Make the reconcile call to see how things stand before you repeat this.",
-            ),
-            ..Self::new(action, Status::Unverified)
-        }
-    }
 }
 
 /// Runs a change whose `work` succeeds only on what it has read back.
@@ -103,17 +91,24 @@ where
     T: Send + 'static,
     Work: Future<Output = Result<T>> + Send + 'static,
 {
-    let named = reconcile.arguments.profile_id.clone();
-    let profile = profile::choose(&context.profiles, named)?;
+    let profile = profile::choose(&context.profiles, reconcile.arguments.profile_id.clone())?;
     let save_flag = SaveFlag::default();
     let own = save_flag.clone();
-    match (
-        Visit::run(context, &profile, move |visit| work(visit, own)).await,
-        save_flag.has_saved(),
-    ) {
-        (Ok(seen), true) => Ok((Report::new(action, Status::Applied), Some(seen))),
-        (Ok(seen), false) => Ok((Report::new(action, Status::AlreadyPresent), Some(seen))),
-        (Err(failure), false) if !REASONS.contains(&failure.code) => Err(failure),
-        (Err(failure), _) => Ok((Report::unverified(action, failure, reconcile), None)),
-    }
+    let outcome = Visit::run(context, &profile, move |visit| work(visit, own)).await;
+    let failure = match (outcome, save_flag.has_saved()) {
+        (Ok(seen), true) => return Ok((Report::new(action, Status::Applied), Some(seen))),
+        (Ok(seen), false) => return Ok((Report::new(action, Status::AlreadyPresent), Some(seen))),
+        (Err(failure), false) if !REASONS.contains(&failure.code) => return Err(failure),
+        (Err(failure), _) => failure,
+    };
+    let report = Report {
+        missing: vec![failure.message],
+        reason: Some(failure.code),
+        reconcile: Some(reconcile),
+        instruction: Some(
+            "Make the reconcile call to see how things stand before you repeat this.",
+        ),
+        ..Report::new(action, Status::Unverified)
+    };
+    Ok((report, None))
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use browser::{Control, Node, Page, Reversible, Snapshot, Waited};
 use domain::{AccountId, Failure, Result, text};
+use itertools::Itertools;
 use tokio::time::Instant;
 use url::Url;
 
@@ -87,13 +88,9 @@ impl<'a> Screen<'a> {
         what: &str,
         find: impl FnMut(&Document<'_>) -> Option<T>,
     ) -> Result<(T, Snapshot)> {
-        match self.look(self.visit.patience(), find).await? {
-            (Some(found), snapshot) => Ok((found, snapshot)),
-            (None, snapshot) => {
-                Err(PageChanged::NotShown { what: what.to_owned(), said: self.said(&snapshot) }
-                    .into())
-            }
-        }
+        let (found, snapshot) = self.look(self.visit.patience(), find).await?;
+        let not_shown = || PageChanged::NotShown { what: what.into(), said: self.said(&snapshot) };
+        Ok((found.ok_or_else(not_shown)?, snapshot))
     }
 
     /// Waits as long as the site may take to answer a click, or until it puts up a notice that
@@ -104,9 +101,8 @@ impl<'a> Screen<'a> {
         mut find: impl FnMut(&Document<'_>) -> Option<T>,
     ) -> Result<(Option<T>, Snapshot)> {
         let has_answered = |document: &Document<'_>| {
-            find(document)
-                .map(Some)
-                .or_else(|| self.has_new_notice(before, document.snapshot).then_some(None))
+            let has_notice = || self.has_new_notice(before, document.snapshot).then_some(None);
+            find(document).map(Some).or_else(has_notice)
         };
         let patience = Duration::from_millis(self.visit.pack.changes.shown_ms.into());
         let (found, snapshot) = self.look(patience, has_answered).await?;
@@ -122,15 +118,12 @@ impl<'a> Screen<'a> {
         let or_guest = |document: &Document<'_>| {
             find(document).map(Some).or((document.is_signed_in() == Some(false)).then_some(None))
         };
-        let (found, snapshot) = match self.visit.wait(&self.page, patience, or_guest).await? {
-            Waited::Found(found, snapshot) => (found, snapshot),
-            Waited::GaveUp(snapshot) => (None, snapshot),
-        };
+        let (found, snapshot) = self.visit.wait(&self.page, patience, or_guest).await?.into_parts();
         if self.visit.account_on(&snapshot).await? != self.account {
             return Err(gate::codes::account_changed());
         }
         self.visit.record(profiles::AuthState::Authenticated)?;
-        Ok((found, snapshot))
+        Ok((found.flatten(), snapshot))
     }
 
     /// Ozon draws a control before it works, and loses an early click.
@@ -183,12 +176,8 @@ pub fn only<'a>(control: &Control, scope: Node<'a>, what: &str) -> Result<Revers
 }
 
 pub fn unknown_control(control: &Control, scope: Node<'_>, what: &str) -> PageChanged {
-    let mut seen = control.captions_seen(scope);
-    seen.retain(|caption| !caption.is_empty());
-    PageChanged::NoControl {
-        what: what.to_owned(),
-        seen: text::cut(&seen.join(" | "), 400).to_owned(),
-    }
+    let seen = control.captions_seen(scope).into_iter().filter(|it| !it.is_empty()).join(" | ");
+    PageChanged::NoControl { what: what.to_owned(), seen: text::cut(&seen, 400).to_owned() }
 }
 
 pub struct Loaded<'a> {
@@ -297,7 +286,7 @@ impl Screen<'_> {
             if let Some(tab) = self.visit.browser.opened_by(&self.page, OPENED_TAB).await? {
                 let waited = tab.wait_for(patience, moved).await?;
                 self.visit.browser.close_page(OPENED_TAB).await?;
-                return Ok(if let Waited::Found(url, _) = waited { Some(url) } else { None });
+                return Ok(waited.into_parts().0);
             }
         }
         Ok(None)

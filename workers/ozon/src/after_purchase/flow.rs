@@ -13,26 +13,25 @@ mod script;
 
 use std::time::Duration;
 
-use browser::{Node, Page, Pattern, Snapshot, Waited};
-use domain::{AccountId, Money, Result};
+use browser::{Node, Page, Pattern, Snapshot};
+use domain::{Failure, Money, Result};
 use gate::driver::Sign;
-use gate::{Action, Facts, Item, Mark, OwnerStep, Picture, Term};
-use media::Upload;
+use gate::{Action, Facts, Item, Listed, Mark, OwnerStep, Picture, Subject, Term};
+use media::{Library, MediaId, Upload};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use url::Url;
 
 use self::answers::Answer;
 use self::script::{OrderFacts, Script};
-use super::read::Backdrop;
 use super::read::form::Form;
+use super::read::{Backdrop, Discount};
 use crate::link::Sku;
 use crate::orders::read::detail::{Line, Parcel};
 use crate::pack::Pack;
 use crate::page::read::words::only;
 use crate::page::{Document, Visit, guard};
-use crate::plan;
-use crate::plan::flow::{Choice, Stop};
+use crate::plan::prepare::{Choice, Stop};
 
 const STILL_LOOKS: u32 = 4;
 
@@ -124,8 +123,8 @@ pub struct Ready {
     /// The latest, which has the first button.
     snapshot: Snapshot,
     task: Task,
-    /// What the site showed of such acts before this one, if that could be read.
-    known: Option<Vec<String>>,
+    /// What the site showed of such acts before this one.
+    listed: Listed,
 }
 
 pub struct Offer {
@@ -137,7 +136,7 @@ pub struct Offer {
     pub terms: Vec<Term>,
     pub choices: Vec<Choice>,
     pub warnings: Vec<String>,
-    owner_steps: Vec<OwnerStep>,
+    pub owner_steps: Vec<OwnerStep>,
 }
 
 enum Task {
@@ -169,7 +168,7 @@ enum Start {
 
 impl Route {
     fn script<'a>(&'a self, act: &'a Act, pack: &'a Pack) -> Script<'a> {
-        let (subject, order_texts) = (&self.subject, self.backdrop.phrases());
+        let (subject, order_texts) = (&self.subject, &self.backdrop.phrases);
         Script { act, subject, pack: &pack.after_purchase, order_texts, passed: Vec::new() }
     }
 }
@@ -178,7 +177,10 @@ impl Task {
     /// The first button, if the page still shows what it did.
     fn button<'a>(&self, act: &Act, document: &Document<'a>) -> Option<Node<'a>> {
         let button = match self {
-            Self::Discount(sku) => entry::discount_button(document, sku),
+            Self::Discount(sku) => match Discount::read(document, sku)? {
+                Discount::Offered(button) => Some(button),
+                Discount::Requested(_) | Discount::Unknown(_) => None,
+            },
             Self::Steps(route) => match &route.start {
                 Start::Cancel(parcels) => entry::cancel_button(document, parcels),
                 Start::Button => entry::form_button(document, act, &route.subject),
@@ -193,15 +195,11 @@ impl Task {
 /// Opens the act's page and reads it, for the account that is signed in.
 pub async fn enter(visit: &Visit, act: &Act) -> Result<(Ready, Facts), Stop> {
     let mut ready = match act {
-        Act::Discount { url, price, message } => {
-            entry::enter_discount(visit, act.tab(), url, *price, message.as_deref()).await?
-        }
+        Act::Discount { url, .. } => entry::discount(visit, act, url).await?,
         Act::Return { goods, .. } | Act::Review { goods, .. } => {
-            entry::enter_form(visit, act, goods).await?
+            entry::form(visit, act, goods).await?
         }
-        Act::Cancel { order, reason } => {
-            entry::enter_cancel(visit, act.tab(), order, reason.as_deref()).await?
-        }
+        Act::Cancel { order, .. } => entry::cancel(visit, act, order).await?,
     };
     let account = visit.account_on(&ready.snapshot).await?;
     let is_last = match &ready.task {
@@ -216,7 +214,15 @@ pub async fn enter(visit: &Visit, act: &Act) -> Result<(Ready, Facts), Stop> {
         None if matches!(ready.task, Task::Owners) => {}
         None => ready.task = ready.offer.leave(&[], "The page's button could spend money."),
     }
-    let facts = ready.offer.facts(account, act.action());
+    let Offer { order_number, items, fields, terms, warnings, owner_steps, .. } = &ready.offer;
+    // The owner sees the warnings as the agent does.
+    let notes = warnings.iter().map(|warning| term("note", warning));
+    let facts = Facts {
+        order_number: order_number.clone(),
+        owner_steps: owner_steps.clone(),
+        terms: fields.iter().chain(terms).cloned().chain(notes).collect(),
+        ..Facts::new(crate::SITE, account, act.action(), items.clone())
+    };
     Ok((ready, facts))
 }
 
@@ -225,12 +231,31 @@ impl Ready {
     pub async fn pictures(&self, visit: &Visit, act: &Act) -> Result<Vec<Picture>> {
         let button = self.task.button(act, &Document::new(&self.snapshot, &visit.pack));
         let marks = Vec::from_iter(button.map(|button| (Mark::Button, button)));
-        let mut all = Vec::from_iter(plan::flow::page_picture(&self.page, &marks).await);
+        // A window that cannot be drawn costs only its picture.
+        let mut all = Vec::from_iter(self.page.picture(&marks).await.ok());
         if let Act::Return { goods, .. } | Act::Review { goods, .. } = act {
-            all.extend(plan::flow::photo_pictures(visit, &goods.media_ids).await?);
+            all.extend(each_photo(visit, &goods.media_ids, photo).await?);
         }
         Ok(all)
     }
+}
+
+fn photo(library: &Library, id: &str) -> Result<Picture> {
+    let kept = library.imported(&id.parse::<MediaId>()?)?;
+    let kept = kept.ok_or_else(|| Failure::internal("A photo of the plan has gone."))?;
+    let media::Fitted { bytes, content_type, .. } = kept.picture.fit()?;
+    Ok(Picture { subject: Subject::Photo, content_type, bytes, outlines: Vec::new() })
+}
+
+/// Reads each of the imported photos as it is now.
+async fn each_photo<T: Send + 'static>(
+    visit: &Visit,
+    ids: &[String],
+    read: fn(&Library, &str) -> Result<T>,
+) -> Result<Vec<T>> {
+    let (library, ids) = (Library::of(&visit.context.home), ids.to_vec());
+    let reading = move || ids.iter().map(|id| read(&library, id)).collect();
+    tokio::task::spawn_blocking(reading).await.map_err(Failure::internal)?
 }
 
 impl Offer {
@@ -245,29 +270,6 @@ impl Offer {
         self.warnings.push(format!("{why} The owner finishes this by hand."));
         Task::Owners
     }
-
-    /// The owner sees the warnings as the agent does.
-    fn facts(&self, account: AccountId, action: Action) -> Facts {
-        let warnings = self.warnings.iter().map(|warning| term("note", warning));
-        Facts {
-            order_number: self.order_number.clone(),
-            owner_steps: self.owner_steps.clone(),
-            terms: self.fields.iter().chain(&self.terms).cloned().chain(warnings).collect(),
-            ..Facts::new(crate::SITE, account, action, self.items.clone())
-        }
-    }
-}
-
-/// The page once `is_there` holds of it, or after a short while.
-async fn glance(
-    visit: &Visit,
-    page: &Page,
-    is_there: impl Fn(&Document<'_>) -> bool,
-) -> Result<Snapshot> {
-    let look = |document: &Document<'_>| is_there(document).then_some(());
-    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-        visit.wait(page, visit.pack.page.quiet_time(), look).await?;
-    Ok(snapshot)
 }
 
 /// Tells, look by look, whether a page's text has stayed as it is for `quiet_time` and is not `old`.

@@ -32,17 +32,13 @@ pub fn buttons<'a>(document: &Document<'a>, caption: &Pattern) -> impl Iterator<
 /// The order's page as it was before anything was opened.
 pub struct Backdrop {
     address: Url,
-    phrases: Vec<String>,
+    pub phrases: Vec<String>,
 }
 
 impl Backdrop {
     pub fn of(snapshot: &Snapshot) -> Self {
         let phrases = phrases(snapshot.root()).into_iter().map(|(_, text)| text).collect();
         Self { address: snapshot.url.clone(), phrases }
-    }
-
-    pub fn phrases(&self) -> &[String] {
-        &self.phrases
     }
 
     /// The step that holds this button: its form or dialog, or else the largest block around it

@@ -3,13 +3,14 @@
 
 use config::Settings;
 use domain::{Code, Failure, Major, Money, ProfileId, Result, text};
-use gate::{Action, Facts, Plan, Term};
+use gate::{Plan, Term};
+use itertools::Itertools;
 use media::MediaId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tool::{Context, Effect, Tool};
 
+use super::flow::confirm::Record;
 use super::flow::{self, Act, Goods, Offer};
 use crate::codes::INVALID_URL;
 use crate::orders::read::number::{OrderNumber, OrderReference};
@@ -17,8 +18,7 @@ use crate::pack::Pack;
 use crate::page::Visit;
 use crate::page::read::words::only;
 use crate::page::reply::given_roubles;
-use crate::plan::flow::{Incomplete, Stop};
-use crate::plan::prepare::{self, Finishing, Request, ShownItem};
+use crate::plan::prepare::{self, Finishing, ShownItem};
 use crate::product::flow::product_link;
 use crate::report;
 use crate::settings::OzonSettings;
@@ -60,7 +60,7 @@ struct DiscountInput {
 async fn discount(context: Context, input: DiscountInput) -> Result<Output> {
     let price = given_roubles("requestedPriceRub", input.requested_price_rub)?;
     let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
-    let message = optional_text(input.message.as_deref());
+    let message = optional_text(input.message);
     let act = Act::Discount { url: link.url().to_string(), price, message };
     prepare(&context, input.profile_id, act, link.sku().to_string()).await
 }
@@ -85,13 +85,13 @@ struct ReturnInput {
 }
 
 async fn give_back(context: Context, input: ReturnInput) -> Result<Output> {
-    let order = parse_order_number(&input.order_url, &context.settings)?;
-    let media_ids = parse_media_ids(input.evidence_media_ids)?;
+    let goods = goods(&context, &input.order_url, input.product_title, input.evidence_media_ids)?;
+    let order = goods.order.clone();
     let act = Act::Return {
-        goods: Goods { order: order.clone(), title: input.product_title, media_ids },
+        goods,
         quantity: input.quantity.unwrap_or(1),
         reason: required_text("reason", &input.reason)?,
-        comment: optional_text(input.comment.as_deref()),
+        comment: optional_text(input.comment),
     };
     prepare(&context, input.profile_id, act, order).await
 }
@@ -118,14 +118,14 @@ struct ReviewInput {
 }
 
 async fn review(context: Context, input: ReviewInput) -> Result<Output> {
-    let order = parse_order_number(&input.order_url, &context.settings)?;
-    let media_ids = parse_media_ids(input.media_ids)?;
+    let goods = goods(&context, &input.order_url, input.product_title, input.media_ids)?;
+    let order = goods.order.clone();
     let act = Act::Review {
-        goods: Goods { order: order.clone(), title: input.product_title, media_ids },
+        goods,
         stars: input.stars,
         text: required_text("text", &input.text)?,
-        pros: optional_text(input.pros.as_deref()),
-        cons: optional_text(input.cons.as_deref()),
+        pros: optional_text(input.pros),
+        cons: optional_text(input.cons),
     };
     prepare(&context, input.profile_id, act, order).await
 }
@@ -143,62 +143,45 @@ struct CancelInput {
 }
 
 async fn cancel(context: Context, input: CancelInput) -> Result<Output> {
-    let order = parse_whole_order_number(&input.order_url, &context.settings)?;
-    let reason = optional_text(input.reason.as_deref());
-    prepare(&context, input.profile_id, Act::Cancel { order: order.clone(), reason }, order).await
+    let OrderReference { order, parcel } = parse_order(&input.order_url, &context.settings)?;
+    // A parcel must not widen into its order.
+    if parcel.is_some() {
+        return Err(Code::INVALID_REQUEST.because(format!(
+            "This names one parcel of order {order}, and only a whole order can be cancelled here. \
+             Nothing was prepared. The owner can cancel that parcel in the Chrome window."
+        )));
+    }
+    let act = Act::Cancel { order: order.to_string(), reason: optional_text(input.reason) };
+    prepare(&context, input.profile_id, act, order.to_string()).await
 }
 
-pub type Output = prepare::Output<Preview>;
-
-/// What the worker keeps with a plan.
-#[derive(Serialize, Deserialize)]
-pub struct Record {
-    pub act: Act,
-    /// As the agent was shown it.
-    pub preview: Value,
-}
+type Output = prepare::Output<Preview>;
 
 /// `target` is the SKU or the order that the act is about.
-pub async fn prepare(
+async fn prepare(
     context: &Context,
     profile: Option<ProfileId>,
     act: Act,
     target: String,
 ) -> Result<Output> {
     let asked = serde_json::to_value(&act).map_err(Failure::internal)?;
-    let is_twin = Box::new(move |plan: &Plan| plan.worker_data["act"] == asked);
-    let request = Request { action: act.action(), targets: vec![target], is_twin };
-    let work = move |visit| async move { make_plan(&visit, act).await };
-    prepare::run(context, profile, request, work)
-        .await
-        .inspect(|it| report::judge_last_read(it.has_gaps(|preview| &preview.finishing)))
+    let is_twin = move |plan: &Plan| plan.worker_data["act"] == asked;
+    let about = (act.action(), vec![target]);
+    let output = prepare::run(context, profile, about, is_twin, |it| make_plan(it, act)).await?;
+    report::judge_last_read(output.has_gaps);
+    Ok(output)
 }
 
-async fn make_plan(visit: &Visit, act: Act) -> Result<Output> {
-    let (ready, facts) = match flow::enter(visit, &act).await {
+async fn make_plan(visit: Visit, act: Act) -> Result<Output> {
+    let (ready, facts) = match flow::enter(&visit, &act).await {
         Ok(entered) => entered,
-        Err(Stop::Incomplete(gap)) => return Ok(incomplete_reply(act.action(), gap)),
-        Err(Stop::Failed(failure)) => return Err(failure),
+        Err(stop) => return Output::stopped(act.action(), stop, None),
     };
-    let (pictures, offer) = (ready.pictures(visit, &act).await?, ready.offer);
-    let preview = Preview::of(&offer, &facts, &act);
-    let record =
-        Record { act, preview: serde_json::to_value(&preview).map_err(Failure::internal)? };
-    let mut stored = prepare::store(visit, facts, record, pictures).await?;
-    stored.warnings.extend(offer.warnings);
-    let output = Output::prepared(visit, stored, preview);
+    let (pictures, offer) = (ready.pictures(&visit, &act).await?, ready.offer);
+    let preview = Preview::of(&offer, &act);
+    let mut output = Output::store(&visit, facts, Record { act }, preview, pictures).await?;
+    output.warnings.extend(offer.warnings);
     Ok(Output { available_choices: Some(offer.choices), ..output })
-}
-
-fn incomplete_reply(
-    action: Action,
-    Incomplete { missing, reason, choices, .. }: Incomplete,
-) -> Output {
-    let instruction = format!("{reason} No plan was made and nothing was pressed.");
-    Output {
-        available_choices: Some(choices),
-        ..Output::incomplete(action, vec![missing], instruction)
-    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -232,12 +215,10 @@ struct Asked {
 }
 
 impl Preview {
-    pub fn of(offer: &Offer, facts: &Facts, act: &Act) -> Self {
+    fn of(offer: &Offer, act: &Act) -> Self {
         let mut requested = Asked::default();
         match act {
-            Act::Discount { price, .. } => {
-                requested.requested_price_rub = price.map(Money::major);
-            }
+            Act::Discount { price, .. } => requested.requested_price_rub = price.map(Money::major),
             Act::Return { quantity, reason, .. } => {
                 (requested.quantity, requested.reason) = (Some(*quantity), Some(reason.clone()));
             }
@@ -248,8 +229,8 @@ impl Preview {
             target_url: offer.url.to_string(),
             order_number: offer.order_number.clone(),
             product_title: only(&offer.items).map(|item| item.title.clone()),
-            items: offer.items.iter().map(ShownItem::from).collect(),
-            finishing: Finishing::of(facts),
+            items: offer.items.iter().cloned().map(ShownItem::from).collect(),
+            finishing: Finishing::leaving(&offer.owner_steps),
             requested,
             terms: offer.terms.iter().map(|it| format!("{}: {}", it.name, it.value)).collect(),
             fields: offer.fields.clone(),
@@ -257,56 +238,31 @@ impl Preview {
     }
 }
 
-/// The order's number. For an act on one product, which is named as well, a parcel's number is as good
-/// as its order's.
-pub fn parse_order_number(given: &str, settings: &Settings) -> Result<String> {
-    parse_reference(given, settings).map(|named| named.order.to_string())
+/// The product is named as well, so a parcel's number is as good as its order's. Each picture counts once.
+fn goods(context: &Context, order: &str, title: String, ids: Option<Vec<String>>) -> Result<Goods> {
+    let order = parse_order(order, &context.settings)?.order.to_string();
+    let ids: Vec<MediaId> = ids.into_iter().flatten().map(|id| id.parse()).try_collect()?;
+    Ok(Goods { order, title, media_ids: ids.iter().map(ToString::to_string).unique().collect() })
 }
 
-/// The order's number for an act on a whole order, into which a parcel must not widen.
-pub fn parse_whole_order_number(given: &str, settings: &Settings) -> Result<String> {
-    match parse_reference(given, settings)? {
-        OrderReference { order, parcel: None } => Ok(order.to_string()),
-        OrderReference { order, parcel: Some(_) } => Err(Code::INVALID_REQUEST.because(format!(
-            "This names one parcel of order {order}, and only a whole order can be cancelled here. \
-             Nothing was prepared. The owner can cancel that parcel in the Chrome window."
-        ))),
-    }
-}
-
-fn parse_reference(given: &str, settings: &Settings) -> Result<OrderReference> {
+fn parse_order(given: &str, settings: &Settings) -> Result<OrderReference> {
+    let problem = "This is not an Ozon order. Give a detailUrl or an orderNumber from ozon_orders, like \
+                   https://www.ozon.ru/my/orderdetails/?order=12345678-0001.";
     OrderNumber::given(given, &*Pack::load(settings)?, &OzonSettings::of(settings).origin)
-        .ok_or_else(|| {
-            INVALID_URL.because(
-            "This is not an Ozon order. Give a detailUrl or an orderNumber from ozon_orders, like \
-             https://www.ozon.ru/my/orderdetails/?order=12345678-0001.",
-        )
-        })
+        .ok_or_else(|| INVALID_URL.because(problem))
 }
 
 /// The text without what a screen would not show, so that the owner reads the very text that is sent.
-pub fn optional_text(given: Option<&str>) -> Option<String> {
-    let lines: Vec<String> = given?.lines().map(text::clean).collect();
-    Some(lines.join("\n").trim().to_owned()).filter(|text| !text.is_empty())
+fn optional_text(given: Option<impl AsRef<str>>) -> Option<String> {
+    let lines = given?.as_ref().lines().map(text::clean).join("\n");
+    Some(lines.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-pub fn required_text(argument: &str, given: &str) -> Result<String> {
+fn required_text(argument: &str, given: &str) -> Result<String> {
     optional_text(Some(given)).ok_or_else(|| {
         Code::INVALID_REQUEST
             .because(format!("Invalid argument `{argument}`: it has no visible characters."))
     })
-}
-
-/// The ids, with each picture once.
-pub fn parse_media_ids(given: Option<Vec<String>>) -> Result<Vec<String>> {
-    let mut ids = Vec::new();
-    for id in given.into_iter().flatten() {
-        let id = id.parse::<MediaId>()?.to_string();
-        if !ids.contains(&id) {
-            ids.push(id);
-        }
-    }
-    Ok(ids)
 }
 
 #[cfg(test)]

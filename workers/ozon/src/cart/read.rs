@@ -6,9 +6,8 @@ mod lines;
 use browser::Node;
 use domain::Money;
 use itertools::Itertools;
-use url::Url;
 
-pub use self::lines::CartLine;
+pub use self::lines::{CartLine, LineFacts};
 use crate::account::read::sums::{self, Amount, Summary};
 use crate::account::read::{FollowedLink, PageView, Phrase, PhraseId};
 use crate::link::Sku;
@@ -20,7 +19,7 @@ use crate::page::{Document, Gaps};
 pub struct Cart {
     pub lines: Vec<CartLine>,
     /// The rows whose product the page does not name.
-    pub unnamed: Vec<CartLine<()>>,
+    pub unnamed: Vec<LineFacts>,
     /// Of the ticked lines.
     pub total: Option<Money>,
     /// Whether it was read to its end, old lines included, and nothing on the page speaks of more.
@@ -32,11 +31,9 @@ pub struct Cart {
 
 /// One load of the cart, or of its old lines.
 pub struct Part {
-    pub lines: Vec<CartLine>,
-    pub unnamed: Vec<CartLine<()>>,
+    pub cart: Cart,
     /// The titles of the unnamed rows.
     pub unlinked: Vec<PhraseId>,
-    pub total: Option<Money>,
     pub count: Count,
     pub next_links: Vec<String>,
     pub offers_more: bool,
@@ -44,7 +41,6 @@ pub struct Part {
     /// Whether every line has its row.
     pub is_drawn: bool,
     pub is_empty: bool,
-    pub gaps: Gaps,
 }
 
 /// What the page says of the size of a list. Nobody knows whether it counts sold-out lines, or
@@ -117,37 +113,31 @@ impl Part {
             None
         } else {
             let labels = [&pack.sum_label, &pack.total_label];
-            let summary =
-                Summary::outside(&view, &blocks).within(document.widget(&pack.total_widget));
+            let summary = Summary::outside(&view, &blocks, document.widget(&pack.total_widget));
             summary.total(document, (stated, of_lines), &labels, &mut gaps)
         };
         let says_empty = document.widget(&pack.empty_widget).is_some()
             || view.phrases.iter().any(|phrase| pack.empty.is_match(&phrase.text));
-        let path = document.snapshot.url.path();
+        let (url, path) = (&document.snapshot.url, document.snapshot.url.path());
         let mut part = Self {
-            lines: Vec::new(),
-            unnamed: Vec::new(),
+            cart: Cart { total, gaps, ..Cart::default() },
             unlinked: Vec::new(),
-            total,
             count: Count::read(&view),
             next_links: view.next_parts(if path.starts_with('/') { path } else { &pack.route }),
             offers_more: view.more().next().is_some(),
             old: OldLines::read(&view, &blocks).filter(|_| !path.starts_with(&pack.old_route)),
             is_drawn: blocks.len() == read.len(),
             is_empty: says_empty && read.is_empty(),
-            gaps,
         };
-        for lines::Read { mut line, first_price, spot, .. } in read {
+        for lines::Read { sku, mut line, first_price, spot, .. } in read {
             // The first of a row's several prices is the line's if those of all rows make the total.
             line.price =
                 line.price.or(first_price.filter(|_| total.is_some() && total == of_lines));
-            match line.sku.take() {
-                Some(sku) if part.lines.iter().any(|it| it.sku == sku) => {
-                    part.gaps.conflict("items");
-                }
-                Some(sku) => part.lines.push(line.of(sku)),
+            match sku {
+                Some(sku) if part.cart.line(&sku).is_some() => part.cart.gaps.conflict("items"),
+                Some(sku) => part.cart.lines.push(CartLine { sku, page: url.clone(), facts: line }),
                 None => {
-                    part.unnamed.push(line.of(()));
+                    part.cart.unnamed.push(line);
                     part.unlinked.extend(spot);
                 }
             }
@@ -156,7 +146,7 @@ impl Part {
     }
 
     pub fn rows(&self) -> usize {
-        self.lines.len() + self.unnamed.len()
+        self.cart.lines.len() + self.cart.unnamed.len()
     }
 }
 
@@ -206,9 +196,9 @@ impl OldLines {
 
 impl Cart {
     /// What a single load proves.
-    pub fn of_page(part: Part) -> Self {
-        let is_counted = part.is_empty || part.count.agrees_with(&part.lines) == Some(true);
-        let is_counted = is_counted && part.unnamed.is_empty() && part.old.is_none();
+    pub fn of_page(Part { cart: part, count, old, is_empty, .. }: Part) -> Self {
+        let is_counted = is_empty || count.agrees_with(&part.lines) == Some(true);
+        let is_counted = is_counted && part.unnamed.is_empty() && old.is_none();
         let mut cart =
             Self { total: part.total, is_whole: is_counted, is_counted, ..Self::default() };
         cart.add(part);
@@ -216,8 +206,7 @@ impl Cart {
     }
 
     /// Takes in the lines that it lacks. A row without a SKU may be a line of another part.
-    pub fn add(&mut self, part: Part) {
-        let Part { lines, unnamed, mut gaps, .. } = part;
+    pub fn add(&mut self, Self { lines, unnamed, mut gaps, .. }: Self) {
         if self.total.is_some() {
             gaps.missing.retain(|field| *field != "total");
         }
@@ -239,7 +228,8 @@ impl Cart {
 
     /// The block that draws this SKU's line and no other, on any snapshot of the page that has it.
     pub fn row<'a>(&self, document: &Document<'a>, sku: &Sku) -> Option<Node<'a>> {
-        let here = |line: &&CartLine| is_same_page(&line.page, &document.snapshot.url);
+        let url = &document.snapshot.url;
+        let here = |it: &&CartLine| (it.page.path(), it.page.query()) == (url.path(), url.query());
         let lines: Vec<_> = self.lines.iter().filter(here).cloned().collect();
         let index = lines.iter().position(|line| line.sku == *sku)?;
         pair_rows(document, &PageView::new(document, &[]), &lines).0[index]
@@ -249,10 +239,6 @@ impl Cart {
     pub fn wording(document: &Document<'_>) -> Vec<String> {
         PageView::new(document, &[]).phrases.into_iter().map(|phrase| phrase.text).collect()
     }
-}
-
-fn is_same_page(one: &Url, other: &Url) -> bool {
-    (one.path(), one.query()) == (other.path(), other.query())
 }
 
 /// The row of each line, found by its link or else by its title, and the rows that are left.

@@ -1,18 +1,17 @@
 //! `ozon_cart`, `ozon_cart_add` and `ozon_cart_update`.
 
-use std::collections::BTreeSet;
-
 use domain::{Code, Coverage, ProfileId, Result, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::{Context, Effect, Levers, Tool};
 use url::Url;
 
-use super::flow::{self, OpenCart};
-use super::read::{Cart, CartLine};
+use super::flow;
+use super::read::{Cart, LineFacts};
 use crate::account::change::{self, Arguments, Report, VerifyingCall};
 use crate::account::profile;
 use crate::account::screen::{SaveFlag, Screen};
+use crate::account::tools::ProfileInput;
 use crate::link::{ProductLink, Sku};
 use crate::page::reply::{self, Price, PriceOzonCard};
 use crate::page::{MAIN_TAB, Visit};
@@ -44,12 +43,6 @@ pub fn update_tool() -> Tool {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Input {
-    profile_id: Option<ProfileId>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct AddInput {
     #[schemars(length(max = 3000))]
     url: String,
@@ -71,7 +64,7 @@ struct UpdateInput {
     profile_id: Option<ProfileId>,
 }
 
-async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
+async fn read(context: Context, input: ProfileInput) -> Result<Repaired<Output>> {
     let id = profile::choose(&context.profiles, input.profile_id)?;
     Visit::run(&context, &id, |visit| async move {
         let screen = Screen::new(&visit, MAIN_TAB, SaveFlag::default()).await?;
@@ -84,69 +77,49 @@ async fn read(context: Context, input: Input) -> Result<Repaired<Output>> {
 }
 
 async fn add(context: Context, input: AddInput) -> Result<Changed> {
-    let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
-    let quantity = input.quantity.unwrap_or(1);
-    let requested = Requested::new(&link, Some(quantity), None);
-    if input.apply != Some(true) {
-        return Ok(Changed::new(requested, Report::preview("cart_add"), None));
-    }
-    let work = move |visit: Visit, save_flag| async move {
-        let screen = Screen::new(&visit, MAIN_TAB, save_flag).await?;
-        let shown = flow::add(&screen, &link, quantity).await?;
-        Ok(shown.cart.line(link.sku()).map(|line| Item::new(line, Some(&line.sku), visit.origin())))
-    };
-    let (report, seen) =
-        change::apply(&context, "cart_add", reconcile(input.profile_id), work).await?;
-    Ok(Changed::new(requested, report, seen.flatten()))
+    let AddInput { url, quantity, apply, profile_id } = input;
+    let quantity = quantity.or(Some(1));
+    change(&context, true, UpdateInput { url, quantity, selected: None, apply, profile_id }).await
 }
 
 async fn update(context: Context, input: UpdateInput) -> Result<Changed> {
-    let UpdateInput { quantity, selected, .. } = input;
-    if matches!((quantity, selected), (None, None) | (Some(0), Some(_))) {
+    if matches!((input.quantity, input.selected), (None, None) | (Some(0), Some(_))) {
         return Err(Code::INVALID_REQUEST.because(
             "Give `quantity`, `selected` or both; with quantity 0, leave `selected` out.",
         ));
     }
-    let link = product_link(&context, input.profile_id.as_ref(), &input.url).await?;
-    let requested = Requested::new(&link, quantity, selected);
-    if input.apply != Some(true) {
-        return Ok(Changed::new(requested, Report::preview("cart_update"), None));
-    }
+    change(&context, false, input).await
+}
+
+/// With `adds`, a product that the cart lacks is put there.
+async fn change(context: &Context, adds: bool, input: UpdateInput) -> Result<Changed> {
+    let UpdateInput { url, quantity, selected, apply, profile_id } = input;
+    let link = product_link(context, profile_id.as_ref(), &url).await?;
+    let requested = Requested { url: link.url().to_string(), quantity, selected };
     let work = move |visit: Visit, save_flag| async move {
         let (screen, sku) = (Screen::new(&visit, MAIN_TAB, save_flag).await?, link.sku());
         let mut shown = flow::open(&screen).await?;
+        if adds && shown.cart.line(sku).is_none() {
+            shown = flow::add(&screen, &shown, &link).await?;
+        }
         shown = match quantity {
             Some(0) => flow::remove(&screen, shown, sku).await?,
             Some(quantity) => flow::set_quantity(&screen, shown, sku, quantity).await?,
             None => shown,
         };
         if let Some(is_selected) = selected {
-            shown = select(&screen, shown, sku, is_selected).await?;
+            shown = flow::select(&screen, shown, sku, is_selected).await?;
         }
-        Ok(shown.cart.line(sku).map(|line| Item::new(line, Some(&line.sku), visit.origin())))
+        Ok(shown.cart.line(sku).map(|line| Item::new(line, Some(sku), visit.origin())))
     };
-    let (report, seen) =
-        change::apply(&context, "cart_update", reconcile(input.profile_id), work).await?;
-    Ok(Changed::new(requested, report, seen.flatten()))
-}
-
-async fn select(
-    screen: &Screen<'_>,
-    shown: OpenCart,
-    sku: &Sku,
-    is_selected: bool,
-) -> Result<OpenCart> {
-    flow::line_of(&shown.cart, sku)?;
-    let is_wanted = |line: &&CartLine| {
-        if line.sku == *sku { is_selected } else { line.is_selected == Some(true) }
+    let action = if adds { "cart_add" } else { "cart_update" };
+    let (report, seen) = if apply == Some(true) {
+        let arguments = Arguments { profile_id, ..Arguments::default() };
+        change::apply(context, action, VerifyingCall { tool: "ozon_cart", arguments }, work).await?
+    } else {
+        (Report::preview(action), None)
     };
-    let wanted: BTreeSet<Sku> =
-        shown.cart.lines.iter().filter(is_wanted).map(|line| line.sku.clone()).collect();
-    flow::tick_exactly(screen, shown, &wanted).await
-}
-
-fn reconcile(profile_id: Option<ProfileId>) -> VerifyingCall {
-    VerifyingCall { tool: "ozon_cart", arguments: Arguments { profile_id, ..Arguments::default() } }
+    Ok(Changed { report, target: "cart", requested, evidence: seen.flatten() })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -174,8 +147,7 @@ impl Output {
             gaps.expect("priceOzonCard", item.price_ozon_card.amount);
             gaps.expect("deliveryLabel", item.delivery_label.as_ref());
         }
-        let missing = gaps.missing.into_iter().map(str::to_owned).collect();
-        let coverage = Coverage::new(items.len(), !cart.is_counted, missing);
+        let coverage = gaps.coverage(items.len(), !cart.is_counted);
         Self {
             total: cart.total.map(Price::from),
             coverage: Coverage { total_count: cart.is_counted.then_some(items.len()), ..coverage },
@@ -201,7 +173,7 @@ struct Item {
 }
 
 impl Item {
-    fn new<Id>(line: &CartLine<Id>, sku: Option<&Sku>, origin: &Url) -> Self {
+    fn new(line: &LineFacts, sku: Option<&Sku>, origin: &Url) -> Self {
         Self {
             sku: sku.cloned(),
             title: line.title.clone(),
@@ -225,12 +197,6 @@ struct Changed {
     evidence: Option<Item>,
 }
 
-impl Changed {
-    fn new(requested: Requested, report: Report, evidence: Option<Item>) -> Self {
-        Self { report, target: "cart", requested, evidence }
-    }
-}
-
 #[derive(Serialize, JsonSchema)]
 struct Requested {
     url: String,
@@ -238,10 +204,4 @@ struct Requested {
     quantity: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     selected: Option<bool>,
-}
-
-impl Requested {
-    fn new(link: &ProductLink, quantity: Option<u32>, selected: Option<bool>) -> Self {
-        Self { url: link.url().to_string(), quantity, selected }
-    }
 }

@@ -14,7 +14,6 @@ mod goods;
 mod halt;
 mod journal;
 mod offer;
-mod parcels;
 pub mod put_back;
 pub mod reconcile;
 mod steps;
@@ -22,25 +21,24 @@ mod steps;
 use std::collections::BTreeSet;
 
 use browser::{Node, Page, Snapshot};
-use domain::{AccountId, Code, Money, Result};
+use domain::{Code, Money, Result};
 use gate::{Facts, Mark, OwnerStep, Picture, Plan};
 use serde::{Deserialize, Serialize};
 
-pub use self::confirm::OrdersAtPrepare;
 use self::destination::words;
-pub use self::goods::Article;
+pub use self::goods::{Coupon, Line};
 use self::journal::{Choices, Journal};
-pub use self::offer::{Line, Offer, Parcel};
-pub use self::parcels::ParcelItem;
+pub use self::offer::{Offer, Parcel};
 use self::steps::CheckoutTab;
 use super::read::{self, Checkout, Layout};
 use crate::page::visit::was_made;
 use crate::page::{Document, Visit};
-use crate::plan::flow::Stop;
+use crate::plan::prepare::Stop;
 use crate::repair::flow::PageKind;
 use crate::repair::read::Field;
+use crate::settings::DeliveryChoice::{Courier, Pickup};
 use crate::settings::{DeliveryChoice, PaymentChoice, Preferences};
-use crate::{orders, plan, repair};
+use crate::{orders, repair};
 
 pub const CHECKOUT_TAB: &str = "checkout";
 
@@ -72,6 +70,17 @@ pub struct PreparedCheckout {
     chosen: Choices,
 }
 
+/// One run from the goods to their checkout.
+struct Run<'a> {
+    visit: &'a Visit,
+    request: &'a OrderRequest,
+    stage: Stage<'a>,
+    left: LeftToOwner,
+    journal: Journal<'a>,
+    offer: Offer,
+    prepared: PreparedCheckout,
+}
+
 /// What is left to the owner so far, and why.
 #[derive(Default)]
 struct LeftToOwner {
@@ -87,16 +96,20 @@ impl LeftToOwner {
     fn unless_unknown<T>(
         &mut self,
         step: OwnerStep,
-        outcome: Result<T, Stop>,
+        tried: Result<T, Stop>,
     ) -> Result<Option<T>, Stop> {
-        match outcome {
+        match tried {
             Err(Stop::Incomplete(incomplete)) if incomplete.is_unrecognised => {
-                self.undone.insert(step);
-                self.reasons.push(incomplete.reason);
+                self.give_up(step, incomplete.reason);
                 Ok(None)
             }
-            outcome => outcome.map(Some),
+            tried => tried.map(Some),
         }
+    }
+
+    fn give_up(&mut self, step: OwnerStep, reason: impl Into<String>) {
+        self.undone.insert(step);
+        self.reasons.push(reason.into());
     }
 
     fn doubt(&mut self, step: OwnerStep, reason: impl Into<String>) {
@@ -112,22 +125,18 @@ impl LeftToOwner {
 /// An offer and the page that shows it. The final button is in `snapshot`.
 pub struct Ready {
     pub offer: Offer,
-    pub account: AccountId,
+    /// `None` when the total is unread and the request sets no maximum.
+    pub facts: Option<Facts>,
     pub prepared: PreparedCheckout,
     pub page: Page,
     pub snapshot: Snapshot,
 }
 
 impl Ready {
-    /// `None` when the total is unread and the request sets no maximum.
-    pub fn facts(&self, request: &OrderRequest) -> Option<Facts> {
-        self.offer.facts(self.account.clone(), request)
-    }
-
-    /// The page, with each part outlined that was found.
+    /// The page, with each part outlined that was found. A window that cannot be drawn costs only this.
     pub async fn picture(&self, visit: &Visit) -> Option<Picture> {
-        let marks = self.marks(&Document::new(&self.snapshot, &visit.pack));
-        plan::flow::page_picture(&self.page, &marks).await
+        let marks = self.marks(&visit.document(&self.snapshot));
+        self.page.picture(&marks).await.ok()
     }
 
     fn marks<'a>(&self, document: &Document<'a>) -> Vec<(Mark, Node<'a>)> {
@@ -135,17 +144,12 @@ impl Ready {
         let layout = Layout::of(document);
         let first_button = || layout.summary?.visible(&document.pack.checkout.final_button).next();
         let button = read::final_button(document, &layout, &checkout.total).or_else(first_button);
-        let parts = [
-            (Mark::Total, Vec::from_iter(layout.total_row(checkout.total.amount))),
-            (Mark::Button, Vec::from_iter(button)),
-            (Mark::Payment, Vec::from_iter(layout.payment)),
-            (Mark::Address, layout.addresses),
-            (Mark::Goods, layout.parcels),
-        ];
-        parts
-            .into_iter()
-            .flat_map(|(mark, nodes)| nodes.into_iter().map(move |it| (mark, it)))
-            .collect()
+        let total = layout.total_row(checkout.total.amount);
+        let parts = [(Mark::Total, total), (Mark::Button, button), (Mark::Payment, layout.payment)];
+        let parts = parts.into_iter().filter_map(|(mark, node)| Some((mark, node?)));
+        let addresses = layout.addresses.into_iter().map(|node| (Mark::Address, node));
+        let parcels = layout.parcels.into_iter().map(|node| (Mark::Goods, node));
+        parts.chain(addresses).chain(parcels).collect()
     }
 }
 
@@ -156,57 +160,46 @@ pub async fn enter(visit: &Visit, request: &OrderRequest, stage: Stage<'_>) -> R
         left.undone.clone_from(&prepared.undone);
     }
     if matches!(stage, Stage::Prepare) && orders::flow::at_first(visit).await?.is_none() {
-        left.undone.insert(OwnerStep::PressButton);
-        left.reasons.push(
-            "The order list is not recognised, so an order made meanwhile would not show.".into(),
-        );
+        let reason = "The order list is not recognised, so an order made meanwhile would not show.";
+        left.give_up(OwnerStep::PressButton, reason);
     }
-    let mut journal = Journal::open(visit, stage).await?;
-    let (lines, mut tab, prepared) =
-        entry::open(visit, &request.goods, stage, &mut left, &mut journal).await?;
-    let mut offer = Offer { lines, ..Offer::default() };
-    if !left.has(OwnerStep::OpenCheckout) {
-        let mut chosen = None;
-        match stage {
-            Stage::Prepare => {
-                chosen = choosing::as_requested(&mut tab, request, &mut left, &mut journal).await?;
-            }
-            Stage::Confirm(prepared, _) => {
-                choosing::as_approved(&mut tab, &prepared.chosen, &mut journal).await?;
-            }
-            Stage::Look => {}
-        }
-        read_offer(&mut tab, &mut offer, (request, stage), &mut left).await?;
-        let address = offer.checkout.as_ref().and_then(|checkout| checkout.address.as_ref());
+    let journal = Journal::open(visit, stage).await?;
+    let (offer, prepared) = (Offer::default(), PreparedCheckout::default());
+    let mut run = Run { visit, request, stage, left, journal, offer, prepared };
+    let mut tab = entry::open(&mut run).await?;
+    if !run.left.has(OwnerStep::OpenCheckout) {
+        let chosen = choosing::choose(&mut run, &mut tab).await?;
+        read_offer(&mut run, &mut tab).await?;
+        let Offer { lines, total, checkout, .. } = &run.offer;
+        let address = checkout.as_ref().and_then(|checkout| checkout.address.as_ref());
         if let Some((chosen, address)) = chosen.zip(address) {
             chosen.check(address)?;
         }
-        let has_coupon = offer.lines.iter().any(|line| line.article.coupon.is_some());
-        if let Some(total) = offer.total.filter(|_| has_coupon) {
-            let prices = offer.lines.iter().map(|line| (line.article.price, line.quantity));
+        if let Some(total) = total.filter(|_| lines.iter().any(|line| line.coupon.is_some())) {
+            let prices = lines.iter().map(|line| (line.best_price, line.quantity));
             goods::check_coupon_total(total, prices)?;
         }
-        if !matches!(stage, Stage::Confirm(..)) && !tab.can_press_final().await? {
-            left.undone.insert(OwnerStep::PressButton);
-            left.reasons.push("Something covers the final button.".into());
+        if !matches!(stage, Stage::Confirm(..))
+            && let Some(button) = tab.final_button()
+            && !was_made(tab.page.check_clickable(button).await)?
+        {
+            run.left.give_up(OwnerStep::PressButton, "Something covers the final button.");
         }
     }
     let account = visit.account_on(&tab.snapshot).await?;
-    let chosen = choosing::outcome(&tab, &left, &journal);
-    let prepared =
-        PreparedCheckout { undone: left.undone.clone(), found: journal.found, chosen, ..prepared };
+    let chosen = choosing::outcome(&run, &tab);
+    let Run { left, journal, mut offer, prepared, .. } = run;
+    let (id, undone) = (tab.page.tab_id().to_owned(), left.undone.clone());
+    let prepared = PreparedCheckout { tab: id, undone, found: journal.found, chosen, ..prepared };
     offer.leave_to_owner(left);
-    Ok(Ready { offer, account, prepared, page: tab.page, snapshot: tab.snapshot })
+    let facts = offer.facts(account, request);
+    Ok(Ready { offer, facts, prepared, page: tab.page, snapshot: tab.snapshot })
 }
 
-async fn read_offer(
-    tab: &mut CheckoutTab<'_>,
-    offer: &mut Offer,
-    (request, stage): (&OrderRequest, Stage<'_>),
-    left: &mut LeftToOwner,
-) -> Result<(), Stop> {
-    let visit = tab.visit;
-    let before = tab.settled().await?;
+async fn read_offer(run: &mut Run<'_>, tab: &mut CheckoutTab<'_>) -> Result<(), Stop> {
+    let Run { visit, request, stage, ref mut left, ref mut offer, .. } = *run;
+    tab.glance_at(|checkout| checkout.gaps.missing.is_empty()).await?;
+    let before = tab.checkout().clone();
     let check_payment = |tab: &CheckoutTab<'_>, checkout: &Checkout, left: &LeftToOwner| {
         let is_ours = !left.has(OwnerStep::CheckPayment) && !matches!(stage, Stage::Look);
         if is_ours { tab.check_payment(checkout, request.payment) } else { Ok(()) }
@@ -214,7 +207,7 @@ async fn read_offer(
     if before.payment.as_ref().is_none_or(|payment| !payment.is_by_look) {
         check_payment(tab, &before, left)?;
     }
-    let titles: Vec<_> = offer.lines.iter().map(|line| line.article.title.as_str()).collect();
+    let titles: Vec<_> = offer.lines.iter().map(|line| line.title.as_str()).collect();
     let contents =
         if left.has(OwnerStep::CheckGoods) { None } else { tab.parcels(&titles).await? };
 
@@ -236,7 +229,7 @@ async fn read_offer(
     let choices = [OwnerStep::CheckGoods, OwnerStep::CheckDelivery, OwnerStep::CheckPayment];
     offer.total = checkout.total.amount.filter(|_| !choices.into_iter().any(|step| left.has(step)));
     if !left.has(OwnerStep::CheckGoods) {
-        parcels::unpack(offer, contents.as_deref(), &checkout, left)?;
+        offer::unpack(offer, contents.as_deref(), &checkout, left)?;
     }
     if left.has(OwnerStep::CheckDelivery) {
         checkout.address = None;
@@ -247,16 +240,12 @@ async fn read_offer(
         checkout.payment = None;
     }
     check_payment(tab, &checkout, left)?;
+    let is_undated = checkout.gaps.missing.contains(&"deliveryDate");
     for (field, is_unread, step, what) in [
         (Field::Total, offer.total.is_none(), OwnerStep::CheckTotal, "The total"),
         (Field::Payment, checkout.payment.is_none(), OwnerStep::CheckPayment, "The payment"),
         (Field::Address, checkout.address.is_none(), OwnerStep::CheckDelivery, "The address"),
-        (
-            Field::Arrival,
-            checkout.gaps.missing.contains(&"deliveryDate"),
-            OwnerStep::CheckDelivery,
-            "The day of delivery",
-        ),
+        (Field::Arrival, is_undated, OwnerStep::CheckDelivery, "The day of delivery"),
     ] {
         if is_unread {
             left.doubt(step, format!("{what} could not be read."));
@@ -271,14 +260,6 @@ async fn read_offer(
     offer.address = address.map(|it| it.place.clone());
     offer.checkout = Some(checkout);
     Ok(())
-}
-
-impl CheckoutTab<'_> {
-    /// True also when no button is known, since there is then none to press.
-    async fn can_press_final(&self) -> Result<bool, Stop> {
-        let Some(button) = self.final_button() else { return Ok(true) };
-        Ok(was_made(self.page.check_clickable(button).await)?)
-    }
 }
 
 /// What the caller asked for, with the owner's preferences where the call did not say. It is stored
@@ -322,48 +303,42 @@ impl Destination {
         courier_address: Option<String>,
         preferences: &Preferences,
     ) -> Result<Option<Self>> {
-        use DeliveryChoice::{Courier, Pickup};
         let refuse = |problem: &str| Err(Code::INVALID_REQUEST.because(problem));
         let named = match (pickup_point, courier_address, method) {
-            (Some(name), None, None | Some(Pickup)) => Some((Pickup, name)),
-            (None, Some(name), None | Some(Courier)) => Some((Courier, name)),
-            (None, None, _) => None,
+            (name @ Some(_), None, None | Some(Pickup)) => Self { method: Pickup, name },
+            (None, name @ Some(_), None | Some(Courier)) => Self { method: Courier, name },
+            (None, None, _) => return Ok(Self::preferred(method, preferences)),
             _ => {
                 return refuse(
                     "Invalid arguments: `pickupPoint` goes with pickup and `courierAddress` with courier. Give one.",
                 );
             }
         };
-        if let Some((method, name)) = named {
-            let destination = Self { method, name: Some(name) };
-            if destination.name.as_deref().is_some_and(|name| words(name).is_empty()) {
-                let argument = destination.argument();
-                return refuse(&format!("Invalid argument `{argument}`: it names no address."));
-            }
-            return Ok(Some(destination));
+        if named.name.as_deref().is_some_and(|name| words(name).is_empty()) {
+            let argument = named.argument();
+            return refuse(&format!("Invalid argument `{argument}`: it names no address."));
         }
+        Ok(Some(named))
+    }
+
+    fn preferred(method: Option<DeliveryChoice>, preferences: &Preferences) -> Option<Self> {
         let preferred = |method| match method {
             Pickup => preferences.pickup_point.clone(),
             Courier => preferences.courier_address.clone(),
         };
         let implied = || [Pickup, Courier].into_iter().find(|method| preferred(*method).is_some());
-        let method = method.or(preferences.delivery_method).or_else(implied);
-        Ok(method.map(|method| Self { method, name: preferred(method) }))
+        let method = method.or(preferences.delivery_method).or_else(implied)?;
+        Some(Self { method, name: preferred(method) })
     }
 
     /// The argument that names one.
     pub fn argument(&self) -> &'static str {
-        match self.method {
-            DeliveryChoice::Pickup => "pickupPoint",
-            DeliveryChoice::Courier => "courierAddress",
-        }
+        if self.method == Pickup { "pickupPoint" } else { "courierAddress" }
     }
 }
 
 #[cfg(test)]
 mod tests {
-
-    use DeliveryChoice::{Courier, Pickup};
 
     use super::*;
 

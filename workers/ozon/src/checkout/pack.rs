@@ -1,7 +1,5 @@
 //! The checkout page.
 
-use std::time::Duration;
-
 use browser::{Control, Pattern, Selector};
 use serde::Deserialize;
 
@@ -12,7 +10,7 @@ pub struct Checkout {
     pub buy_now: Control,
     pub may_buy: Pattern,
     pub from_cart: Control,
-    handlers_ms: u32,
+    pub handlers_ms: u32,
     pub notice: Selector,
     /// Holds no part of the checkout.
     pub outside: Selector,
@@ -25,13 +23,6 @@ pub struct Checkout {
     pub address: Address,
     pub address_book: AddressBook,
     pub parcel: Parcel,
-}
-
-impl Checkout {
-    /// How long a drawn control may take to get its handler.
-    pub fn handlers_time(&self) -> Duration {
-        Duration::from_millis(self.handlers_ms.into())
-    }
 }
 
 /// What a page can show once an order has been sent.

@@ -2,23 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use domain::{Code, Coverage, Currency, Failure, Major, Money, ProfileId, Result};
+use domain::{Code, Coverage, Currency, Major, Money, ProfileId, Result};
 use gate::{Action, Plan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tool::{Context, Effect, Tool};
 
+use super::flow::confirm::{OrdersAtPrepare, Record};
 use super::flow::{
-    self, Article, Destination, Goods, Line, Offer, OrderRequest, OrdersAtPrepare, ParcelItem,
-    PreparedCheckout, Stage, put_back,
+    self, Coupon, Destination, Goods, Line, Offer, OrderRequest, Parcel, Stage, put_back,
 };
 use super::read::Checkout;
 use crate::page::read::date;
 use crate::page::reply::given_roubles;
 use crate::page::{Document, Visit};
-use crate::plan::flow::{Incomplete, Stop};
-use crate::plan::prepare::{self, Finishing, Request, ShownItem};
+use crate::plan::prepare::{self, Finishing, ShownItem, Stop};
 use crate::product::flow::product_link;
 use crate::product::read::DeliveryMethod;
 use crate::repair;
@@ -60,19 +58,6 @@ struct Input {
     profile_id: Option<ProfileId>,
 }
 
-/// What the worker keeps with a plan.
-#[derive(Serialize, Deserialize)]
-pub struct Record {
-    #[serde(rename = "wish")]
-    pub request: OrderRequest,
-    #[serde(rename = "footprint")]
-    pub prepared: PreparedCheckout,
-    #[serde(default)]
-    pub before: OrdersAtPrepare,
-    /// As the agent was shown it.
-    pub preview: Value,
-}
-
 async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
     let max_total = given_roubles("maxTotalRub", input.max_total_rub)?;
     let preferences = &OzonSettings::of(&context.settings).preferences;
@@ -83,16 +68,11 @@ async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
         preferences,
     )?;
     let (goods, skus) = goods(&context, &input).await?;
-    let request = OrderRequest {
-        goods,
-        payment: input.payment.or(preferences.payment),
-        destination,
-        max_total,
-    };
+    let payment = input.payment.or(preferences.payment);
+    let request = OrderRequest { goods, payment, destination, max_total };
     let asked = request.clone();
-    let is_twin = Box::new(move |plan: &Plan| {
-        Record::deserialize(&plan.worker_data).is_ok_and(|it| it.request == asked)
-    });
+    let is_twin =
+        move |plan: &Plan| prepare::record(plan).is_ok_and(|it: Record| it.request == asked);
     let work = move |visit| async move {
         repair::flow::allow(&visit);
         let (mut output, warnings) =
@@ -100,10 +80,9 @@ async fn run(context: Context, input: Input) -> Result<Repaired<Output>> {
         output.warnings.extend(warnings);
         Ok(repair::flow::report(&visit, output))
     };
-    let plan = Request { action: Action::Checkout, targets: skus, is_twin };
-    prepare::run(&context, input.profile_id, plan, work)
+    prepare::run(&context, input.profile_id, (Action::Checkout, skus), is_twin, work)
         .await
-        .inspect(|it| it.judge(it.reply.has_gaps(|preview| &preview.finishing)))
+        .inspect(|it| it.judge(it.reply.has_gaps))
 }
 
 /// The goods that the call names, with their SKUs.
@@ -120,8 +99,8 @@ async fn goods(context: &Context, input: &Input) -> Result<(Goods, Vec<String>)>
             let (mut urls, mut skus) = (Vec::new(), BTreeSet::new());
             for text in texts {
                 let link = product_link(context, profile, text).await?;
-                if !skus.insert(link.sku().to_string()) {
-                    let sku = link.sku();
+                let sku = link.sku();
+                if !skus.insert(sku.to_string()) {
                     return refuse(&format!(
                         "Invalid argument `fromCart`: it names SKU {sku} twice."
                     ));
@@ -140,22 +119,18 @@ async fn goods(context: &Context, input: &Input) -> Result<(Goods, Vec<String>)>
 async fn make_plan(visit: &Visit, request: OrderRequest) -> Result<Output> {
     let ready = match flow::enter(visit, &request, Stage::Prepare).await {
         Ok(ready) => ready,
-        Err(Stop::Incomplete(incomplete)) => return Ok(incomplete_reply(incomplete)),
-        Err(Stop::Failed(failure)) => return Err(failure),
+        Err(stop) => return Output::stopped(Action::Checkout, stop, None),
     };
     let (offer, preview) = (&ready.offer, Preview::of(&ready.offer, &request));
     let refuse = |reason: String, preview| {
-        Ok(Output {
-            preview: Some(preview),
-            ..incomplete_reply(Incomplete::new("maxTotalRub", reason))
-        })
+        Output::stopped(Action::Checkout, Stop::incomplete("maxTotalRub", reason), Some(preview))
     };
-    if let Some((total, most)) =
-        offer.total.zip(request.max_total).filter(|(it, most)| it.minor > most.minor)
+    if let Some((total, most)) = offer.total.zip(request.max_total)
+        && total.minor > most.minor
     {
         return refuse(format!("The total of {total} is over the maximum of {most}."), preview);
     }
-    let Some(facts) = ready.facts(&request) else {
+    let Some(facts) = ready.facts.clone() else {
         let reason = format!(
             "{} Call again with maxTotalRub, the most that the owner would pay: they then approve \
              that amount and finish the order themselves.",
@@ -164,29 +139,16 @@ async fn make_plan(visit: &Visit, request: OrderRequest) -> Result<Output> {
         return refuse(reason, preview);
     };
     let pictures = Vec::from_iter(ready.picture(visit).await);
-    let record = Record {
-        request,
-        prepared: ready.prepared.clone(),
-        before: OrdersAtPrepare::of(visit, &ready).await?,
-        preview: serde_json::to_value(&preview).map_err(Failure::internal)?,
-    };
-    let mut stored = prepare::store(visit, facts, record, pictures).await?;
+    let before = OrdersAtPrepare::of(visit, &ready).await?;
+    let record = Record { request, prepared: ready.prepared, before };
+    let mut output = Output::store(visit, facts, record, preview, pictures).await?;
     if offer.checkout.as_ref().is_some_and(|checkout| checkout.is_credit) {
-        stored.warnings.push(
-            "This is credit. Show the owner paymentTerms, which are only what the checkout shows."
-                .into(),
-        );
+        let warning =
+            "This is credit. Show the owner paymentTerms, which are only what the checkout shows.";
+        output.warnings.push(warning.into());
     }
-    stored.warnings.extend(offer.reasons.iter().cloned());
-    Ok(Output::prepared(visit, stored, preview))
-}
-
-fn incomplete_reply(Incomplete { missing, reason, choices, .. }: Incomplete) -> Output {
-    let instruction = format!("{reason} No plan was made, and the final button was not pressed.");
-    Output {
-        available_choices: Some(choices).filter(|choices| !choices.is_empty()),
-        ..Output::incomplete(Action::Checkout, vec![missing], instruction)
-    }
+    output.warnings.extend(ready.offer.reasons);
+    Ok(output)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -234,15 +196,9 @@ pub struct Inspected {
 
 pub fn inspect(document: &Document<'_>) -> Inspected {
     let checkout = Checkout::read(document);
-    Inspected {
-        page: PageFacts::of(&checkout, checkout.total.amount),
-        goods_count: checkout.goods_count(),
-        coverage: Coverage::new(
-            checkout.parcels.len(),
-            false,
-            checkout.gaps.missing.iter().map(ToString::to_string).collect(),
-        ),
-    }
+    let page = PageFacts::of(&checkout, checkout.total.amount);
+    let coverage = checkout.gaps.coverage(checkout.parcels.len(), false);
+    Inspected { page, goods_count: checkout.goods_count(), coverage }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -264,16 +220,6 @@ struct Source {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Coupon {
-    applied: bool,
-    /// For one, with the coupon already in it.
-    price_rub: Major,
-    label: String,
-    promotion_url: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
 struct Delivery {
     method: DeliveryMethod,
     pickup_point: Option<String>,
@@ -283,12 +229,6 @@ struct Delivery {
     source_text: Option<String>,
     earliest_date: Option<String>,
     latest_date: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Parcel {
-    arrives: Option<String>,
-    items: Vec<ParcelItem>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -303,20 +243,15 @@ impl Preview {
         let Offer { lines, parcels, total, checkout, owner_steps, .. } = offer;
         let is_from_cart = matches!(request.goods, Goods::FromCart { .. });
         let item = |line: &Line| PreviewItem {
-            item: (&line.item()).into(),
-            source: is_from_cart.then(|| Source::of(&line.article)),
-        };
-        let parcel = |parcel: &flow::Parcel| Parcel {
-            arrives: parcel.arrival.clone(),
-            items: parcel.items.clone(),
+            item: line.item().into(),
+            source: is_from_cart.then(|| Source::of(line)),
         };
         Self {
-            source: lines.first().filter(|_| !is_from_cart).map(|line| Source::of(&line.article)),
+            source: lines.first().filter(|_| !is_from_cart).map(Source::of),
             items: lines.iter().map(item).collect(),
             page: PageFacts::of(checkout.as_ref().unwrap_or(&Checkout::default()), *total),
             max_total_rub: request.max_total.filter(|_| total.is_none()).map(Money::major),
-            parcels: (is_from_cart || parcels.len() > 1)
-                .then(|| parcels.iter().map(parcel).collect()),
+            parcels: (is_from_cart || parcels.len() > 1).then(|| parcels.clone()),
             finishing: Finishing::leaving(owner_steps),
         }
     }
@@ -328,6 +263,7 @@ impl PageFacts {
             label: label.clone(),
             amount_rub: amount.major(),
         };
+        let charges = checkout.total.charges.iter().filter(|_| total.is_some());
         Self {
             total_rub: total.map(Money::major),
             currency: Currency::RUB,
@@ -335,27 +271,15 @@ impl PageFacts {
             payment_terms: Some(checkout.payment_terms.join("; "))
                 .filter(|terms| !terms.is_empty() && total.is_some()),
             delivery: Delivery::of(checkout),
-            additional_charges: checkout
-                .total
-                .charges
-                .iter()
-                .filter(|_| total.is_some())
-                .map(charge)
-                .collect(),
+            additional_charges: charges.map(charge).collect(),
             final_button: checkout.final_caption.clone(),
         }
     }
 }
 
 impl Source {
-    fn of(Article { link, seller, coupon, .. }: &Article) -> Self {
-        let coupon = coupon.as_ref().map(|coupon| Coupon {
-            applied: true,
-            price_rub: coupon.price.major(),
-            label: coupon.label.clone(),
-            promotion_url: coupon.promotion_url.clone().map(Into::into),
-        });
-        Self { product_url: link.url().to_string(), seller: seller.clone(), coupon }
+    fn of(Line { link, seller, coupon, .. }: &Line) -> Self {
+        Self { product_url: link.url().to_string(), seller: seller.clone(), coupon: coupon.clone() }
     }
 }
 
@@ -376,12 +300,8 @@ impl Delivery {
             courier_address: place_if(DeliveryMethod::Courier),
             pickup_source_text: address.as_ref().map(|it| it.source_text.clone()),
             source_text: arrivals.as_ref().map(|all| all.join("; ")),
-            earliest_date: days(|window| window.earliest)
-                .and_then(|days| days.into_iter().min())
-                .map(|day| day.to_string()),
-            latest_date: days(|window| window.latest)
-                .and_then(|days| days.into_iter().max())
-                .map(|day| day.to_string()),
+            earliest_date: days(|it| it.earliest).and_then(|it| Some(it.iter().min()?.to_string())),
+            latest_date: days(|it| it.latest).and_then(|it| Some(it.iter().max()?.to_string())),
         }
     }
 }

@@ -6,7 +6,7 @@ use browser::Snapshot;
 use domain::{AccountId, Result};
 use url::Url;
 
-use super::read::detail::{Completeness, OrderDetails, OrderPage, names_order};
+use super::read::detail::{Completeness, OrderDetails, OrderPage, is_refused, names_order};
 use super::read::number::OrderNumber;
 use super::read::{ListPage, ListedOrder};
 use crate::account::read::FollowedLink;
@@ -41,10 +41,7 @@ pub struct Pages<'a> {
 impl<'a> Pages<'a> {
     pub fn new(visit: &'a Visit, account: &'a AccountId, tab: Tab) -> Result<Self> {
         let pack = &visit.pack.orders;
-        let route = match tab {
-            Tab::Current => &pack.current_route,
-            Tab::Archive => &pack.archive_route,
-        };
+        let route = if tab == Tab::Current { &pack.current_route } else { &pack.archive_route };
         Ok(Self {
             visit,
             account,
@@ -106,17 +103,14 @@ impl<'a> Pages<'a> {
             return Ok(None);
         }
         // The newest orders are what an attempt is judged by, so none of them may be passed over.
-        if is_first
-            && (!page.unlinked.is_empty() || (page.orders.is_empty() && page.signs_of_none == 0))
-        {
+        let is_unread = page.orders.is_empty() && page.signs_of_none == 0;
+        if is_first && (is_unread || !page.unlinked.is_empty()) {
             return Err(PageChanged::OrderList.into());
         }
         self.has_gap |= !page.unlinked.is_empty();
-        for link in page.next_links.iter().filter_map(|link| url.join(link).ok()) {
-            if link.origin() == url.origin()
-                && !self.visited.contains(&link)
-                && !self.links.contains(&link)
-            {
+        let links = page.next_links.iter().filter_map(|link| url.join(link).ok());
+        for link in links.filter(|it| it.origin() == url.origin() && !self.visited.contains(it)) {
+            if !self.links.contains(&link) {
                 self.links.push_back(link);
             }
         }
@@ -177,7 +171,7 @@ async fn read_list(
     }
 }
 
-pub fn details_url(visit: &Visit, number: &OrderNumber) -> Result<Url> {
+pub fn details_url(visit: &Visit, number: &str) -> Result<Url> {
     visit.url(&format!("{}{number}", visit.pack.orders.details_route))
 }
 
@@ -225,7 +219,7 @@ pub async fn note(visit: &Visit, account: &AccountId, rows: &[ListedOrder]) {
 
 /// The order's page with all the lines that it will show, and whether it names this order.
 pub async fn open(screen: &Screen<'_>, number: &OrderNumber) -> Result<(OrderPage, bool)> {
-    let (url, mut followed) = (details_url(screen.visit, number)?, Vec::new());
+    let (url, mut followed) = (details_url(screen.visit, number.as_str())?, Vec::new());
     loop {
         screen.page.goto(&url).await?;
         let snapshot = unfold(screen, &followed).await?;
@@ -243,11 +237,9 @@ pub async fn open(screen: &Screen<'_>, number: &OrderNumber) -> Result<(OrderPag
 pub async fn unfold(screen: &Screen<'_>, followed: &[FollowedLink]) -> Result<Snapshot> {
     let loading = screen.load(|document| {
         let (page, blocks) = OrderPage::read(document, followed);
-        let is_refused = document.snapshot.http_status >= 400
-            || document.widget(&document.pack.page.error_widget).is_some();
         let is_drawn = blocks.iter().all(Option::is_some);
         let rest = match page.completeness {
-            _ if page.rows == 0 && is_refused => MoreRows::Needless,
+            _ if page.rows == 0 && is_refused(document) => MoreRows::Needless,
             _ if page.offers_more && page.completeness != Completeness::Whole => MoreRows::Likely,
             _ if !page.unlinked.is_empty() => MoreRows::Needless,
             _ if page.parcels.is_empty() => MoreRows::Likely,

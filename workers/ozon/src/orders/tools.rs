@@ -18,7 +18,7 @@ use crate::link::Sku;
 use crate::media::Media;
 use crate::pack::Pack;
 use crate::page::reply::{self, Price};
-use crate::page::{Document, Visit};
+use crate::page::{Document, Gaps, Visit};
 use crate::repair::flow::Repaired;
 use crate::{media, repair};
 
@@ -80,12 +80,11 @@ enum Status {
 
 impl Status {
     fn of(filter: Filter, orders: &[ListedOrder], pack: &Pack) -> Self {
-        let is_known = |order: &ListedOrder| order.is_understood(pack);
         let has_ended = |order: &ListedOrder| {
             order.statuses(pack).any(|it| pack.orders.list.finished.is_match(it))
         };
         match filter {
-            Filter::Active if orders.iter().all(is_known) => Self::Active,
+            Filter::Active if orders.iter().all(|it| it.is_understood(pack)) => Self::Active,
             Filter::Completed if orders.iter().all(has_ended) => Self::Completed,
             Filter::All => Self::All,
             Filter::Active | Filter::Completed => Self::FilterUnverified,
@@ -104,7 +103,7 @@ pub struct Output {
     observed_at: Timestamp,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[expect(clippy::struct_field_names, reason = "the name is on the wire")]
 pub struct Order {
@@ -148,9 +147,8 @@ async fn list(context: Context, input: Input) -> Result<Repaired<Output>> {
         let has_next = found.len() > limit;
         found.truncate(limit);
         let last = found.last().filter(|_| has_next);
-        let cursor = last
-            .map(|last| cursors.seal(&mark(&last.number, &account, input.status)))
-            .transpose()?;
+        let cursor = last.map(|it| cursors.seal(&mark(&it.number, &account, input.status)));
+        let cursor = cursor.transpose()?;
         let output =
             Output::new(&found, input.status, (cursor, was_cut), &visit.pack, visit.origin());
         media::remember(&visit.context, output.items.iter().flat_map(|order| &order.media));
@@ -182,20 +180,15 @@ impl Output {
     ) -> Self {
         let items: Vec<Order> = orders.iter().map(|order| describe(order, pack, origin)).collect();
         let status = Status::of(filter, orders, pack);
-        let gaps = NOT_IN_LIST.map(|field| (field, !items.is_empty())).into_iter().chain([
-            ("status", orders.iter().any(|order| order.parcels.contains(&None))),
-            (
-                "statusMeaning",
-                orders
-                    .iter()
-                    .any(|it| it.statuses(pack).count() < it.parcels.iter().flatten().count()),
-            ),
-            ("media", items.iter().any(|order| order.media.is_empty())),
-            ("olderOrders", was_cut),
-        ]);
-        let missing =
-            gaps.filter(|(_, is_gap)| *is_gap).map(|(field, _)| field.to_owned()).collect();
-        let coverage = Coverage::new(items.len(), next_cursor.is_some() || was_cut, missing);
+        let is_unknown =
+            |it: &ListedOrder| it.statuses(pack).count() < it.parcels.iter().flatten().count();
+        let mut gaps = Gaps::default();
+        gaps.missing.extend(NOT_IN_LIST.into_iter().filter(|_| !items.is_empty()));
+        gaps.miss_if("status", orders.iter().any(|order| order.parcels.contains(&None)));
+        gaps.miss_if("statusMeaning", orders.iter().any(is_unknown));
+        gaps.miss_if("media", items.iter().any(|order| order.media.is_empty()));
+        gaps.miss_if("olderOrders", was_cut);
+        let coverage = gaps.coverage(items.len(), next_cursor.is_some() || was_cut);
         Self { status, items, next_cursor, coverage, observed_at: reply::now() }
     }
 }
@@ -264,13 +257,10 @@ fn describe(order: &ListedOrder, pack: &Pack, origin: &Url) -> Order {
         order_number: order.number.to_string(),
         status: Some(statuses.join("; ")).filter(|status| !status.is_empty()),
         delivery_label: texts.find(is_delivery).map(str::to_owned),
-        date: None,
-        products: Vec::new(),
         detail_url: detail_url(&order.number, pack, origin),
-        can_return: None,
-        can_review: None,
         raw_text: order.texts.join(" · "),
         media: order.pictures.iter().take(MAX_THUMBNAILS).map(Media::from).collect(),
+        ..Order::default()
     }
 }
 

@@ -69,6 +69,10 @@ impl Visit {
         &OzonSettings::of(&self.context.settings).origin
     }
 
+    pub fn document<'a>(&'a self, snapshot: &'a Snapshot) -> Document<'a> {
+        Document::new(snapshot, &self.pack)
+    }
+
     /// The address of one of the pack's routes.
     pub fn url(&self, route: &str) -> Result<Url> {
         let url = self.origin().join(route).ok();
@@ -81,6 +85,11 @@ impl Visit {
     /// How long a page may take to show what a flow waits for.
     pub fn patience(&self) -> Duration {
         OzonSettings::of(&self.context.settings).page_seconds.get()
+    }
+
+    /// How long a drawn control of a checkout or a form may take to get its handler.
+    pub fn handlers_time(&self) -> Duration {
+        Duration::from_millis(self.pack.checkout.handlers_ms.into())
     }
 
     /// Opens `url` in the role's tab, waits as [`Visit::wait`] does and notes who is signed in.
@@ -150,6 +159,20 @@ impl Visit {
             drop(page.show().await);
         }
         Err(failure)
+    }
+
+    /// The page once `is_there` holds of it, or as it is when `patience` has run out.
+    pub async fn glance(
+        &self,
+        page: &Page,
+        patience: Duration,
+        mut is_there: impl FnMut(&Document<'_>) -> bool,
+    ) -> Result<Snapshot> {
+        Ok(self.wait(page, patience, |it| is_there(it).then_some(())).await?.into_parts().1)
+    }
+
+    pub async fn check_account(&self, expected: &AccountId) -> Result<()> {
+        (self.account().await? == *expected).then_some(()).ok_or_else(gate::codes::account_changed)
     }
 
     /// The signed-in account, or `login_required`.

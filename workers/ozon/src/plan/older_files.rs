@@ -5,7 +5,6 @@ use std::fs;
 use std::path::Path;
 
 use domain::{Result, Timestamp};
-use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::{Halt, Order};
 use platform::files;
@@ -42,13 +41,10 @@ impl Stored for UnpaidFile {}
 impl Stored for SentList {}
 
 pub fn take_in(context: Context) -> BoxFuture<'static, Result<()>> {
-    async move {
-        take_in_halt(&context)
-            .await
-            .and(take_in_unpaid(&context).await)
-            .and(take_in_receipts(&context).await)
-    }
-    .boxed()
+    Box::pin(async move {
+        let (halt, unpaid) = (take_in_halt(&context).await, take_in_unpaid(&context).await);
+        halt.and(unpaid).and(take_in_receipts(&context).await)
+    })
 }
 
 pub async fn take_in_halt(context: &Context) -> Result<()> {

@@ -1,47 +1,44 @@
-//! What every prepare tool does around its own reading of the site, and the reply that it gives.
+//! What every prepare tool does around its own reading of the site, why that can stop, and its reply.
 
 use std::time::Duration;
 
+use derive_more::From;
 use domain::{Digest, Failure, Major, Money, ProfileId, Result, Timestamp, Token};
+use gate::driver::Unread;
 use gate::{
     Action, Draft, Facts, Finish, Item, OwnerStep, Picture, Plan, PlanRefusal, PlanView, State,
     Targets,
 };
+use media::MediaFailure::NotImported;
 use schemars::JsonSchema;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use tool::Context;
 
-use super::flow::Choice;
 use crate::account::profile;
 use crate::page::{Visit, reply};
 use crate::repair::flow::UsedPlaces;
 
 const PLAN_LIFETIME: Duration = Duration::from_mins(15);
 
-/// What a call asks for, as far as is known before the site is read.
-pub struct Request {
-    pub action: Action,
-    /// The SKUs or the order.
-    pub targets: Vec<String>,
-    /// Whether an open plan was made by a call just like this one.
-    pub is_twin: Box<dyn Fn(&Plan) -> bool + Send + Sync>,
-}
-
 /// What every plan keeps beside its tool's own record.
 #[derive(Serialize, Deserialize)]
-struct StoredPlan<Record> {
+struct StoredPlan<Record, Preview> {
     #[serde(flatten)]
     record: Record,
+    /// As the agent was shown it.
+    preview: Preview,
     #[serde(default)]
     repairs: UsedPlaces,
 }
 
 /// The fences, the stop and the cap on open plans are checked before `work` opens any page.
+/// `targets` are the SKUs or the order. `is_twin` says whether a plan was made by a call just like this.
 pub async fn run<T, Work>(
     context: &Context,
     profile: Option<ProfileId>,
-    request: Request,
+    (action, targets): (Action, Vec<String>),
+    is_twin: impl Fn(&Plan) -> bool + Send + Sync + 'static,
     work: impl FnOnce(Visit) -> Work + Send + 'static,
 ) -> Result<T>
 where
@@ -49,30 +46,25 @@ where
     Work: Future<Output = Result<T>> + Send + 'static,
 {
     let id = profile::choose(&context.profiles, profile)?;
-    let output = Visit::run(context, &id, move |visit| async move {
-        check(&visit, request).await?;
+    let checked = move |visit: Visit| async move {
+        let (scope, account) = (visit.profile.to_string(), visit.account().await?);
+        let targets = Targets { site: crate::SITE, scope, account, action, names: targets };
+        check(&visit, targets, is_twin).await?;
         waypoint::reach!("prepare.before_read");
         work(visit).await
-    });
-    let output = output.await?;
+    };
+    let output = Visit::run(context, &id, checked).await?;
     waypoint::reach!("prepare.before_reply");
     Ok(output)
 }
 
 /// A twin needs no room, since it takes the other's place.
-async fn check(visit: &Visit, Request { action, targets, is_twin }: Request) -> Result<()> {
-    let (gate, account) = (&visit.context.gate, visit.account().await?);
+async fn check(visit: &Visit, targets: Targets, is_twin: impl Fn(&Plan) -> bool) -> Result<()> {
+    let (gate, account) = (&visit.context.gate, targets.account.clone());
     let is_replaced = |plan: &Plan| {
         (plan.state, &plan.profile, &plan.facts.account)
             == (State::Prepared, &visit.profile, &account)
             && is_twin(plan)
-    };
-    let targets = Targets {
-        site: crate::SITE,
-        scope: visit.profile.to_string(),
-        account: account.clone(),
-        action,
-        names: targets,
     };
     match gate.check_targets(targets).await {
         Err(full) if matches!(full.cause(), Some(PlanRefusal::TooManyOpen { .. })) => {
@@ -84,30 +76,75 @@ async fn check(visit: &Visit, Request { action, targets, is_twin }: Request) -> 
 
 /// Has the rest of a confirm read its pages with the repairs that prepare had.
 pub fn read_as_prepared(visit: &Visit, plan: &Plan) -> Result<()> {
-    let kept =
-        StoredPlan::<IgnoredAny>::deserialize(&plan.worker_data).map_err(Failure::internal)?;
+    let kept: StoredPlan<IgnoredAny, IgnoredAny> = record(plan)?;
     visit.places.fix(kept.repairs);
     Ok(())
 }
 
-/// `record` is what confirm and status will need besides the facts.
-pub async fn store(
-    visit: &Visit,
-    facts: Facts,
-    record: impl Serialize,
-    pictures: Vec<Picture>,
-) -> Result<PlanView> {
-    let draft = Draft {
-        profile: visit.profile.clone(),
-        facts,
-        worker_data: serde_json::to_value(StoredPlan { record, repairs: visit.places.used() })
-            .map_err(Failure::internal)?,
-        lifetime: PLAN_LIFETIME,
-    };
-    waypoint::reach!("prepare.before_commit");
-    let stored = visit.context.gate.prepare(draft, pictures).await?;
-    waypoint::reach!("prepare.after_commit");
-    Ok(stored)
+/// What the plan's prepare tool has kept with it.
+pub fn record<Record: DeserializeOwned>(plan: &Plan) -> Result<Record> {
+    Record::deserialize(&plan.worker_data).map_err(Failure::internal)
+}
+
+/// Why a checkout or another act did not become ready.
+#[derive(From)]
+pub enum Stop {
+    Incomplete(Incomplete),
+    Failed(Failure),
+}
+
+/// The site answered, but not with what was asked for.
+#[derive(Debug)]
+pub struct Incomplete {
+    pub missing: &'static str,
+    pub reason: String,
+    /// What could be asked for instead.
+    pub choices: Vec<Choice>,
+    /// The page is not one that we know, so only the owner can go on with it.
+    pub is_unrecognised: bool,
+}
+
+/// A payment, an address, a product or a form's option, as the page words it.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Choice {
+    pub label: String,
+    pub selected: bool,
+}
+
+impl Incomplete {
+    pub fn new(missing: &'static str, reason: impl Into<String>) -> Self {
+        Self { missing, reason: reason.into(), choices: Vec::new(), is_unrecognised: false }
+    }
+
+    pub fn offering(self, choices: impl IntoIterator<Item = Choice>) -> Self {
+        Self { choices: Vec::from_iter(choices), ..self }
+    }
+}
+
+impl Stop {
+    pub fn incomplete(missing: &'static str, reason: impl Into<String>) -> Self {
+        Incomplete::new(missing, reason).into()
+    }
+
+    pub fn unrecognised(missing: &'static str, reason: impl Into<String>) -> Self {
+        Incomplete { is_unrecognised: true, ..Incomplete::new(missing, reason) }.into()
+    }
+}
+
+/// What stops a confirm where prepare got through means that the site has changed.
+impl From<Stop> for Unread {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Incomplete(incomplete) => Self::changed(&incomplete.reason),
+            Stop::Failed(failure) if matches!(failure.cause(), Some(PlanRefusal::Halted(_))) => {
+                Self::Changed(failure)
+            }
+            Stop::Failed(failure) if matches!(failure.cause(), Some(NotImported { .. })) => {
+                Self::changed("a file has changed or is gone")
+            }
+            Stop::Failed(failure) => failure.into(),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -130,49 +167,68 @@ pub struct Output<Preview> {
     pub available_choices: Option<Vec<Choice>>,
     #[schemars(with = "String")]
     pub observed_at: Timestamp,
+    /// No plan was made, or the owner must finish it.
+    #[serde(skip)]
+    pub has_gaps: bool,
 }
 
-impl<Preview> Output<Preview> {
-    pub fn prepared(visit: &Visit, stored: PlanView, preview: Preview) -> Self {
-        let PlanView { plan, warnings, .. } = stored;
+impl<Preview: Serialize> Output<Preview> {
+    /// Stores the plan. `record` is what confirm and status will need besides the facts.
+    pub async fn store(
+        visit: &Visit,
+        facts: Facts,
+        record: impl Serialize,
+        preview: Preview,
+        pictures: Vec<Picture>,
+    ) -> Result<Self> {
+        let kept = StoredPlan { record, preview, repairs: visit.places.used() };
+        let worker_data = serde_json::to_value(&kept).map_err(Failure::internal)?;
+        let profile = visit.profile.clone();
+        let draft = Draft { profile, facts, worker_data, lifetime: PLAN_LIFETIME };
+        waypoint::reach!("prepare.before_commit");
+        let PlanView { plan, warnings, .. } = visit.context.gate.prepare(draft, pictures).await?;
+        waypoint::reach!("prepare.after_commit");
         let instruction = instruction(&plan);
-        Self {
+        let Plan { token, digest, expires_at, facts, .. } = plan;
+        Ok(Self {
             status: Status::Prepared,
-            action: plan.facts.action,
-            preview: Some(preview),
-            approve_url: visit.context.router.call_owner_to(&plan.token),
-            confirmation: Some(Confirmation {
-                token: plan.token,
-                digest: plan.digest,
-                expires_at: plan.expires_at,
-            }),
+            action: facts.action,
+            preview: Some(kept.preview),
+            approve_url: visit.context.router.call_owner_to(&token),
+            confirmation: Some(Confirmation { token, digest, expires_at }),
             instruction,
             warnings,
             missing: Vec::new(),
             available_choices: None,
             observed_at: reply::now(),
-        }
+            has_gaps: !facts.owner_steps.is_empty(),
+        })
     }
 
-    /// No plan was made, or the owner must finish it.
-    pub fn has_gaps(&self, finishing: fn(&Preview) -> &Finishing) -> bool {
-        let needs_owner = |preview| !finishing(preview).owner_steps.is_empty();
-        !self.missing.is_empty() || self.preview.as_ref().is_some_and(needs_owner)
-    }
-
-    pub fn incomplete(action: Action, missing: Vec<&'static str>, instruction: String) -> Self {
-        Self {
+    /// The reply when no plan is made, unless that is for a failure.
+    pub fn stopped(action: Action, stop: Stop, preview: Option<Preview>) -> Result<Self> {
+        let Incomplete { missing, reason, choices, .. } = match stop {
+            Stop::Incomplete(incomplete) => incomplete,
+            Stop::Failed(failure) => return Err(failure),
+        };
+        let instruction = match action {
+            Action::Checkout => "No plan was made, and the final button was not pressed.",
+            _ => "No plan was made and nothing was pressed.",
+        };
+        Ok(Self {
             status: Status::PrepareIncomplete,
             action,
-            preview: None,
+            preview,
             confirmation: None,
             approve_url: None,
-            instruction,
+            instruction: format!("{reason} {instruction}"),
             warnings: Vec::new(),
-            missing,
-            available_choices: None,
+            missing: vec![missing],
+            available_choices: (action != Action::Checkout || !choices.is_empty())
+                .then_some(choices),
             observed_at: reply::now(),
-        }
+            has_gaps: true,
+        })
     }
 }
 
@@ -206,9 +262,8 @@ pub struct ShownItem {
     price_rub: Option<Major>,
 }
 
-impl From<&Item> for ShownItem {
-    fn from(item: &Item) -> Self {
-        let Item { sku, title, quantity, variant, price } = item.clone();
+impl From<Item> for ShownItem {
+    fn from(Item { sku, title, quantity, variant, price }: Item) -> Self {
         Self { sku, title, variant, quantity, price_rub: price.map(Money::major) }
     }
 }
@@ -223,10 +278,6 @@ pub struct Finishing {
 }
 
 impl Finishing {
-    pub fn of(facts: &Facts) -> Self {
-        Self::leaving(&facts.owner_steps)
-    }
-
     pub fn leaving(owner_steps: &[OwnerStep]) -> Self {
         let finish = if owner_steps.is_empty() { Finish::Shopsteward } else { Finish::Owner };
         Self { finish, owner_steps: owner_steps.to_vec() }

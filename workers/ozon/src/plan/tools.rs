@@ -7,16 +7,14 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::driver::{self, Attempted, Ending, Observer, Sign};
 use gate::{
-    Action, ApprovalCode, Basis, Doubt, Finish, Observation, Order, Payment, Placed, Plan,
-    PlanView, State, codes,
+    Action, ApprovalCode, Basis, Doubt, Observation, Order, Payment, Placed, Plan, State, codes,
 };
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tool::{Context, Effect, Outcomes, Schedule, Tool};
 
-use self::outcome::{Names, OrderStanding, Outcome, instruction};
+use self::outcome::{Names, OrderStanding, Outcome, advice};
 use super::{older_files, prepare};
 use crate::after_purchase::flow::confirm::ActAttempt;
 use crate::checkout::flow::confirm::CheckoutAttempt;
@@ -27,7 +25,7 @@ use crate::orders::read::number::OrderNumber;
 use crate::pack::Pack;
 use crate::page::Visit;
 use crate::settings::OzonSettings;
-use crate::{after_purchase, checkout, orders, report};
+use crate::{orders, report};
 
 /// The role of a tab that is opened for the owner.
 const OWNERS_TAB: &str = "owner";
@@ -41,9 +39,8 @@ impl Outcomes for OzonOutcomes {
             match look(visit, plan).await {
                 // The owner can look at a page that we cannot read, and rule it out.
                 Err(failure) if PageChanged::caused(&failure) => {
-                    let doubts =
-                        vec![Doubt::Unclear("those on a page that could not be read".into())];
-                    Ok(Observation { started_at, matching: Vec::new(), doubts })
+                    let doubt = Doubt::Unclear("those on a page that could not be read".into());
+                    Ok(Observation { started_at, matching: Vec::new(), doubts: vec![doubt] })
                 }
                 seen => seen,
             }
@@ -52,9 +49,7 @@ impl Outcomes for OzonOutcomes {
 
     fn spell(&self, context: &Context, plan: &Plan, typed: &str) -> Result<String> {
         match plan.facts.action {
-            Action::Checkout | Action::Cancel => {
-                order_number(context, typed).map(|it| it.to_string())
-            }
+            Action::Checkout | Action::Cancel => Ok(order_number(context, typed)?.to_string()),
             _ => Ok(domain::text::clean(typed).trim_start_matches(['№', ' ']).to_owned()),
         }
     }
@@ -93,8 +88,7 @@ async fn look(visit: Visit, plan: Plan) -> Result<Observation> {
     // It may have moved on while this waited its turn.
     let plan = gate.plan(&plan.token).await?;
     if plan.facts.action.is_read_back() {
-        let after_purchase::tools::Record { act, .. } = record(&plan)?;
-        return Ok(driver::look(gate, &plan, &ActAttempt { visit: &visit, act: &act }).await?.1);
+        return Ok(driver::look(gate, &plan, &ActAttempt::of(&visit, &plan)?).await?.1);
     }
     let finder = OrderFinder(&visit);
     let (plan, seen) = driver::look(gate, &plan, &finder).await?;
@@ -106,12 +100,11 @@ async fn find(visit: Visit, plan: Plan, number: String) -> Result<Placed> {
     if !plan.facts.action.is_read_back() {
         return OrderFinder(&visit).find(&plan, &order_number(&visit.context, &number)?).await;
     }
-    let after_purchase::tools::Record { act, .. } = record(&plan)?;
     let is_it = |sign: &Sign| match sign {
         Sign::Matching(found) => found.order.number == number,
         Sign::Doubtful(doubt) => matches!(doubt, Doubt::Unlike(name) if *name == number),
     };
-    if (ActAttempt { visit: &visit, act: &act }).observe(&plan).await?.iter().any(is_it) {
+    if ActAttempt::of(&visit, &plan)?.observe(&plan).await?.iter().any(is_it) {
         return Ok(Placed { order: Some(Order::named(number)), paid: None });
     }
     Err(codes::CANNOT_SETTLE.because(format!(
@@ -129,7 +122,7 @@ async fn show(visit: Visit, plan: Plan, order: Option<String>) -> Result<()> {
     let own = plan.settlement().and_then(|settlement| settlement.order_number.clone());
     let number = plan.facts.order_number.or(order).or(own);
     let url = match number.and_then(|number| order_number(&visit.context, &number).ok()) {
-        Some(number) => orders::flow::details_url(&visit, &number)?,
+        Some(number) => orders::flow::details_url(&visit, number.as_str())?,
         None => visit.url(&visit.pack.orders.current_route)?,
     };
     let page = visit.browser.page(OWNERS_TAB).await?;
@@ -139,20 +132,11 @@ async fn show(visit: Visit, plan: Plan, order: Option<String>) -> Result<()> {
 }
 
 fn order_number(context: &Context, typed: &str) -> Result<OrderNumber> {
-    let (pack, origin) =
-        (Pack::load(&context.settings)?, &OzonSettings::of(&context.settings).origin);
-    OrderNumber::typed(typed, &pack, origin).ok_or_else(|| {
+    let origin = &OzonSettings::of(&context.settings).origin;
+    OrderNumber::typed(typed, &*Pack::load(&context.settings)?, origin).ok_or_else(|| {
         Code::INVALID_REQUEST
             .because("That is not an order's number, such as 12345678-0004, or its link.")
     })
-}
-
-fn advice(plan: &Plan, is_left_for_owner: bool) -> String {
-    if plan.state == State::Unknown && plan.facts.finish() == Finish::Owner {
-        return outcome::for_owner(&plan.facts);
-    }
-    let usual = || instruction(plan.facts.action, plan.state, is_left_for_owner);
-    outcome::order_instruction(plan, is_left_for_owner).unwrap_or_else(usual)
 }
 
 async fn stored(context: &Context, token: &Token) -> Result<Plan> {
@@ -162,10 +146,6 @@ async fn stored(context: &Context, token: &Token) -> Result<Plan> {
             .because("This token is not an Ozon plan's. Use the tools that prepared it."));
     }
     Ok(plan)
-}
-
-fn record<Record: DeserializeOwned>(plan: &Plan) -> Result<Record> {
-    Record::deserialize(&plan.worker_data).map_err(Failure::internal)
 }
 
 pub fn confirm_tool() -> Tool {
@@ -226,23 +206,17 @@ async fn confirm(context: Context, input: ConfirmInput) -> Result<ConfirmOutput>
             .because("Set `confirmed` to true, and only when the owner asked for this."));
     }
     stored(&context, &token).await?;
-    let queue = async |plan: Plan| {
-        let profile = plan.profile.clone();
-        Visit::run(&context, &profile, |visit| async move { attempt(&visit, plan).await }).await
-    };
-    let (PlanView { plan, .. }, attempted) =
+    let queue = async |plan| on_its_profile(context.clone(), plan, attempt).await;
+    let (view, attempted) =
         driver::confirm(&context.gate, (token, digest), input.code, queue).await?;
-    let (already_attempted, ending) = match attempted {
-        Attempted::Earlier => (true, Ending::default()),
-        Attempted::Now(ending) => (false, ending),
-        Attempted::CutShort(_) => (false, Ending::default()),
-    };
+    let (plan, already_attempted) = (view.plan, matches!(attempted, Attempted::Earlier));
+    let ending = if let Attempted::Now(ending) = attempted { ending } else { Ending::default() };
     report::judge_last_read(!already_attempted && plan.state == State::Unknown);
+    let basis = plan.settlement().map(|settlement| settlement.basis);
     Ok(ConfirmOutput {
         action: plan.facts.action,
         state: plan.state,
-        verified: Outcome::of(&plan)
-            .is_some_and(|outcome| matches!(outcome.basis, Basis::MatchingOrder | Basis::ReadBack)),
+        verified: matches!(basis, Some(Basis::MatchingOrder | Basis::ReadBack)),
         already_attempted,
         names: Names::of(&plan),
         retry_allowed: false,
@@ -254,15 +228,14 @@ async fn confirm(context: Context, input: ConfirmInput) -> Result<ConfirmOutput>
     })
 }
 
-async fn attempt(visit: &Visit, plan: Plan) -> Result<Attempted> {
-    let gate = &visit.context.gate;
+async fn attempt(visit: Visit, plan: Plan) -> Result<Attempted> {
+    let (visit, gate) = (&visit, &visit.context.gate);
     prepare::read_as_prepared(visit, &plan)?;
     if plan.facts.action.is_read_back() {
-        let after_purchase::tools::Record { act, .. } = record(&plan)?;
-        return driver::attempt(gate, plan, &ActAttempt { visit, act: &act }).await;
+        let acting = ActAttempt::of(visit, &plan)?;
+        return driver::attempt(gate, plan, &acting).await;
     }
-    let checkout::tools::Record { request, prepared, before, .. } = record(&plan)?;
-    let buying = CheckoutAttempt { visit, request: &request, prepared: &prepared, before: &before };
+    let buying = CheckoutAttempt { visit, record: prepare::record(&plan)? };
     Ok(put_back::after(visit, Box::pin(driver::attempt(gate, plan, &buying))).await?.0)
 }
 
@@ -299,12 +272,6 @@ struct StatusOutput {
     instruction: String,
 }
 
-/// What every kind of plan keeps.
-#[derive(Deserialize)]
-struct StoredPreview {
-    preview: Value,
-}
-
 /// An order that is paid can still be cancelled, which matters while the limits count it.
 fn may_have_news(plan: &Plan) -> bool {
     let can_change = plan.settlement().is_some_and(|it| {
@@ -332,7 +299,7 @@ async fn status(context: Context, StatusInput { token }: StatusInput) -> Result<
     Ok(StatusOutput {
         action: plan.facts.action,
         state: plan.state,
-        preview: record::<StoredPreview>(&plan)?.preview,
+        preview: plan.worker_data["preview"].clone(),
         expired: plan.state == State::Expired,
         created_at: plan.created_at,
         result: Outcome::of(&plan),

@@ -118,15 +118,12 @@ pub struct Summary<'a, 's> {
 }
 
 impl<'a, 's> Summary<'a, 's> {
-    pub fn outside(view: &'s PageView<'a>, rows: &[Node<'a>]) -> Self {
+    /// With `within`, only what that block says.
+    pub fn outside(view: &'s PageView<'a>, rows: &[Node<'a>], within: Option<Node<'a>>) -> Self {
         let is_own = |phrase: &&Phrase<'a>| !rows.iter().any(|row| row.contains(phrase.holder));
-        Self { view, cells: cells(view, view.phrases.iter().filter(is_own)) }
-    }
-
-    /// Narrows the summary to what this block says, if the page has it.
-    pub fn within(mut self, block: Option<Node<'a>>) -> Self {
-        self.cells.retain(|cell| block.is_none_or(|block| block.contains(cell.holder)));
-        self
+        let mut cells = cells(view, view.phrases.iter().filter(is_own));
+        cells.retain(|cell| within.is_none_or(|block| block.contains(cell.holder)));
+        Self { view, cells }
     }
 
     /// The total by its state and by the first of `labels` that the page has. A label with further

@@ -6,7 +6,7 @@ use super::term;
 use crate::after_purchase::pack::ActForm;
 use crate::after_purchase::read::form::{Field, FormContent, Input};
 use crate::page::read::words::{self, only};
-use crate::plan::flow::{Choice, Incomplete};
+use crate::plan::prepare::{Choice, Incomplete};
 
 /// One argument of the call that belongs in a field.
 #[derive(Clone, Copy, Debug)]
@@ -78,9 +78,9 @@ pub fn fit(
     }
     let mut terms = Vec::new();
     for (index, field) in filled.fields.iter().enumerate() {
-        let value = value_of(field, taken.contains(&index)).ok_or_else(|| Incomplete {
-            choices: choices(field),
-            ..Incomplete::new("form", format!("The form also asks for «{}».", field.label))
+        let value = value_of(field, taken.contains(&index)).ok_or_else(|| {
+            let reason = format!("The form also asks for «{}».", field.label);
+            Incomplete::new("form", reason).offering(choices(field))
         })?;
         terms.push(term(format!("field «{}»", field.label), value));
     }
@@ -181,7 +181,7 @@ impl Answer<'_> {
         entry.map_err(|problem| {
             let (name, label) = (self.argument(), &field.label);
             let reason = format!("`{name}` does not fit: the field «{label}» {problem}.");
-            Incomplete { choices: choices(field), ..Incomplete::new(name, reason) }
+            Incomplete::new(name, reason).offering(choices(field))
         })
     }
 }

@@ -8,50 +8,51 @@ use std::time::Duration;
 use browser::{FileInput, Node, Page, Reversible, Snapshot, Waited, Writes};
 use domain::{Failure, Result};
 use gate::driver::{self, Ending, Observer, Reading, Sign, Unread, WAITS_BEFORE_LOOKS};
-use gate::{Action, Listed, Permit, Plan, Way, codes};
-use media::{Library, Upload};
+use gate::{Action, Permit, Plan, Way, codes};
+use itertools::Itertools;
+use media::Library;
+use serde::{Deserialize, Serialize};
 
 use super::answers::{Entry, Step};
 use super::script::{Script, Verdict};
-use super::{Act, Ready, Route, Start, Task, read_back, stillness};
+use super::{Act, Ready, Route, Start, Task, each_photo, read_back, stillness};
 use crate::after_purchase::read::form::{Form, FormContent, inputs_under};
 use crate::page::read::notice;
 use crate::page::read::words::only;
 use crate::page::{Document, Visit, guard};
-use crate::plan::flow::Incomplete;
+use crate::plan::prepare::{self, Incomplete};
 
 /// Entries and presses together: enough to tick every line of a large order.
 const MOST_MOVES: usize = 200;
 
 /// An act as the gate's driver takes it through.
 pub struct ActAttempt<'a> {
-    pub visit: &'a Visit,
-    pub act: &'a Act,
+    visit: &'a Visit,
+    act: Act,
+}
+
+/// What the worker keeps with a plan.
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    pub act: Act,
 }
 
 impl driver::Act for ActAttempt<'_> {
     type Ready = Ready;
 
     async fn read(&self, plan: &Plan) -> Result<Reading<Ready>, Unread> {
-        let Self { visit, act } = *self;
+        let Self { visit, act } = self;
         // Another account would not find the order, which must not read as a changed page.
-        if visit.account().await? != plan.facts.account {
-            return Err(codes::account_changed().into());
-        }
+        visit.check_account(&plan.facts.account).await?;
         let (ready, facts) = super::enter(visit, act).await?;
-        if let Some(button) = ready.task.button(act, &Document::new(&ready.snapshot, &visit.pack)) {
-            ready.page.wait_for_handlers(button, visit.pack.checkout.handlers_time()).await?;
+        if let Some(button) = ready.task.button(act, &visit.document(&ready.snapshot)) {
+            ready.page.wait_for_handlers(button, visit.handlers_time()).await?;
             // A form may keep its button off until it is filled in.
             if !button.is_disabled() {
                 ready.page.check_clickable(button).await?;
             }
         }
-        let listed = match (ready.known.clone(), act) {
-            (None, _) => Listed::Unread,
-            (Some(skus), Act::Cancel { .. }) => Listed::CancelledGoods(skus),
-            (Some(names), _) => Listed::Newest(names),
-        };
-        Ok(Reading { facts, way: Way::click(ready.page.tab_id(), listed), ready })
+        Ok(Reading { facts, way: Way::click(ready.page.tab_id(), ready.listed.clone()), ready })
     }
 
     fn set_aside(&self, _: &Ready) -> Result<()> {
@@ -103,11 +104,15 @@ impl driver::Act for ActAttempt<'_> {
 
 impl Observer for ActAttempt<'_> {
     async fn observe(&self, plan: &Plan) -> Result<Vec<Sign>> {
-        read_back::signs(self.visit, plan, self.act).await
+        read_back::signs(self.visit, plan, &self.act).await
     }
 }
 
-impl ActAttempt<'_> {
+impl<'a> ActAttempt<'a> {
+    pub fn of(visit: &'a Visit, plan: &Plan) -> Result<Self> {
+        prepare::record(plan).map(|Record { act }| Self { visit, act })
+    }
+
     /// All that comes after the commit, up to the last press.
     async fn press(&self, plan: &Plan, ready: &Ready, permit: Permit) -> Result<Pressed> {
         let (Self { visit, act }, Ready { page, task, .. }) = (self, ready);
@@ -115,10 +120,9 @@ impl ActAttempt<'_> {
         if !matches!(task, Task::Steps(_)) {
             page.close_idle_connections().await;
         }
-        let is_shown = |document: &Document<'_>| task.button(act, document).map(drop);
-        let (Waited::Found((), start) | Waited::GaveUp(start)) =
-            visit.wait(page, visit.pack.checkout.handlers_time(), is_shown).await?;
-        let button = task.button(act, &Document::new(&start, &visit.pack));
+        let is_shown = |document: &Document<'_>| task.button(act, document).is_some();
+        let start = visit.glance(page, visit.handlers_time(), is_shown).await?;
+        let button = task.button(act, &visit.document(&start));
         let button = button.ok_or_else(|| codes::PREVIEW_CHANGED.because("The page changed."))?;
         let Task::Steps(route) = task else {
             let caption = button.caption();
@@ -126,7 +130,9 @@ impl ActAttempt<'_> {
             return Ok(Pressed { before: None, caption, is_final: true });
         };
         let opener = (!matches!(route.start, Start::Step)).then_some(button);
-        Walk::new(visit, page, plan, act, route).run(&start, opener, permit).await
+        let script = route.script(act, &visit.pack);
+        let walk = Walk { visit, page, plan, route, script, pictures_before_files: None };
+        walk.run(&start, opener, permit).await
     }
 }
 
@@ -149,8 +155,7 @@ async fn watch(visit: &Visit, ready: &Ready, caption: &str, patience: Duration) 
         let has_left = snapshot.is_parsed && pressable(snapshot) < pressable(before);
         (has_left || asks_more(snapshot) || new_notice(snapshot).is_some()).then_some(())
     };
-    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-        ready.page.wait_for(patience, has_answered).await?;
+    let (_, snapshot) = ready.page.wait_for(patience, has_answered).await?.into_parts();
     Ok(Ending {
         page_url: Some(snapshot.url[..url::Position::AfterPath].to_owned()),
         text: Some(new_notice(&snapshot).unwrap_or_else(|| snapshot.title.clone())),
@@ -184,7 +189,7 @@ fn questions(visit: &Visit, snapshot: &Snapshot) -> Vec<String> {
 }
 
 /// Goes through an act's steps.
-pub(super) struct Walk<'a> {
+struct Walk<'a> {
     visit: &'a Visit,
     page: &'a Page,
     plan: &'a Plan,
@@ -195,31 +200,20 @@ pub(super) struct Walk<'a> {
 }
 
 /// The walk's last press.
-pub struct Pressed {
+struct Pressed {
     /// The page just before it, unless it was the first.
-    pub before: Option<Snapshot>,
-    pub caption: String,
+    before: Option<Snapshot>,
+    caption: String,
     /// If not, it was meant to lead on, and no known step came.
-    pub is_final: bool,
+    is_final: bool,
 }
 
 type Judged = Result<(FormContent, Verdict), Incomplete>;
 
-impl<'a> Walk<'a> {
-    pub fn new(
-        visit: &'a Visit,
-        page: &'a Page,
-        plan: &'a Plan,
-        act: &'a Act,
-        route: &'a Route,
-    ) -> Self {
-        let script = route.script(act, &visit.pack);
-        Self { visit, page, plan, route, script, pictures_before_files: None }
-    }
-
+impl Walk<'_> {
     /// `opener` is a button of `start`, unless that already shows the first step. An error means
     /// that the final click was not made.
-    pub async fn run(
+    async fn run(
         mut self,
         start: &Snapshot,
         opener: Option<Node<'_>>,
@@ -240,9 +234,9 @@ impl<'a> Walk<'a> {
                 return Ok(Pressed { before: earlier, caption, is_final: false });
             };
             let (content, verdict) = judged.map_err(refused)?;
-            let button = self.form_in(&self.document(&snapshot)).ok_or_else(changed)?.button;
+            let button = self.form_in(&self.visit.document(&snapshot)).ok_or_else(changed)?.button;
             if pressed.take().is_some() {
-                self.page.wait_for_handlers(button, self.handlers_time()).await?;
+                self.page.wait_for_handlers(button, self.visit.handlers_time()).await?;
             }
             if !has_entries {
                 writes.excuse();
@@ -263,7 +257,7 @@ impl<'a> Walk<'a> {
             let Some(snapshot) = self.ready_to_press(&content, verdict.is_final).await? else {
                 continue;
             };
-            let button = self.form_in(&self.document(&snapshot)).ok_or_else(changed)?.button;
+            let button = self.form_in(&self.visit.document(&snapshot)).ok_or_else(changed)?.button;
             let caption = button.caption();
             if has_entries && writes.any() {
                 return Err(self.may_have_been_sent());
@@ -284,24 +278,22 @@ impl<'a> Walk<'a> {
     async fn next_step(&self, before: Option<&Snapshot>) -> Result<(Option<Judged>, Snapshot)> {
         let old = before.map(|before| before.root().text());
         let mut is_still = stillness(self.visit.pack.page.quiet_time(), old);
-        let has_settled = |document: &Document<'_>| {
-            (is_still(document) || self.judge(document).is_some_and(|it| it.is_ok())).then_some(())
-        };
-        let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-            self.visit.wait(self.page, self.visit.patience(), has_settled).await?;
-        Ok((self.judge(&self.document(&snapshot)), snapshot))
+        let has_settled =
+            |it: &Document<'_>| is_still(it) || self.judge(it).is_some_and(|it| it.is_ok());
+        let snapshot = self.visit.glance(self.page, self.visit.patience(), has_settled).await?;
+        Ok((self.judge(&self.visit.document(&snapshot)), snapshot))
     }
 
     /// Makes one entry, and waits until the step shows it.
     async fn enter(&mut self, step: &Step, snapshot: &Snapshot, permit: &Permit) -> Result<()> {
         let (page, visit) = (self.page, self.visit);
         visit.context.report("Filling the form in");
-        let form = self.form_in(&self.document(snapshot)).ok_or_else(changed)?;
+        let form = self.form_in(&self.visit.document(snapshot)).ok_or_else(changed)?;
         let option = if let Entry::Choose(option) = step.entry { option } else { 0 };
         let target = form.targets.get(step.field).and_then(|targets| targets.get(option));
         let target = *target.ok_or_else(changed)?;
         let field = Reversible::during_attempt(target, page, permit)?;
-        let mut patience = self.handlers_time() + visit.pack.page.quiet_time();
+        let mut patience = self.visit.handlers_time() + visit.pack.page.quiet_time();
         match &step.entry {
             Entry::Type(text) => page.fill(field, text).await?,
             Entry::Toggle | Entry::Choose(_) => page.click(field).await?,
@@ -317,13 +309,11 @@ impl<'a> Walk<'a> {
             let (_, verdict) = self.judge(document)?.ok()?;
             (!verdict.entries.contains(step)).then_some(())
         };
-        match visit.wait(page, patience, has_taken).await? {
-            Waited::Found(..) => Ok(()),
-            Waited::GaveUp(snapshot) => {
-                let judged = self.judge(&self.document(&snapshot));
-                Err(judged.and_then(Result::err).map_or_else(changed, refused))
-            }
-        }
+        let Waited::GaveUp(snapshot) = visit.wait(page, patience, has_taken).await? else {
+            return Ok(());
+        };
+        let judged = self.judge(&visit.document(&snapshot));
+        Err(judged.and_then(Result::err).map_or_else(changed, refused))
     }
 
     /// A page may wait a moment before it sends what was entered.
@@ -350,7 +340,8 @@ impl<'a> Walk<'a> {
         }
         // The page read the files after their digests were taken.
         let ids: Vec<_> = self.route.files.iter().map(|upload| upload.id.to_string()).collect();
-        if uploads(self.visit, &ids).await? == self.route.files { Ok(()) } else { Err(changed()) }
+        let files = each_photo(self.visit, &ids, Library::for_upload).await?;
+        if files == self.route.files { Ok(()) } else { Err(changed()) }
     }
 
     fn may_have_been_sent(&self) -> Failure {
@@ -376,12 +367,10 @@ impl<'a> Walk<'a> {
             Some(form) if form.content == *content => (!form.button.is_disabled()).then_some(true),
             _ => Some(false),
         };
-        match self.visit.wait(self.page, self.handlers_time(), is_same).await? {
-            Waited::Found(is_same, snapshot) => Ok(is_same.then_some(snapshot)),
-            Waited::GaveUp(_) => {
-                Err(codes::PREVIEW_CHANGED.because("The page kept its button off."))
-            }
-        }
+        let waited = self.visit.wait(self.page, self.visit.handlers_time(), is_same).await?;
+        let (is_same, snapshot) = waited.into_parts();
+        let kept_off = || codes::PREVIEW_CHANGED.because("The page kept its button off.");
+        Ok(is_same.ok_or_else(kept_off)?.then_some(snapshot))
     }
 
     fn judge(&self, document: &Document<'_>) -> Option<Judged> {
@@ -405,39 +394,20 @@ impl<'a> Walk<'a> {
     fn form_in<'d>(&self, document: &Document<'d>) -> Option<Form<'d>> {
         let forms =
             Form::all(document, &self.route.backdrop, self.script.act.step_caption(document.pack));
-        let is_passed = |form: &Form<'_>| {
-            let mut passed = self.script.passed.iter();
-            passed.any(|(_, old)| {
-                (&old.fields, &old.button) == (&form.content.fields, &form.content.button)
-                    && (!old.fields.is_empty() || old.notes == form.content.notes)
+        let is_passed = |Form { content: now, .. }: &Form<'_>| {
+            self.script.passed.iter().any(|(_, old)| {
+                (&old.fields, &old.button) == (&now.fields, &now.button)
+                    && (!old.fields.is_empty() || old.notes == now.notes)
             })
         };
         only(forms.into_iter().filter(|form| !is_passed(form)))
     }
-
-    fn document<'d>(&self, snapshot: &'d Snapshot) -> Document<'d>
-    where
-        'a: 'd,
-    {
-        Document::new(snapshot, &self.visit.pack)
-    }
-
-    fn handlers_time(&self) -> Duration {
-        self.visit.pack.checkout.handlers_time()
-    }
-}
-
-/// The imported pictures with these ids, each with the digest of its content as it is now.
-pub async fn uploads(visit: &Visit, ids: &[String]) -> Result<Vec<Upload>> {
-    let (library, ids) = (Library::of(&visit.context.home), ids.to_vec());
-    let reading = move || ids.iter().map(|id| library.for_upload(id)).collect();
-    tokio::task::spawn_blocking(reading).await.map_err(Failure::internal)?
 }
 
 fn refused(Incomplete { mut reason, choices, .. }: Incomplete) -> Failure {
     if !choices.is_empty() {
-        let labels: Vec<_> = choices.into_iter().map(|choice| choice.label).collect();
-        reason = format!("{reason} It offers «{}».", labels.join("», «"));
+        let labels = choices.iter().map(|choice| &choice.label).join("», «");
+        reason = format!("{reason} It offers «{labels}».");
     }
     codes::PREVIEW_CHANGED.because(reason)
 }

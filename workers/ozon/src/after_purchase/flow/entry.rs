@@ -6,23 +6,23 @@
 //!   planned from the caller's answers.
 
 use browser::{Node, Page, Pattern, Snapshot};
-use domain::{Money, Result, text};
-use gate::{Action, Item, OwnerStep};
-use media::Upload;
+use domain::{Result, text};
+use gate::{Action, Item, Listed, OwnerStep};
+use media::{Library, Upload};
 use url::Url;
 
 use super::answers::{self, Answer};
 use super::order::{self, Opened};
 use super::script::{OrderFacts, Stage, Verdict};
-use super::{Act, Goods, Offer, Ready, Route, Start, Task, confirm, glance, read_back, term};
+use super::{Act, Goods, Offer, Ready, Route, Start, Task, each_photo, read_back, term};
 use crate::after_purchase::read::form::{Form, inputs_under};
 use crate::after_purchase::read::{self, Backdrop, Discount, Record};
 use crate::link::{ProductLink, Sku};
-use crate::orders::read::detail::{Line, Parcel};
+use crate::orders::read::detail::{Line, OrderPage, Parcel};
 use crate::pack::Pack;
 use crate::page::read::words::only;
 use crate::page::{Document, Visit, guard};
-use crate::plan::flow::{Incomplete, Stop};
+use crate::plan::prepare::{Incomplete, Stop};
 use crate::product;
 use crate::product::flow::Needs;
 
@@ -31,27 +31,20 @@ const UNSEEN: &str = "The form shows only after a click, which could itself send
                       filled in if these answers fit it, and its other options stay as Ozon sets \
                       them. A step that is not known, or speaks of a charge, is left for the owner.";
 
-pub(super) async fn enter_discount(
-    visit: &Visit,
-    tab: &'static str,
-    url: &str,
-    price: Option<Money>,
-    message: Option<&str>,
-) -> Result<Ready, Stop> {
+pub(super) async fn discount(visit: &Visit, act: &Act, url: &str) -> Result<Ready, Stop> {
     let link = ProductLink::parse(url, visit.origin())?;
     visit.context.report("Opening the product");
     let needs = Needs { seller: true, ..Needs::default() };
     let product::flow::Opened { page, snapshot, product, .. } =
-        product::flow::open(visit, tab, &link, needs).await?;
+        product::flow::open(visit, act.tab(), &link, needs).await?;
     visit.account_on(&snapshot).await?;
     let (sku, variant) = (link.sku(), product.chosen_variant());
     let Some(title) = product.title.filter(|_| product.sku.as_ref() == Some(sku)) else {
         let reason = format!("The page does not show SKU {sku} and its title.");
-        return Err(Incomplete::new("sku", reason).into());
+        return Err(Stop::incomplete("sku", reason));
     };
-    let snapshot = open_with_discount_widget(visit, &page, sku).await?;
-    let shown = Discount::read(&Document::new(&snapshot, &visit.pack), sku);
-    let unknown = match shown {
+    let snapshot = discount_page(visit, &page, sku).await?;
+    let unknown = match Discount::read(&visit.document(&snapshot), sku) {
         Some(Discount::Offered(_)) => None,
         Some(Discount::Unknown(text)) => Some(text),
         Some(Discount::Requested(status)) => {
@@ -65,8 +58,10 @@ pub(super) async fn enter_discount(
     let mut offer = Offer::new(link.url().clone(), None, vec![item]);
     offer.terms.extend(product.seller.map(|seller| term("seller", seller.name)));
     offer.terms.extend(product.prices.displayed.map(|shown| term("price now", shown.to_string())));
-    offer.terms.extend(price.map(|price| term("price, not sent", price.to_string())));
-    offer.terms.extend(message.map(|message| term("message, not sent", message)));
+    if let Act::Discount { price, message, .. } = act {
+        offer.terms.extend(price.map(|price| term("price, not sent", price.to_string())));
+        offer.terms.extend(message.iter().map(|message| term("message, not sent", message)));
+    }
     let task = if let Some(text) = unknown {
         offer.leave(&[], &format!("The discount block shows «{text}», which is not known."))
     } else {
@@ -77,36 +72,21 @@ pub(super) async fn enter_discount(
         );
         Task::Discount(sku.clone())
     };
-    Ok(Ready { offer, page, snapshot, task, known: Some(Vec::new()) })
+    Ok(Ready { offer, page, snapshot, task, listed: Listed::Newest(Vec::new()) })
 }
 
 /// The page once it shows the widget, which can come late and which most goods lack.
-pub(super) async fn open_with_discount_widget(
-    visit: &Visit,
-    page: &Page,
-    sku: &Sku,
-) -> Result<Snapshot> {
-    glance(visit, page, |document| Discount::read(document, sku).is_some()).await
+pub(super) async fn discount_page(visit: &Visit, page: &Page, sku: &Sku) -> Result<Snapshot> {
+    visit.glance(page, visit.pack.page.quiet_time(), |it| Discount::read(it, sku).is_some()).await
 }
 
-pub(super) fn discount_button<'a>(document: &Document<'a>, sku: &Sku) -> Option<Node<'a>> {
-    match Discount::read(document, sku)? {
-        Discount::Offered(button) => Some(button),
-        Discount::Requested(_) | Discount::Unknown(_) => None,
-    }
-}
-
-pub(super) async fn enter_cancel(
-    visit: &Visit,
-    tab: &'static str,
-    number: &str,
-    reason: Option<&str>,
-) -> Result<Ready, Stop> {
+pub(super) async fn cancel(visit: &Visit, act: &Act, number: &str) -> Result<Ready, Stop> {
     let has_button = |document: &Document<'_>, parcels: &[Parcel]| {
         parcels.iter().all(|it| it.has_ended(document.pack))
             || cancel_button(document, parcels).is_some()
     };
-    let Opened { page, snapshot, parcels } = order::open(visit, tab, number, has_button).await?;
+    let Opened { page, snapshot, parcels } =
+        order::open(visit, act.tab(), number, has_button).await?;
     let pack = &*visit.pack;
     let open: Vec<_> = parcels.iter().filter(|parcel| !parcel.has_ended(pack)).collect();
     if open.is_empty() && !parcels.is_empty() {
@@ -118,14 +98,15 @@ pub(super) async fn enter_cancel(
     let lines = || open.iter().filter(|_| has_goods).flat_map(|parcel| &parcel.lines);
     let items: Vec<_> = lines().map(|line| order::item(line, line.quantity.unwrap_or(1))).collect();
     let mut offer = Offer::new(snapshot.url.clone(), Some(number.to_owned()), items);
-    let neutral = || pack.after_purchase.cancel.reasons.join(", or else ");
-    offer.fields.push(term("field `reason`", reason.map_or_else(neutral, str::to_owned)));
+    let neutral = || term("field `reason`", pack.after_purchase.cancel.reasons.join(", or else "));
+    offer.fields.push(act.answers(None).into_iter().find_map(Answer::term).unwrap_or_else(neutral));
     let statuses = open.iter().map(|parcel| parcel.status.as_deref().unwrap_or("status not shown"));
     offer.terms.extend(statuses.map(|status| term("parcel", status)));
     let uncounted = lines().filter(|line| line.quantity.is_none());
     offer.terms.extend(uncounted.map(|it| term("quantity", format!("not shown for {}", it.sku))));
 
-    let known = has_goods.then(|| order::cancelled_skus(&parcels, pack));
+    let cancelled = order::cancelled_skus(&parcels, pack);
+    let listed = if has_goods { Listed::CancelledGoods(cancelled) } else { Listed::Unread };
     let task = if !has_goods {
         offer.leave(&BY_HAND, "The order's goods could not be read.")
     } else if cancel_button(&Document::new(&snapshot, pack), &parcels).is_none() {
@@ -148,13 +129,15 @@ pub(super) async fn enter_cancel(
         let start = Start::Cancel(parcels.clone());
         Task::Steps(Box::new(Route { start, subject, backdrop, files: Vec::new(), doubts }))
     };
-    Ok(Ready { offer, page, snapshot, task, known })
+    Ok(Ready { offer, page, snapshot, task, listed })
 }
 
 /// A button inside one of several open parcels may cancel only that one.
 pub(super) fn cancel_button<'a>(document: &Document<'a>, expected: &[Parcel]) -> Option<Node<'a>> {
     let pack = document.pack;
-    let shown = Parcel::all(document);
+    let (page, blocks) = OrderPage::read(document, &[]);
+    let parcels = blocks.into_iter().zip(page.parcels);
+    let shown: Vec<_> = parcels.filter_map(|(block, it)| Some((block?, it.parcel))).collect();
     let button = only(read::buttons(document, &pack.after_purchase.cancel.caption))?;
     let open = || shown.iter().filter(|(_, parcel)| !parcel.has_ended(pack));
     let is_for_all = shown.iter().all(|(node, _)| !node.contains(button))
@@ -163,9 +146,9 @@ pub(super) fn cancel_button<'a>(document: &Document<'a>, expected: &[Parcel]) ->
     (is_for_all && is_unchanged && !button.is_disabled()).then_some(button)
 }
 
-pub(super) async fn enter_form(visit: &Visit, act: &Act, goods: &Goods) -> Result<Ready, Stop> {
+pub(super) async fn form(visit: &Visit, act: &Act, goods: &Goods) -> Result<Ready, Stop> {
     let (action, pack) = (act.action(), &*visit.pack);
-    let files = confirm::uploads(visit, &goods.media_ids).await?;
+    let files = each_photo(visit, &goods.media_ids, Library::for_upload).await?;
     let names = files.iter().filter_map(|it| it.file.file_name()?.to_str());
     let subject_of = |parcels: &[Parcel], line: Line| OrderFacts {
         goods: order::goods(parcels),
@@ -184,7 +167,8 @@ pub(super) async fn enter_form(visit: &Visit, act: &Act, goods: &Goods) -> Resul
     let mut offer = offer_of(act, goods, line.as_ref(), &snapshot.url)?;
     let records = read_back::records(visit, action).await?;
     note_earlier(&mut offer, action, records.as_deref().unwrap_or_default())?;
-    let known = records.map(|records| records.into_iter().map(|record| record.id).collect());
+    let ids = records.map(|records| records.into_iter().map(|record| record.id).collect());
+    let listed = ids.map_or(Listed::Unread, Listed::Newest);
 
     let mut task = if let Some(line) = line {
         let (subject, backdrop) = (subject_of(&parcels, line), Backdrop::of(&snapshot));
@@ -209,7 +193,7 @@ pub(super) async fn enter_form(visit: &Visit, act: &Act, goods: &Goods) -> Resul
         offer.leave(&BY_HAND, "The order's goods could not be read.")
     };
     match &task {
-        Task::Steps(route) if known.is_none() => {
+        Task::Steps(route) if listed == Listed::Unread => {
             let steps = if matches!(route.start, Start::Step) { &BY_HAND[1..] } else { &BY_HAND };
             task = offer.leave(steps, "The account's own list is not recognised.");
         }
@@ -221,7 +205,7 @@ pub(super) async fn enter_form(visit: &Visit, act: &Act, goods: &Goods) -> Resul
     offer.fields.extend(files.iter().map(|Upload { file, digest, .. }| {
         term("file", format!("{}, blake3 {digest}", file.display()))
     }));
-    Ok(Ready { offer, page, snapshot, task, known })
+    Ok(Ready { offer, page, snapshot, task, listed })
 }
 
 /// An offer whose fields are the caller's answers. Without `line`, the caller's words stand for the
@@ -311,7 +295,7 @@ async fn open_form(visit: &Visit, act: &Act, url: &Url, backdrop: &Backdrop) -> 
         (has_fields || document.widget(&pack.page.error_widget).is_some()).then_some(())
     };
     let (page, _) = visit.open(act.tab(), url, is_drawn).await?;
-    glance(visit, &page, |document| act.step_form(document, backdrop).is_some()).await
+    visit.glance(&page, pack.page.quiet_time(), |it| act.step_form(it, backdrop).is_some()).await
 }
 
 /// Puts all that a linked form shows into the plan, if it is the one that takes the answers.
@@ -337,7 +321,7 @@ fn read_form(
         // The caller can pick from the choices, so the owner is not disturbed.
         Err(gap) if gap.missing == "reason" && !gap.choices.is_empty() => {
             let reason = format!("{} See availableChoices.", gap.reason);
-            return Err(Stop::choose(gap.missing, reason, gap.choices));
+            return Err(Incomplete { reason, ..gap }.into());
         }
         Err(gap) => return Ok(offer.leave(by_hand, &gap.reason)),
     }

@@ -6,11 +6,11 @@ use gate::Item;
 use crate::account::screen::{SaveFlag, Screen};
 use crate::link::Sku;
 use crate::orders;
-use crate::orders::read::detail::{Line, OrderPage, Parcel, Shipment, names_order};
+use crate::orders::read::detail::{Line, OrderPage, Parcel, Shipment, is_refused, names_order};
 use crate::pack::Pack;
 use crate::page::read::words::{Name, only};
 use crate::page::{Document, Visit};
-use crate::plan::flow::{Choice, Incomplete, Stop};
+use crate::plan::prepare::{Choice, Incomplete, Stop};
 
 pub(super) struct Opened {
     pub page: Page,
@@ -27,7 +27,7 @@ pub(super) async fn open(
     has_controls: impl Fn(&Document<'_>, &[Parcel]) -> bool,
 ) -> Result<Opened, Stop> {
     visit.context.report("Opening the order");
-    let url = visit.url(&format!("{}{number}", visit.pack.orders.details_route))?;
+    let url = orders::flow::details_url(visit, number)?;
     let screen = Screen::new(visit, tab, SaveFlag::default()).await?;
     screen.page.goto(&url).await?;
     orders::flow::unfold(&screen, &[]).await?;
@@ -36,7 +36,7 @@ pub(super) async fn open(
         let parcels = read(document, number).filter(|parcels| has_goods(parcels));
         parcels.is_none_or(|parcels| has_controls(document, &parcels))
     };
-    let snapshot = super::glance(visit, &page, is_whole).await?;
+    let snapshot = visit.glance(&page, visit.pack.page.quiet_time(), is_whole).await?;
     visit.account_on(&snapshot).await?;
     let parcels = read(&Document::new(&snapshot, &visit.pack), number).ok_or_else(|| {
         let reason = format!("The page does not show order {number}.");
@@ -47,9 +47,7 @@ pub(super) async fn open(
 
 /// The page must spell the number as the fence does, or one order could have two fences.
 fn read(document: &Document<'_>, number: &str) -> Option<Vec<Parcel>> {
-    let is_refused = document.snapshot.http_status >= 400
-        || document.widget(&document.pack.page.error_widget).is_some();
-    if is_refused || !names_order(document, number) {
+    if is_refused(document) || !names_order(document, number) {
         return None;
     }
     let (page, _) = OrderPage::read(document, &[]);
@@ -110,13 +108,11 @@ pub(super) fn find(parcels: &[Parcel], wanted: &str, pack: &Pack) -> Result<Line
     let first_that_picks = tests.into_iter().find(|is_wanted| goods.iter().any(is_wanted));
     let found = first_that_picks.and_then(|test| only(goods.iter().filter(|line| test(line))));
     let labels = goods.iter().map(|it| format!("{} (SKU {})", it.name(), it.sku));
-    found.filter(|_| !words.is_empty()).cloned().ok_or_else(|| Incomplete {
-        choices: labels.map(|label| Choice { label, selected: false }).collect(),
-        ..Incomplete::new(
-            "productTitle",
-            "`productTitle` does not pick out one product of the order that was not cancelled. \
-             Give a title or a SKU from availableChoices.",
-        )
+    found.filter(|_| !words.is_empty()).cloned().ok_or_else(|| {
+        let reason = "`productTitle` does not pick out one product of the order that was not cancelled. \
+                      Give a title or a SKU from availableChoices.";
+        let choices = labels.map(|label| Choice { label, selected: false });
+        Incomplete::new("productTitle", reason).offering(choices)
     })
 }
 

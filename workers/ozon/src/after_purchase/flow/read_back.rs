@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use browser::Waited;
 use domain::{Failure, Result, Timestamp, text};
 use gate::driver::Sign;
-use gate::{Action, Listed, Order, Plan, codes};
+use gate::{Action, Listed, Order, Plan};
 
 use super::{Act, entry, order, stillness};
 use crate::after_purchase::read::{self, Discount, Record};
@@ -16,7 +15,7 @@ use crate::orders::read::number::is_no_newer;
 use crate::orders::read::status;
 use crate::pack::Pack;
 use crate::page::{Document, MAIN_TAB, Visit};
-use crate::plan::flow::Stop;
+use crate::plan::prepare::Stop;
 use crate::product;
 use crate::product::flow::Needs;
 
@@ -41,24 +40,17 @@ pub async fn signs(visit: &Visit, plan: &Plan, act: &Act) -> Result<Vec<Sign>> {
         Listed::CancelledGoods(skus) => Some(skus.as_slice()),
         listed => Some(listed.names()),
     });
-    check_account(visit, plan).await?;
+    visit.check_account(&plan.facts.account).await?;
     let signs = match act {
         Act::Discount { url, .. } => discount_signs(visit, url).await?,
-        Act::Cancel { order, .. } => {
-            let parcels = parcels(visit, order).await?;
-            let standing =
-                status::standing(parcels.iter().map(|it| it.status.as_deref()), &visit.pack);
-            let noted = vec![Order { number: order.clone(), standing }];
-            visit.context.gate.note_orders(&plan.facts.account, noted).await?;
-            order_signs(order, &skus, known, &parcels, &visit.pack)
-        }
+        Act::Cancel { order, .. } => order_signs(visit, plan, order, (&skus, known)).await?,
         Act::Return { .. } | Act::Review { .. } => {
             let records = records(visit, action).await?.ok_or(PageChanged::ReadBack("list"))?;
             let words = if let Act::Review { text, .. } = act { Some(text.as_str()) } else { None };
             record_signs(&records, &skus, words, known, attempt.at)
         }
     };
-    check_account(visit, plan).await?;
+    visit.check_account(&plan.facts.account).await?;
     Ok(signs)
 }
 
@@ -74,23 +66,15 @@ pub(super) async fn records(visit: &Visit, action: Action) -> Result<Option<Vec<
         let is_over = document.is_signed_in() == Some(false) || is_still(document);
         list.map(Some).or(is_over.then_some(None))
     };
-    let (list, snapshot) = match visit.open(MAIN_TAB, &visit.url(route)?, read).await?.1 {
-        Waited::Found(list, snapshot) => (list, snapshot),
-        Waited::GaveUp(snapshot) => (None, snapshot),
-    };
-    visit.account_on(&snapshot).await.map(|_| list)
-}
-
-async fn check_account(visit: &Visit, plan: &Plan) -> Result<()> {
-    let is_same = visit.account().await? == plan.facts.account;
-    is_same.then_some(()).ok_or_else(codes::account_changed)
+    let (list, snapshot) = visit.open(MAIN_TAB, &visit.url(route)?, read).await?.1.into_parts();
+    visit.account_on(&snapshot).await.map(|_| list.flatten())
 }
 
 /// A plan is made and attempted only while no request stands, so any status is a new one.
 async fn discount_signs(visit: &Visit, url: &str) -> Result<Vec<Sign>> {
     let link = ProductLink::parse(url, visit.origin())?;
     let opened = product::flow::open(visit, MAIN_TAB, &link, Needs::default()).await?;
-    let snapshot = entry::open_with_discount_widget(visit, &opened.page, link.sku()).await?;
+    let snapshot = entry::discount_page(visit, &opened.page, link.sku()).await?;
     visit.account_on(&snapshot).await?;
     Ok(match Discount::read(&Document::new(&snapshot, &visit.pack), link.sku()) {
         Some(Discount::Offered(_)) => Vec::new(),
@@ -100,22 +84,22 @@ async fn discount_signs(visit: &Visit, url: &str) -> Result<Vec<Sign>> {
     })
 }
 
-async fn parcels(visit: &Visit, number: &str) -> Result<Vec<Parcel>> {
-    match order::open(visit, MAIN_TAB, number, |_, _| true).await {
-        Ok(opened) if !opened.parcels.is_empty() => Ok(opened.parcels),
-        Ok(_) | Err(Stop::Incomplete(_)) => Err(PageChanged::ReadBack("order's status").into()),
-        Err(Stop::Failed(failure)) => Err(failure),
-    }
-}
-
 /// `before` has what was cancelled at the attempt, if the goods could be read then.
-fn order_signs(
+async fn order_signs(
+    visit: &Visit,
+    plan: &Plan,
     order: &str,
-    planned: &[&str],
-    before: Option<&[String]>,
-    parcels: &[Parcel],
-    pack: &Pack,
-) -> Vec<Sign> {
+    (planned, before): (&[&str], Option<&[String]>),
+) -> Result<Vec<Sign>> {
+    let parcels = &match order::open(visit, MAIN_TAB, order, |_, _| true).await {
+        Ok(opened) if !opened.parcels.is_empty() => opened.parcels,
+        Err(Stop::Failed(failure)) => return Err(failure),
+        _ => return Err(PageChanged::ReadBack("order's status").into()),
+    };
+    let pack = &visit.pack;
+    let standing = status::standing(parcels.iter().map(|it| it.status.as_deref()), pack);
+    let noted = vec![Order { number: order.to_owned(), standing }];
+    visit.context.gate.note_orders(&plan.facts.account, noted).await?;
     let cancelled = parcels.iter().filter(|parcel| parcel.is_cancelled(pack)).count();
     let mut signs = match before.filter(|_| order::has_goods(parcels)) {
         Some(before) => cancel_signs(order, planned, before, order::cancelled_skus(parcels, pack)),
@@ -124,7 +108,7 @@ fn order_signs(
         None => vec![Sign::unclear(format!("a part of {order}"))],
     };
     signs.extend(unknown_statuses(parcels, pack));
-    signs
+    Ok(signs)
 }
 
 /// «Отменяется» or the like must read neither as "cancelled" nor as "nothing happened".

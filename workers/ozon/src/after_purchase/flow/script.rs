@@ -8,12 +8,12 @@ use gate::{Action, Term};
 
 use super::Act;
 use super::answers::{self, Answer, Entry, Step, letters};
-use crate::after_purchase::pack::{ActForm, AfterPurchase};
+use crate::after_purchase::pack::AfterPurchase;
 use crate::after_purchase::read::form::{Field, FormContent, Input};
 use crate::link::Sku;
 use crate::orders::read::detail::Line;
 use crate::page::guard;
-use crate::plan::flow::Incomplete;
+use crate::plan::prepare::Incomplete;
 
 /// A step is reported to cut titles short. So many letters of one still name its product.
 const FEWEST_LETTERS: usize = 15;
@@ -74,7 +74,7 @@ impl Script<'_> {
         if let Some(note) = content.notes.iter().find(|note| guard::tells_outcome(note)) {
             return Err(refusal(format!("The page says «{note}».")));
         }
-        let ticks = plan_ticks(content, self.act.action(), self.subject, &self.pack.form)?;
+        let ticks = plan_ticks(self, content)?;
         let stage = self.stage_of(content, ticks.is_some())?;
         if self.has_passed(stage) {
             return Err(refusal("A step has come a second time."));
@@ -174,10 +174,11 @@ impl Script<'_> {
         answers: &[Answer<'_>],
         fields: &[Term],
     ) -> Result<(), Incomplete> {
-        let is_known = |it: &String| approved.notes.contains(it) || self.is_file_name(it);
+        let files = &self.subject.file_names;
+        let is_known = |it: &String| approved.notes.contains(it) || files.contains(it);
         let is_same = (&content.button, &content.skus) == (&approved.button, &approved.skus)
             && answers::fit(approved, answers, &self.pack.form)?.1 == fields
-            && content.pictures <= approved.pictures + self.subject.file_names.len()
+            && content.pictures <= approved.pictures + files.len()
             && content.notes.iter().all(is_known);
         is_same.then_some(()).ok_or_else(|| refusal("The form has come to differ from the plan."))
     }
@@ -190,7 +191,7 @@ impl Script<'_> {
         goods_ticks: &[usize],
     ) -> Result<(), Incomplete> {
         let form = &self.pack.form;
-        let notes = content.notes.iter().filter(|note| !self.is_file_name(note));
+        let notes = content.notes.iter().filter(|note| !self.subject.file_names.contains(note));
         let mut texts: Vec<&str> = notes.map(String::as_str).collect();
         for (index, field) in content.fields.iter().enumerate() {
             let is_asked =
@@ -209,14 +210,8 @@ impl Script<'_> {
                 return Err(refusal(format!("«{}» is set, and is not in the plan.", field.label)));
             }
         }
-        match guard::could_charge(&texts, self.order_texts) {
-            Some(text) => Err(refusal(format!("The step says «{text}», which could be a charge."))),
-            None => Ok(()),
-        }
-    }
-
-    fn is_file_name(&self, note: &String) -> bool {
-        self.subject.file_names.contains(note)
+        let Some(text) = guard::could_charge(&texts, self.order_texts) else { return Ok(()) };
+        Err(refusal(format!("The step says «{text}», which could be a charge.")))
     }
 }
 
@@ -225,19 +220,15 @@ fn refusal(reason: impl Into<String>) -> Incomplete {
 }
 
 #[derive(Default)]
-pub struct Ticks {
+struct Ticks {
     /// The fields that stand for goods.
-    pub rows: Vec<usize>,
-    pub toggles: Vec<Step>,
+    rows: Vec<usize>,
+    toggles: Vec<Step>,
 }
 
 /// `None` when the step has no such ticks.
-pub fn plan_ticks(
-    content: &FormContent,
-    action: Action,
-    subject: &OrderFacts,
-    ActForm { labels, .. }: &ActForm,
-) -> Result<Option<Ticks>, Incomplete> {
+fn plan_ticks(script: &Script<'_>, content: &FormContent) -> Result<Option<Ticks>, Incomplete> {
+    let (action, subject, labels) = (script.act.action(), script.subject, &script.pack.form.labels);
     let wanted: BTreeSet<Sku> = subject.wanted.iter().map(|line| line.sku.clone()).collect();
     let (mut for_all, mut parcels, mut goods) = (Vec::new(), Vec::new(), Vec::new());
     for (index, field) in content.fields.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! The facts of a cart's line, from its state and from its row.
 
 use browser::Node;
+use derive_more::Deref;
 use domain::Money;
 use serde_json::Value;
 use url::Url;
@@ -15,9 +16,17 @@ use crate::page::read::{date, words};
 use crate::page::{Document, Gaps};
 use crate::repair::read::Field;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct CartLine<Id = Sku> {
-    pub sku: Id,
+#[derive(Clone, Debug, Deref, PartialEq)]
+pub struct CartLine {
+    pub sku: Sku,
+    /// Where it was read.
+    pub page: Url,
+    #[deref]
+    pub facts: LineFacts,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LineFacts {
     pub title: Option<String>,
     /// The size and the colour, as the row words them.
     pub variant: Option<String>,
@@ -29,48 +38,15 @@ pub struct CartLine<Id = Sku> {
     pub price: Option<Money>,
     pub card_price: Option<CardPrice>,
     pub delivery_label: Option<String>,
-    /// Where it was read.
-    pub page: Url,
 }
 
 pub(super) struct Read<'a> {
-    pub line: CartLine<Option<Sku>>,
+    pub sku: Option<Sku>,
+    pub line: LineFacts,
     pub row: Option<Node<'a>>,
     pub first_price: Option<Money>,
     /// Of its title.
     pub spot: Option<PhraseId>,
-}
-
-impl<Id> CartLine<Id> {
-    fn new(sku: Id, document: &Document<'_>) -> Self {
-        Self {
-            sku,
-            title: None,
-            variant: None,
-            quantity: None,
-            max_quantity: None,
-            is_selected: None,
-            price: None,
-            card_price: None,
-            delivery_label: None,
-            page: document.snapshot.url.clone(),
-        }
-    }
-
-    pub(super) fn of<New>(self, sku: New) -> CartLine<New> {
-        CartLine {
-            sku,
-            title: self.title,
-            variant: self.variant,
-            quantity: self.quantity,
-            max_quantity: self.max_quantity,
-            is_selected: self.is_selected,
-            price: self.price,
-            card_price: self.card_price,
-            delivery_label: self.delivery_label,
-            page: self.page,
-        }
-    }
 }
 
 /// The stated lines, then the rows that no state has.
@@ -83,15 +59,10 @@ pub(super) fn read<'a>(
     let ((found, left), links) = (super::pair_rows(document, view, &stated), view.products());
     // A state of another shape may be a shelf's, so its lines count only where they are drawn.
     let stated = stated.into_iter().zip(found).filter(|(_, row)| is_known_shape || row.is_some());
-    let stated = stated.map(|(line, row)| {
-        let sku = Some(line.sku.clone());
-        (line.of(sku), row)
-    });
-    let unstated = left
-        .into_iter()
-        .map(|row| (CartLine::new(super::sku_in(row, &links).cloned(), document), Some(row)));
-    let read = |(line, row): (CartLine<Option<Sku>>, Option<Node<'a>>)| {
-        let mut read = Read { first_price: line.price, line, row, spot: None };
+    let stated = stated.map(|(line, row)| (Some(line.sku), line.facts, row));
+    let unstated = |row| (super::sku_in(row, &links).cloned(), LineFacts::default(), Some(row));
+    let read = |(sku, line, row): (_, LineFacts, _)| {
+        let mut read = Read { first_price: line.price, sku, line, row, spot: None };
         if let Some(row) = row {
             read.add_words(document, view, row);
             read.add_controls(document, row, gaps);
@@ -99,7 +70,7 @@ pub(super) fn read<'a>(
         }
         read
     };
-    stated.chain(unstated).map(read).collect()
+    stated.chain(left.into_iter().map(unstated)).map(read).collect()
 }
 
 fn stated(document: &Document<'_>, view: &PageView<'_>) -> (Vec<CartLine>, bool) {
@@ -136,7 +107,7 @@ fn stated_line(document: &Document<'_>, item: &Value, sku: Sku) -> CartLine {
     let (title, variant) = title_and_variant(texts.iter().map(String::as_str), document);
     let first_price = |texts: Vec<String>| texts.iter().find_map(|text| price::parse(text));
     let card_price = first_price(marked(item, &pack.state_card_mark));
-    CartLine {
+    let facts = LineFacts {
         title: marked(item, &pack.state_title_mark).into_iter().next().or(title),
         variant: marked(item, &pack.state_variant_mark).into_iter().next().or(variant),
         quantity: count(&pack.state_quantity),
@@ -144,8 +115,9 @@ fn stated_line(document: &Document<'_>, item: &Value, sku: Sku) -> CartLine {
         is_selected: text_of(item, &pack.state_is_selected).and_then(|flag| flag.parse().ok()),
         price: field(item, &pack.state_prices).map(texts_in).and_then(first_price),
         card_price: card_price.and_then(|amount| CardPrice::new(amount, None)),
-        ..CartLine::new(sku, document)
-    }
+        delivery_label: None,
+    };
+    CartLine { sku, page: document.snapshot.url.clone(), facts }
 }
 
 /// Among texts that nothing marks, the title is both the first and the longest of those that could be one.

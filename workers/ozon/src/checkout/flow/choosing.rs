@@ -5,24 +5,27 @@ use gate::OwnerStep;
 
 use super::destination::{Chosen, WantedAddress};
 use super::journal::{Choices, Journal};
-use super::offer::Line;
-use super::parcels::times;
 use super::steps::CheckoutTab;
-use super::{LeftToOwner, OrderRequest};
-use crate::checkout::read::{Checkout, Layout, PaymentOption};
+use super::{Line, Run, Stage};
+use crate::account::read::sums::times;
+use crate::checkout::read::{Checkout, PaymentOption};
 use crate::pack::Pack;
 use crate::page::read::words::Name;
-use crate::plan::flow::{Choice, Stop};
+use crate::plan::prepare::{Choice, Incomplete, Stop};
 use crate::settings::PaymentChoice;
 
-/// The payment comes last, since those on offer depend on the rest.
-pub(super) async fn as_requested(
+/// Gives the address that prepare was asked to choose. The payment comes last, since those on offer
+/// depend on the rest.
+pub(super) async fn choose(
+    run: &mut Run<'_>,
     tab: &mut CheckoutTab<'_>,
-    request: &OrderRequest,
-    left: &mut LeftToOwner,
-    journal: &mut Journal<'_>,
 ) -> Result<Option<Chosen>, Stop> {
-    if request.destination.is_none() && request.payment.is_none() {
+    let Run { visit, request, stage, left, journal, .. } = run;
+    if let Stage::Confirm(prepared, _) = stage {
+        return as_approved(tab, &prepared.chosen, journal).await.map(|()| None);
+    }
+    if matches!(stage, Stage::Look) || (request.destination.is_none() && request.payment.is_none())
+    {
         return Ok(None);
     }
     let needs_address = request.destination.is_some();
@@ -36,14 +39,15 @@ pub(super) async fn as_requested(
         chosen = left.unless_unknown(OwnerStep::CheckDelivery, outcome)?;
     }
     if let Some(payment) = request.payment {
-        let outcome = tab.choose_payment(Wanted::Kind(payment), Some(journal)).await;
+        let is_wanted = |name: &str| is_payment(&visit.pack, name, Some(payment));
+        let outcome = tab.choose_payment(is_wanted, Some(journal)).await;
         left.unless_unknown(OwnerStep::CheckPayment, outcome)?;
     }
     Ok(chosen)
 }
 
 /// A choice that the owner has made since prepare stays, and the comparison of the facts then refuses.
-pub(super) async fn as_approved(
+async fn as_approved(
     tab: &mut CheckoutTab<'_>,
     approved: &Choices,
     journal: &mut Journal<'_>,
@@ -58,20 +62,25 @@ pub(super) async fn as_approved(
         tab.go_to(wanted, Some(journal)).await?;
     }
     if let Some(name) = approved.payment.as_ref().filter(|_| is_our_payment) {
-        tab.choose_payment(Wanted::Named(name), Some(journal)).await?;
+        tab.choose_payment(named(name), Some(journal)).await?;
     }
     Ok(())
 }
 
 /// What confirm is to choose again: all that prepare leaves, but for what it could not set.
-pub(super) fn outcome(tab: &CheckoutTab<'_>, left: &LeftToOwner, journal: &Journal<'_>) -> Choices {
-    let (shown, set) = (Choices::of(tab.checkout()), journal.set().clone());
+pub(super) fn outcome(Run { left, journal, .. }: &Run<'_>, tab: &CheckoutTab<'_>) -> Choices {
+    let (shown, set) = (Choices::of(tab.checkout()), journal.changes.set.clone());
     let is_ours = |step| !left.has(step) && !left.has(OwnerStep::OpenCheckout);
     Choices {
         payment: shown.payment.or(set.payment).filter(|_| is_ours(OwnerStep::CheckPayment)),
         place: shown.place.or(set.place).filter(|_| is_ours(OwnerStep::CheckDelivery)),
         ticks: set.ticks,
     }
+}
+
+/// Tells the payment that the checkout has named so before.
+pub fn named(wanted: &str) -> impl Fn(&str) -> bool {
+    move |name| Name(wanted.to_owned()) == Name(name.to_owned())
 }
 
 impl CheckoutTab<'_> {
@@ -84,46 +93,23 @@ impl CheckoutTab<'_> {
         .await?;
         Ok(Choices::of(self.checkout()))
     }
-}
 
-#[derive(Clone, Copy)]
-pub enum Wanted<'a> {
-    Kind(PaymentChoice),
-    /// As the checkout has named it before.
-    Named(&'a str),
-}
-
-impl Wanted<'_> {
-    fn is(self, name: &str, pack: &Pack) -> bool {
-        match self {
-            Self::Kind(kind) => is_payment(pack, name, Some(kind)),
-            Self::Named(wanted) => Name(wanted.to_owned()) == Name(name.to_owned()),
-        }
-    }
-}
-
-impl CheckoutTab<'_> {
     /// Chooses the payment. With a journal, the change is written down first, and made only if it can
     /// be put back.
     pub async fn choose_payment(
         &mut self,
-        wanted: Wanted<'_>,
+        is_wanted: impl Fn(&str) -> bool,
         journal: Option<&mut Journal<'_>>,
     ) -> Result<(), Stop> {
-        let pack = &*self.visit.pack;
-        let is_chosen = |checkout: &Checkout| {
-            checkout.payment.as_ref().is_some_and(|it| wanted.is(&it.name, pack))
-        };
+        let is_chosen = |it: &Checkout| it.payment.as_ref().is_some_and(|it| is_wanted(&it.name));
         if is_chosen(self.checkout()) {
             return Ok(());
         }
         let unknown = || Stop::unrecognised("payment", "The payment could not be chosen.");
         let offered = self.offered();
-        let fitting = |wanted: Wanted<'_>| -> Vec<_> {
-            let named = offered.iter().filter_map(|it| Some((it.name.as_deref()?, it.tile)));
-            named.filter(|(name, _)| wanted.is(name, pack)).collect()
-        };
-        let (name, tile) = match fitting(wanted)[..] {
+        let tiles = || offered.iter().filter_map(|it| Some((it.name.as_deref()?, it.tile)));
+        let fitting: Vec<_> = tiles().filter(|(name, _)| is_wanted(name)).collect();
+        let (name, tile) = match fitting[..] {
             [(name, Some(tile))] => (name, tile),
             [] if !offered.is_empty() && offered.iter().all(|it| it.name.is_some()) => {
                 return Err(self.wrong_payment("This order cannot be paid that way."));
@@ -134,11 +120,12 @@ impl CheckoutTab<'_> {
                 return Err(self.wrong_payment(reason));
             }
         };
-        let tile = pack.checkout.payment.choose.vouch_for(tile).ok_or_else(unknown)?;
+        let tile = self.visit.pack.checkout.payment.choose.vouch_for(tile).ok_or_else(unknown)?;
         if let Some(journal) = journal {
             // One that our own change of address has taken off the list comes back with the address.
             let has_way_back = |was: &String| {
-                journal.set().payment.is_some() || fitting(Wanted::Named(was)).len() == 1
+                journal.changes.set.payment.is_some()
+                    || tiles().filter(|it| named(was)(it.0)).count() == 1
             };
             if !journal.found.payment.as_ref().is_some_and(has_way_back) {
                 let reason =
@@ -148,13 +135,14 @@ impl CheckoutTab<'_> {
             journal.note_payment(&self.start, name).await?;
         }
         self.press("payment", tile).await?;
-        self.read_back(is_chosen).await?;
+        // The change gets time to show. Then the checkout is opened afresh, since states date from the load.
+        self.glance_at(is_chosen).await?;
+        self.reopen().await?;
         self.glance_at(is_chosen).await?;
         // Where the page does not say which is chosen, the click is taken to have worked, and the
         // owner makes sure of it.
-        (self.checkout().payment.is_none() || is_chosen(self.checkout()))
-            .then_some(())
-            .ok_or_else(unknown)
+        let has_worked = self.checkout().payment.is_none() || is_chosen(self.checkout());
+        has_worked.then_some(()).ok_or_else(unknown)
     }
 
     /// No argument asks for points or for paying later. They are the owner's own settings, so they
@@ -173,21 +161,19 @@ impl CheckoutTab<'_> {
             );
             return Err(Stop::incomplete("payment", reason));
         }
-        match &checkout.payment {
-            Some(shown) if !is_payment(&self.visit.pack, &shown.name, wanted) => {
+        match checkout.payment.as_ref().map(|shown| &shown.name) {
+            Some(name) if !is_payment(&self.visit.pack, name, wanted) => {
                 let advice = if wanted.is_none() { " Name the payment in the call." } else { "" };
-                Err(self.wrong_payment(&format!(
-                    "The checkout is set to «{}», which was not asked for.{advice}",
-                    shown.name
-                )))
+                let reason =
+                    format!("The checkout is set to «{name}», which was not asked for.{advice}");
+                Err(self.wrong_payment(&reason))
             }
             _ => Ok(()),
         }
     }
 
     fn offered(&self) -> Vec<PaymentOption<'_>> {
-        let document = self.document();
-        PaymentOption::all(&document, &Layout::of(&document))
+        PaymentOption::all(&self.document(), &self.layout())
     }
 
     fn wrong_payment(&self, reason: &str) -> Stop {
@@ -195,7 +181,7 @@ impl CheckoutTab<'_> {
         let names = self.offered().into_iter().filter_map(|option| option.name);
         let choices =
             names.map(|label| Choice { selected: chosen.as_ref() == Some(&label), label });
-        Stop::choose("payment", reason, choices.collect())
+        Incomplete::new("payment", reason).offering(choices).into()
     }
 }
 
@@ -206,10 +192,10 @@ pub fn is_payment_confirmed(checkout: &Checkout, lines: &[Line], pack: &Pack) ->
     if checkout.is_credit {
         return checkout.total.due_today.is_some();
     }
-    let pays_card_price = |Line { article, quantity, price }: &Line| {
-        let has_two_prices = article.regular_price.is_some_and(|it| Some(it) != article.price);
-        let card_cost = article.price.and_then(|card| times(card, *quantity));
-        has_two_prices && price.is_some() && *price == card_cost
+    let pays_card_price = |line: &Line| {
+        let has_two_prices = line.regular_price.is_some_and(|it| Some(it) != line.best_price);
+        let card_cost = line.best_price.and_then(|card| times(card, line.quantity));
+        has_two_prices && line.price.is_some() && line.price == card_cost
     };
     is_payment(pack, &payment.name, Some(PaymentChoice::OzonBank))
         && lines.iter().any(pays_card_price)

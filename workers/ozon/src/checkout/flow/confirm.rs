@@ -3,7 +3,7 @@
 //! It stops if the goods were ordered since prepare: by hand, or in the checkout that prepare left open.
 //! What the clicked tab shows afterwards never decides the outcome; the order list does.
 
-use browser::{Node, Page, Snapshot, Waited};
+use browser::{Node, Snapshot};
 use domain::{Failure, Result};
 use gate::driver::{Act, Ending, Observer, Reading, Sign, Unread};
 use gate::{Facts, Finish, Permit, Plan, Way, codes};
@@ -12,16 +12,25 @@ use serde::{Deserialize, Serialize};
 use super::reconcile::{self, OrderFinder};
 use super::{CHECKOUT_TAB, OrderRequest, PreparedCheckout, Ready, Stage, halt};
 use crate::checkout::read::{self, Checkout, Layout, final_button};
+use crate::page::Visit;
 use crate::page::read::notice;
-use crate::page::{Document, Visit};
 use crate::{link, orders};
 
 /// A checkout as the gate's driver takes it through.
 pub struct CheckoutAttempt<'a> {
     pub visit: &'a Visit,
-    pub request: &'a OrderRequest,
-    pub prepared: &'a PreparedCheckout,
-    pub before: &'a OrdersAtPrepare,
+    pub record: Record,
+}
+
+/// What the worker keeps with a plan.
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    #[serde(rename = "wish")]
+    pub request: OrderRequest,
+    #[serde(rename = "footprint")]
+    pub prepared: PreparedCheckout,
+    #[serde(default)]
+    pub before: OrdersAtPrepare,
 }
 
 impl Act for CheckoutAttempt<'_> {
@@ -29,12 +38,11 @@ impl Act for CheckoutAttempt<'_> {
 
     async fn read(&self, plan: &Plan) -> Result<Reading<Ready>, Unread> {
         let listed = OrderFinder(self.visit).listed(&plan.facts.account).await?;
-        self.before.check_not_ordered(self.visit, &plan.facts).await?;
-        let ready =
-            super::enter(self.visit, self.request, Stage::Confirm(self.prepared, plan)).await?;
-        let facts = ready
-            .facts(self.request)
-            .ok_or_else(|| Unread::changed("the total, which cannot be read"))?;
+        let Record { request, prepared, before } = &self.record;
+        before.check_not_ordered(self.visit, &plan.facts).await?;
+        let ready = super::enter(self.visit, request, Stage::Confirm(prepared, plan)).await?;
+        let unread = || Unread::changed("the total, which cannot be read");
+        let facts = ready.facts.clone().ok_or_else(unread)?;
         if facts.finish() == Finish::Shopsteward {
             ready.page.check_clickable(button_in(self.visit, &ready.snapshot)?).await?;
         }
@@ -55,7 +63,7 @@ impl Act for CheckoutAttempt<'_> {
         click(self.visit, ready, permit).await?;
         waypoint::reach!("confirm.after_click");
         self.visit.context.report("The order was sent; waiting for Ozon's answer");
-        Ok(wait_for_ending(self.visit, &ready.page, &ready.snapshot).await.unwrap_or_default())
+        Ok(wait_for_ending(self.visit, ready).await.unwrap_or_default())
     }
 
     async fn leave_to_owner(&self, ready: &Ready) {
@@ -65,7 +73,13 @@ impl Act for CheckoutAttempt<'_> {
 
     async fn conclude(&self, plan: &Plan, ready: &Ready, first: Ending) -> Ending {
         OrderFinder(self.visit).tidy_up(plan).await;
-        update_ending(first, self.visit, &ready.page, &ready.snapshot).await
+        // Ozon can show a page of its own on the way to the bank.
+        let now = ready.page.snapshot().await;
+        match now.map(|now| read_ending(self.visit, &ready.snapshot, &now)) {
+            Ok(later) if later.needs_owner || first.needs_owner => raising(ready, later).await,
+            // A paid order's tab is closed by now.
+            _ => Ending { needs_owner: false, ..first },
+        }
     }
 }
 
@@ -79,7 +93,7 @@ impl Observer for CheckoutAttempt<'_> {
 async fn click(visit: &Visit, ready: &Ready, permit: Permit) -> Result<()> {
     ready.page.close_idle_connections().await;
     let snapshot = ready.page.snapshot().await?;
-    if Some(Checkout::read(&Document::new(&snapshot, &visit.pack))) != ready.offer.checkout {
+    if Some(Checkout::read(&visit.document(&snapshot))) != ready.offer.checkout {
         return Err(codes::PREVIEW_CHANGED
             .because("The checkout changed just before the click, which was not made."));
     }
@@ -87,7 +101,7 @@ async fn click(visit: &Visit, ready: &Ready, permit: Permit) -> Result<()> {
 }
 
 fn button_in<'a>(visit: &'a Visit, snapshot: &'a Snapshot) -> Result<Node<'a>> {
-    let document = Document::new(snapshot, &visit.pack);
+    let document = visit.document(snapshot);
     let button = final_button(&document, &Layout::of(&document), &Checkout::read(&document).total);
     button.ok_or_else(|| Failure::internal("A ready checkout has no final button."))
 }
@@ -112,14 +126,13 @@ impl OrdersAtPrepare {
     }
 
     pub async fn check_not_ordered(&self, visit: &Visit, facts: &Facts) -> Result<(), Unread> {
-        let stop = |what: String| {
+        let stop = |what: &str| {
             let message = format!(
                 "{what} Nothing was pressed, and this plan has ended. Ask the owner before preparing \
                  it again: that would be a second order."
             );
-            Err(Unread::Changed(
-                codes::ORDERED_MEANWHILE.because(message).requiring("check_orders"),
-            ))
+            let failure = codes::ORDERED_MEANWHILE.because(message).requiring("check_orders");
+            Err(Unread::Changed(failure))
         };
         let mut made = match self.orders.as_ref().zip(orders::flow::at_first(visit).await?) {
             Some((before, now)) => reconcile::made_since(visit, before, now).await?,
@@ -127,16 +140,11 @@ impl OrdersAtPrepare {
             None => return Err(Unread::changed("the order list, which cannot be read")),
         };
         let is_any_new = !made.is_empty();
-        made.retain(|(_, it)| {
-            it.as_ref().is_none_or(|order| reconcile::shares_goods(order, facts))
-        });
+        made.retain(|(_, it)| it.as_ref().is_none_or(|it| reconcile::shares_goods(it, facts)));
         if let Some((number, details)) = made.first() {
-            let goods = if details.is_some() {
-                "with the same goods"
-            } else {
-                "whose goods cannot be read"
-            };
-            return stop(format!(
+            let goods =
+                details.as_ref().map_or("whose goods cannot be read", |_| "with the same goods");
+            return stop(&format!(
                 "Order {number}, {goods}, was made since this plan was prepared."
             ));
         }
@@ -145,9 +153,7 @@ impl OrdersAtPrepare {
         if let Some(page) = page.filter(|page| page.tab_id() == self.tab || !is_any_new)
             && page.snapshot().await.is_ok_and(|now| self.has_gone_on_to_pay(visit, &now))
         {
-            return stop(
-                "The checkout that was left open has gone on to a payment or an order.".into(),
-            );
+            return stop("The checkout that was left open has gone on to a payment or an order.");
         }
         Ok(())
     }
@@ -156,7 +162,7 @@ impl OrdersAtPrepare {
         if !now.url.scheme().starts_with("http") {
             return false;
         }
-        let document = Document::new(now, &visit.pack);
+        let document = visit.document(now);
         let is_checkout = Checkout::is_drawn(&document);
         // On a product's page, a seller's answer can thank for an order.
         let has_left = now.url.path() != self.path;
@@ -166,36 +172,24 @@ impl OrdersAtPrepare {
     }
 }
 
-/// Waits for Ozon's answer to the click that was made on `before`.
-pub async fn wait_for_ending(visit: &Visit, page: &Page, before: &Snapshot) -> Result<Ending> {
+/// Waits for Ozon's answer to the click.
+async fn wait_for_ending(visit: &Visit, ready: &Ready) -> Result<Ending> {
+    let Ready { page, snapshot: before, .. } = ready;
     let has_answered = |snapshot: &Snapshot| {
-        let has_left =
-            snapshot.is_parsed && !Checkout::is_drawn(&Document::new(snapshot, &visit.pack));
+        let has_left = snapshot.is_parsed && !Checkout::is_drawn(&visit.document(snapshot));
         let has_asked = || asks_for_passcode(visit, before, snapshot);
         let has_notice = || notice::since(before, snapshot, &visit.pack.checkout.notice).is_some();
         (has_left || has_notice() || has_asked()).then_some(())
     };
-    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-        page.wait_for(visit.patience(), has_answered).await?;
-    Ok(show_if_owner_needed(page, read_ending(visit, before, &snapshot)).await)
+    let (_, snapshot) = page.wait_for(visit.patience(), has_answered).await?.into_parts();
+    Ok(raising(ready, read_ending(visit, before, &snapshot)).await)
 }
 
-/// Looks once more, since Ozon can show a page of its own on the way to the bank.
-pub async fn update_ending(first: Ending, visit: &Visit, page: &Page, before: &Snapshot) -> Ending {
-    match page.snapshot().await.map(|now| read_ending(visit, before, &now)) {
-        Ok(later) if later.needs_owner || first.needs_owner => {
-            show_if_owner_needed(page, later).await
-        }
-        // A paid order's tab is closed by now.
-        _ => Ending { needs_owner: false, ..first },
-    }
-}
-
-/// Nothing is ever typed or pressed there.
-async fn show_if_owner_needed(page: &Page, ending: Ending) -> Ending {
+/// Raises the window if the ending needs the owner. Nothing is ever typed or pressed there.
+async fn raising(ready: &Ready, ending: Ending) -> Ending {
     if ending.needs_owner {
         // The reply sends the owner to the window, even if it cannot be raised.
-        drop(page.show().await);
+        drop(ready.page.show().await);
     }
     ending
 }
@@ -218,6 +212,6 @@ fn read_ending(visit: &Visit, before: &Snapshot, now: &Snapshot) -> Ending {
 }
 
 fn asks_for_passcode(visit: &Visit, before: &Snapshot, now: &Snapshot) -> bool {
-    let asks = |page: &Snapshot| read::asks_for_passcode(&Document::new(page, &visit.pack));
+    let asks = |page: &Snapshot| read::asks_for_passcode(&visit.document(page));
     asks(now) && !asks(before)
 }

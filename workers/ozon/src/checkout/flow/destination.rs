@@ -7,11 +7,11 @@ use itertools::Itertools;
 use super::Destination;
 use super::journal::{Choices, Journal, Place};
 use super::steps::CheckoutTab;
-use crate::checkout::read::{self, Address, Layout, SavedAddress};
+use crate::checkout::read::{self, Address, SavedAddress};
 use crate::page::Document;
 use crate::page::read::words::only;
-use crate::plan::flow::{Choice, Stop};
-use crate::product::read::DeliveryMethod;
+use crate::plan::prepare::{Choice, Incomplete, Stop};
+use crate::product::read::DeliveryMethod::{self, Courier, Pickup, Unknown};
 use crate::settings::DeliveryChoice;
 
 #[derive(Clone, Copy)]
@@ -51,9 +51,7 @@ impl WantedAddress<'_> {
     fn as_chosen(self) -> Chosen {
         let (argument, method, street) = match self {
             Self::Named(wanted) => {
-                let is_pickup = wanted.method == DeliveryChoice::Pickup;
-                let method =
-                    if is_pickup { DeliveryMethod::Pickup } else { DeliveryMethod::Courier };
+                let method = if wanted.method == DeliveryChoice::Pickup { Pickup } else { Courier };
                 (wanted.argument(), method, wanted.name.clone())
             }
             Self::Shown(place) => ("delivery", place.method, Some(place.name.clone())),
@@ -77,7 +75,7 @@ impl WantedAddress<'_> {
             let reason = format!(
                 "{problem} Ask the owner which of availableChoices to give as {argument}. Only they can add an address."
             );
-            Stop::choose(argument, reason, choices.collect())
+            Incomplete::new(argument, reason).offering(choices).into()
         })
     }
 }
@@ -115,10 +113,8 @@ impl CheckoutTab<'_> {
 
         // A name that fits the current address may fit another too, so the book is opened anyway.
         let before = self.checkout().clone();
-        let (page, block) =
-            (self.snapshot.clone(), Layout::of(&self.document()).addresses.first().copied());
-        let is_pickup = as_named.method == DeliveryMethod::Pickup;
-        let open = if is_pickup { &pack.open_pickup } else { &pack.open_courier };
+        let (page, block) = (self.snapshot.clone(), self.layout().addresses.first().copied());
+        let open = if as_named.method == Pickup { &pack.open_pickup } else { &pack.open_courier };
         let opener =
             [open, &pack.open_any].into_iter().find_map(|it| self.find(argument, it, block).ok());
         if let Some(opener) = opener {
@@ -153,7 +149,7 @@ impl CheckoutTab<'_> {
     ) -> Result<Option<Chosen>, Stop> {
         let Some(mut saved) = saved_addresses(&self.document(), before) else { return Ok(None) };
         let Chosen { argument, method, .. } = aim.as_chosen();
-        saved.retain(|entry| entry.address.method == method || method == DeliveryMethod::Unknown);
+        saved.retain(|entry| entry.address.method == method || method == Unknown);
         let entry = aim.entry(&saved)?;
         let is_shown = |entry: &SavedAddress<'_>| {
             current.as_ref().is_some_and(|it| it.method == method && fits(&entry.street, &it.place))

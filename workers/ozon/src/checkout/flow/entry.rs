@@ -6,14 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use browser::{Node, PageFailure, Snapshot, Waited};
 use domain::{Failure, Result};
 use gate::OwnerStep;
+use itertools::Itertools;
 use tokio::time::Instant;
 
 use super::goods::inspect;
 use super::halt::{self, EntryPress};
-use super::journal::Journal;
-use super::offer::Line;
 use super::steps::CheckoutTab;
-use super::{CHECKOUT_TAB, Goods, LeftToOwner, PreparedCheckout, Stage};
+use super::{CHECKOUT_TAB, Goods, LeftToOwner, Line, PreparedCheckout, Run, Stage};
 use crate::account::screen::{SaveFlag, Screen};
 use crate::cart;
 use crate::cart::flow::OpenCart;
@@ -25,137 +24,105 @@ use crate::page::guard::{CheckoutButton, only_opens_checkout};
 use crate::page::read::{notice, words};
 use crate::page::visit::was_made;
 use crate::page::{Document, Visit};
-use crate::plan::flow::Stop;
+use crate::plan::prepare::Stop;
 
-type Entered<'a> = (Vec<Line>, CheckoutTab<'a>, PreparedCheckout);
-
-pub(super) async fn open<'a>(
-    visit: &'a Visit,
-    goods: &Goods,
-    stage: Stage<'_>,
-    left: &mut LeftToOwner,
-    journal: &mut Journal<'_>,
-) -> Result<Entered<'a>, Stop> {
-    match goods {
-        Goods::BuyNow { url, quantity } => {
-            buy_now(visit, ProductLink::parse(url, visit.origin())?, *quantity, stage, left).await
-        }
-        Goods::FromCart { urls } => {
-            let links = urls.iter().map(|url| ProductLink::parse(url, visit.origin()));
-            from_cart(visit, links.collect::<Result<_>>()?, stage, left, journal).await
-        }
+pub(super) async fn open<'a>(run: &mut Run<'a>) -> Result<CheckoutTab<'a>, Stop> {
+    let Run { visit, request, .. } = *run;
+    let link = |url: &String| ProductLink::parse(url, visit.origin());
+    match &request.goods {
+        Goods::BuyNow { url, quantity } => buy_now(run, link(url)?, *quantity).await,
+        Goods::FromCart { urls } => from_cart(run, urls.iter().map(link).try_collect()?).await,
     }
 }
 
 /// Buy now starts a new checkout, so confirm has to type the quantity again. It does so only where
 /// nobody has changed the one that prepare left, and where the new one starts as that one did.
 async fn buy_now<'a>(
-    visit: &'a Visit,
+    run: &mut Run<'a>,
     link: ProductLink,
     quantity: u32,
-    stage: Stage<'_>,
-    left: &mut LeftToOwner,
-) -> Result<Entered<'a>, Stop> {
+) -> Result<CheckoutTab<'a>, Stop> {
+    let Run { visit, stage, .. } = *run;
     let is_ours =
         |left: &LeftToOwner| !left.has(OwnerStep::OpenCheckout) && !left.has(OwnerStep::CheckGoods);
     if let Stage::Confirm(prepared, _) = stage
-        && is_ours(left)
+        && is_ours(&run.left)
     {
         check_left_alone(visit, prepared, quantity).await?;
     }
     renew_tab(visit).await?;
-    let (article, mut tab) = inspect(visit, link, stage, left).await?;
+    let mut tab = inspect(run, link).await?;
     if is_only_for_the_cart(&tab) {
         let reason = "The product has no Buy now. Put it in the cart and use fromCart.";
         return Err(Stop::incomplete("buyNow", reason));
     }
-    let goods = [(article.link.sku().to_string(), Some(1))];
-    press(&mut tab, (CheckoutButton::BuyNow, &goods), stage, left).await?;
-    let prepared = PreparedCheckout::of(&tab, Some(article.title.clone()));
-    let first_count = prepared.first_count;
-    if is_ours(left) && quantity > 1 && first_count != Some(quantity) {
+    // The press alone would order one piece.
+    run.offer.lines[0].quantity = Some(1);
+    press(run, &mut tab, CheckoutButton::BuyNow).await?;
+    run.offer.lines[0].quantity = Some(quantity);
+    let (title, first_count) = (run.offer.lines[0].title.clone(), tab.checkout().goods_count());
+    (run.prepared.title, run.prepared.first_count) = (Some(title.clone()), first_count);
+    if is_ours(&run.left) && quantity > 1 && first_count != Some(quantity) {
         if matches!(stage, Stage::Confirm(earlier, _) if earlier.first_count != first_count) {
             return Err(Stop::incomplete("quantity", "the quantity that Buy now starts with"));
         }
-        left.unless_unknown(
-            OwnerStep::CheckGoods,
-            tab.set_quantity(&article.title, quantity).await,
-        )?;
+        let typed = tab.set_quantity(&title, quantity).await;
+        run.left.unless_unknown(OwnerStep::CheckGoods, typed)?;
     }
-    Ok((vec![Line { article, quantity: Some(quantity), price: None }], tab, prepared))
+    Ok(tab)
 }
 
 /// Whether the cart's button is the only one beside the price that could lead to a purchase.
 fn is_only_for_the_cart(tab: &CheckoutTab<'_>) -> bool {
     let (document, pack) = (tab.document(), &tab.visit.pack);
-    let buttons = document.snapshot.root().visible(&pack.after_purchase.button);
+    let mut buttons = document.snapshot.root().visible(&pack.after_purchase.button);
     document.widget(&pack.product.add_to_cart_widget).is_some()
         && document.widget(&pack.product.buy_now_widget).is_none()
         && tab.find("buyNow", &pack.checkout.buy_now, Some(tab.snapshot.root())).is_err()
-        && !buttons
-            .map(browser::Node::caption)
-            .any(|caption| pack.checkout.may_buy.is_match(&caption))
+        && !buttons.any(|button| pack.checkout.may_buy.is_match(&button.caption()))
 }
 
 /// Nothing here changes a quantity.
 async fn from_cart<'a>(
-    visit: &'a Visit,
-    products: Vec<ProductLink>,
-    stage: Stage<'_>,
-    left: &mut LeftToOwner,
-    journal: &mut Journal<'_>,
-) -> Result<Entered<'a>, Stop> {
-    renew_tab(visit).await?;
-    let wanted: BTreeSet<Sku> = products.iter().map(|link| link.sku().clone()).collect();
-    let mut lines = Vec::new();
-    for link in products {
-        lines.push(Line {
-            article: inspect(visit, link, stage, left).await?.0,
-            quantity: None,
-            price: None,
-        });
+    run: &mut Run<'a>,
+    links: Vec<ProductLink>,
+) -> Result<CheckoutTab<'a>, Stop> {
+    renew_tab(run.visit).await?;
+    let wanted: BTreeSet<Sku> = links.iter().map(|link| link.sku().clone()).collect();
+    for link in links {
+        inspect(run, link).await?;
     }
-    let screen = Screen::new(visit, CHECKOUT_TAB, SaveFlag::default()).await?;
-    let shown = left.unless_unknown(
-        OwnerStep::OpenCheckout,
-        cart::flow::open(&screen).await.map_err(unknown_cart),
-    )?;
-    for Line { article, quantity, .. } in &mut lines {
-        let line = shown.as_ref().and_then(|shown| shown.cart.line(article.link.sku()));
-        *quantity = line.and_then(|line| line.quantity).filter(|count| *count > 0);
-    }
-    if let Some(shown) = shown {
-        let ticked = choose_ticks(&screen, shown, (&wanted, stage), journal).await;
-        left.unless_unknown(OwnerStep::OpenCheckout, ticked)?;
+    let screen = Screen::new(run.visit, CHECKOUT_TAB, SaveFlag::default()).await?;
+    let opened = cart::flow::open(&screen).await.map_err(unknown_cart);
+    if let Some(shown) = run.left.unless_unknown(OwnerStep::OpenCheckout, opened)? {
+        for Line { link, quantity, .. } in &mut run.offer.lines {
+            *quantity = shown.cart.line(link.sku()).and_then(|it| it.quantity).filter(|it| *it > 0);
+        }
+        let ticked = choose_ticks(run, &screen, shown, &wanted).await;
+        run.left.unless_unknown(OwnerStep::OpenCheckout, ticked)?;
     }
     let snapshot = screen.page.snapshot().await?;
-    let mut tab = CheckoutTab::new(visit, screen.page, snapshot);
-    let goods: Vec<_> =
-        lines.iter().map(|it| (it.article.link.sku().to_string(), it.quantity)).collect();
-    press(&mut tab, (CheckoutButton::Cart, &goods), stage, left).await?;
-    let prepared = PreparedCheckout::of(&tab, None);
-    Ok((lines, tab, prepared))
+    let mut tab = CheckoutTab::new(run.visit, screen.page, snapshot);
+    press(run, &mut tab, CheckoutButton::Cart).await?;
+    run.prepared.first_count = tab.checkout().goods_count();
+    Ok(tab)
 }
 
-/// A button, with the SKUs and quantities that it takes to the checkout.
-type EntryClick<'a> = (CheckoutButton, &'a [(String, Option<u32>)]);
-
 async fn press(
+    run: &mut Run<'_>,
     tab: &mut CheckoutTab<'_>,
-    way: EntryClick<'_>,
-    stage: Stage<'_>,
-    left: &mut LeftToOwner,
+    way: CheckoutButton,
 ) -> Result<(), Stop> {
-    if left.has(OwnerStep::OpenCheckout) {
+    if run.left.has(OwnerStep::OpenCheckout) {
         return Ok(());
     }
     let start = tab.snapshot.url.clone();
-    match press_and_arrive(tab, way).await {
+    match press_and_arrive(tab, way, &run.offer.lines).await {
         Ok(()) => *tab = CheckoutTab::new(tab.visit, tab.page.clone(), tab.snapshot.clone()),
         // Only prepare may leave it to the owner, who approved that.
-        Err(stop) if matches!(stage, Stage::Confirm(..)) => return Err(stop),
+        Err(stop) if matches!(run.stage, Stage::Confirm(..)) => return Err(stop),
         Err(stop) => {
-            left.unless_unknown(OwnerStep::OpenCheckout, Err::<(), _>(stop))?;
+            run.left.unless_unknown(OwnerStep::OpenCheckout, Err::<(), _>(stop))?;
             if tab.snapshot.url != start {
                 tab.page.goto(&start).await?;
                 tab.glance(|_| true).await?;
@@ -167,7 +134,8 @@ async fn press(
 
 async fn press_and_arrive(
     tab: &mut CheckoutTab<'_>,
-    (entrance, goods): EntryClick<'_>,
+    entrance: CheckoutButton,
+    goods: &[Line],
 ) -> Result<(), Stop> {
     let visit = tab.visit;
     visit.context.report("Opening the checkout");
@@ -260,13 +228,8 @@ async fn check_left_alone(
     quantity: u32,
 ) -> Result<(), Stop> {
     let page = visit.browser.existing_page(CHECKOUT_TAB).await;
-    let Some(title) = left
-        .title
-        .as_ref()
-        .filter(|_| left.first_count.is_some() && page.is_some_and(|it| it.tab_id() == left.tab))
-    else {
-        return Ok(());
-    };
+    let is_standing = left.first_count.is_some() && page.is_some_and(|it| it.tab_id() == left.tab);
+    let Some(title) = left.title.as_ref().filter(|_| is_standing) else { return Ok(()) };
     let url = visit.url(&visit.pack.checkout.route)?;
     // With no checkout standing, Ozon shows the cart.
     let stands = |document: &Document<'_>| {
@@ -279,7 +242,7 @@ async fn check_left_alone(
         return Ok(());
     };
     let mut tab = CheckoutTab::new(visit, page, snapshot);
-    if tab.goods_count().is_none_or(|count| count == quantity) {
+    if tab.checkout().goods_count().is_none_or(|count| count == quantity) {
         return Ok(());
     }
     let parcels = tab.parcels(&[title]).await?.unwrap_or_default();
@@ -291,23 +254,12 @@ async fn check_left_alone(
     Ok(())
 }
 
-impl PreparedCheckout {
-    fn of(tab: &CheckoutTab<'_>, title: Option<String>) -> Self {
-        Self {
-            tab: tab.page.tab_id().to_owned(),
-            title,
-            first_count: tab.goods_count(),
-            ..Self::default()
-        }
-    }
-}
-
 /// Leaves just `wanted` ticked. Confirm turns no tick that the owner has turned since prepare.
-pub(super) async fn choose_ticks(
+async fn choose_ticks(
+    Run { stage, journal, .. }: &mut Run<'_>,
     screen: &Screen<'_>,
     shown: OpenCart,
-    (wanted, stage): (&BTreeSet<Sku>, Stage<'_>),
-    journal: &mut Journal<'_>,
+    wanted: &BTreeSet<Sku>,
 ) -> Result<(), Stop> {
     let tick = |line: &CartLine| Some((line.sku.to_string(), line.is_selected?));
     journal.found.ticks = shown.cart.lines.iter().filter_map(tick).collect();
@@ -344,7 +296,7 @@ impl CheckoutTab<'_> {
     /// A field that does nothing is one that we do not know. Any other quantity that comes of it
     /// is judged with the parcels.
     pub async fn set_quantity(&mut self, title: &str, wanted: u32) -> Result<(), Stop> {
-        let (pack, count) = (&self.visit.pack.checkout, self.goods_count());
+        let (pack, count) = (&self.visit.pack.checkout, self.checkout().goods_count());
         let (before, held) = self.open_parcel(0, &[title]).await?;
         let pop_up = read::pop_up(&self.document(), &pack.parcel.details_widget, &before);
         let holds_a_count = |it: &Node<'_>| {
@@ -369,16 +321,14 @@ impl CheckoutTab<'_> {
         let said = notice::since(&before, &self.snapshot, &pack.notice);
         self.reopen().await?;
         self.glance_at(|checkout| checkout.goods_count().is_some() || count.is_none()).await?;
-        if self.goods_count() != count {
+        if self.checkout().goods_count() != count {
             return Ok(());
         }
         // The summary may count lines, not pieces.
         let pieces = |it: &Contents| it.lines.iter().map(|line| line.quantity).collect::<Vec<_>>();
         let parcels = self.parcels(&[title]).await?.unwrap_or_default();
-        if parcels
-            .first()
-            .is_some_and(|now| pieces(now) != pieces(&held) || pieces(now) == [Some(wanted)])
-        {
+        let now = parcels.first().map(pieces);
+        if now.is_some_and(|now| now != pieces(&held) || now == [Some(wanted)]) {
             return Ok(());
         }
         Err(match said {

@@ -1,41 +1,64 @@
 //! What a product's own page says of the goods that are to be bought, and activating its coupon.
 
-use domain::{Currency, Money};
-use gate::OwnerStep;
+use domain::{Currency, Major, Money};
+use gate::{Item, OwnerStep};
+use schemars::JsonSchema;
+use serde::Serialize;
 use url::Url;
 
-use super::parcels::times;
 use super::steps::CheckoutTab;
-use super::{CHECKOUT_TAB, LeftToOwner, Stage};
-use crate::link::{ProductLink, Sku};
+use super::{CHECKOUT_TAB, Run, Stage};
+use crate::account::read::sums;
+use crate::link::ProductLink;
 use crate::page::read::date;
 use crate::page::read::phrase::Phrase;
 use crate::page::{Document, Visit};
-use crate::plan::flow::Stop;
+use crate::plan::prepare::Stop;
 use crate::product;
 use crate::product::flow::Needs;
-use crate::product::read::{Coupon, Product};
+use crate::product::read::{Coupon as ShownCoupon, Product};
 
-pub struct Article {
+pub struct Line {
     pub link: ProductLink,
     /// Empty when it could not be read.
     pub title: String,
     pub variant: Option<String>,
     pub seller: Option<String>,
     /// For one, by Ozon Card where that has a price of its own. An applied coupon is already in it.
-    pub price: Option<Money>,
+    pub best_price: Option<Money>,
     /// For one, by any other payment.
     pub regular_price: Option<Money>,
-    pub coupon: Option<AppliedCoupon>,
+    pub coupon: Option<Coupon>,
+    /// `None` for a line of a cart that could not be read.
+    pub quantity: Option<u32>,
+    /// For the whole line, once the parcels are read.
+    pub price: Option<Money>,
 }
 
-/// Leaves the tab on the product's page. Only prepare activates a coupon.
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Coupon {
+    applied: bool,
+    /// The Ozon Card price for one as the page shows it, which has the coupon in it. Never computed.
+    pub price_rub: Major,
+    pub label: String,
+    promotion_url: Option<String>,
+}
+
+impl Line {
+    pub fn item(&self) -> Item {
+        let (title, variant) = (self.title.clone(), self.variant.clone());
+        let sku = self.link.sku().to_string();
+        Item { sku, title, variant, quantity: self.quantity, price: self.price }
+    }
+}
+
+/// Adds the product's line to the offer, and leaves the tab on its page. Only prepare activates a coupon.
 pub(super) async fn inspect<'a>(
-    visit: &'a Visit,
+    run: &mut Run<'a>,
     link: ProductLink,
-    stage: Stage<'_>,
-    left: &mut LeftToOwner,
-) -> Result<(Article, CheckoutTab<'a>), Stop> {
+) -> Result<CheckoutTab<'a>, Stop> {
+    let Run { visit, stage, ref mut left, .. } = *run;
     visit.context.report("Opening the product");
     let (mut tab, mut product) = open(visit, &link).await?;
     let sku = link.sku();
@@ -44,7 +67,7 @@ pub(super) async fn inspect<'a>(
         .filter(|it| it.is_applied != Some(true) && matches!(stage, Stage::Prepare))
     {
         visit.context.report("Activating the coupon");
-        let activated = tab.activate_coupon(&coupon).await;
+        let activated = tab.activate(&coupon).await;
         let (was_pressed, price_before) =
             (activated.as_ref().is_ok_and(|it| it.1), product.prices.displayed);
         promotion_url = left.unless_unknown(OwnerStep::ApplyCoupon, activated)?.and_then(|it| it.0);
@@ -70,30 +93,36 @@ pub(super) async fn inspect<'a>(
     }
     let card_price = product.prices.card.as_ref().map(|card| card.amount);
     let is_ours = !left.has(OwnerStep::ApplyCoupon) && !matches!(stage, Stage::Look);
-    let coupon = coupon_of(&product).filter(|_| is_ours).map(|mut coupon| {
-        coupon.promotion_url = coupon.promotion_url.or(promotion_url);
-        AppliedCoupon::check(coupon, card_price, sku)
-    });
-    let coupon = match coupon {
-        Some(Err(Stop::Incomplete(unclear))) if unclear.is_unrecognised => {
-            left.doubt(OwnerStep::ApplyCoupon, unclear.reason);
-            None
+    let mut coupon = None;
+    if let Some(shown) = coupon_of(&product).filter(|_| is_ours) {
+        let ShownCoupon { label, is_applied, promotion_url: own_url, .. } = shown;
+        let but = |problem: &str| format!("SKU {sku} has a coupon, «{label}», but {problem}.");
+        let mut doubt = |problem| left.doubt(OwnerStep::ApplyCoupon, but(problem));
+        match (is_applied, card_price.map(Money::major)) {
+            (Some(true), Some(price_rub)) => {
+                let promotion_url = own_url.or(promotion_url).map(Into::into);
+                coupon = Some(Coupon { applied: true, price_rub, label, promotion_url });
+            }
+            (Some(true), None) => doubt("its Ozon Card price is not shown"),
+            (Some(false), _) => return Err(Stop::incomplete("coupon", but("it is not applied"))),
+            (None, _) => doubt("the page does not say whether it is applied"),
         }
-        coupon => coupon.transpose()?,
-    };
-    let article = Article {
+    }
+    run.offer.lines.push(Line {
         variant: product.chosen_variant(),
         title: product.title.unwrap_or_default(),
         seller: product.seller.map(|seller| seller.name),
-        price: card_price.or(product.prices.displayed),
+        best_price: card_price.or(product.prices.displayed),
         regular_price: product.prices.regular,
         coupon,
         link,
-    };
-    Ok((article, tab))
+        quantity: None,
+        price: None,
+    });
+    Ok(tab)
 }
 
-fn coupon_of(product: &Product) -> Option<Coupon> {
+fn coupon_of(product: &Product) -> Option<ShownCoupon> {
     product.price_area.as_ref()?.coupon.clone()
 }
 
@@ -118,40 +147,13 @@ async fn open<'a>(
     Ok((CheckoutTab::new(visit, page, snapshot), product))
 }
 
-pub struct AppliedCoupon {
-    pub label: String,
-    /// The Ozon Card price as the page shows it, which has the coupon in it. Never computed.
-    pub price: Money,
-    pub promotion_url: Option<Url>,
-}
-
-impl AppliedCoupon {
-    pub(super) fn check(
-        coupon: Coupon,
-        card_price: Option<Money>,
-        sku: &Sku,
-    ) -> Result<Self, Stop> {
-        let Coupon { label, promotion_url, is_applied, .. } = coupon;
-        let reason = |problem: &str| format!("SKU {sku} has a coupon, «{label}», but {problem}.");
-        let unclear = |problem| Err(Stop::unrecognised("coupon", reason(problem)));
-        match (is_applied, card_price) {
-            (Some(true), Some(price)) => Ok(Self { label, price, promotion_url }),
-            (Some(true), None) => unclear("its Ozon Card price is not shown"),
-            (Some(false), _) => Err(Stop::incomplete("coupon", reason("it is not applied"))),
-            (None, _) => unclear("the page does not say whether it is applied"),
-        }
-    }
-}
-
 /// Checks the total of an order with a coupon against each line's price for one and its quantity.
 pub(super) fn check_coupon_total(
     total: Money,
     lines: impl IntoIterator<Item = (Option<Money>, Option<u32>)>,
 ) -> Result<(), Stop> {
-    let most = lines.into_iter().try_fold(0_u64, |sum, (price, quantity)| {
-        sum.checked_add(times(price.filter(|it| it.currency == Currency::RUB)?, quantity)?.minor)
-    });
-    let reason = match most.map(|minor| Money::new(minor, Currency::RUB)) {
+    let costs = lines.into_iter().map(|(price, quantity)| sums::times(price?, quantity));
+    let reason = match sums::sum(costs).filter(|most| most.currency == Currency::RUB) {
         Some(most) if total.minor <= most.minor => return Ok(()),
         Some(most) => format!(
             "The total of {total} is over the {most} that the goods cost with the coupon. The coupon \
@@ -167,7 +169,7 @@ impl CheckoutTab<'_> {
     /// button was there to press.
     ///
     /// Only the product's page, loaded again, says whether this worked.
-    pub async fn activate_coupon(&mut self, coupon: &Coupon) -> Result<(Option<Url>, bool), Stop> {
+    async fn activate(&mut self, coupon: &ShownCoupon) -> Result<(Option<Url>, bool), Stop> {
         let visit = self.visit;
         let pack = &visit.pack.checkout.coupon;
         let is_coupon_page = |url: &Url| pack.route.is_match(url.path());
@@ -186,9 +188,8 @@ impl CheckoutTab<'_> {
         let says = |document: &Document<'_>, is_it: &dyn Fn(&str) -> bool| {
             Phrase::all_in(document.snapshot.root()).iter().any(|phrase| is_it(&phrase.text))
         };
-        let says_applied = |document: &Document<'_>| {
-            says(document, &|run| visit.pack.product.coupon.applied.matches_whole(run))
-        };
+        let applied = &visit.pack.product.coupon.applied;
+        let says_applied = |it: &Document<'_>| says(it, &|run| applied.matches_whole(run));
         let buttons = |document: &Document<'_>| {
             let is_asking = says(document, &|run| pack.prompt.is_match(run));
             pack.apply.find_all(document.snapshot.root()).filter(|_| is_asking).count()

@@ -7,7 +7,7 @@ use domain::{Failure, Result, Timestamp};
 use gate::{Halt, Record};
 use serde::{Deserialize, Serialize};
 
-use super::reconcile;
+use super::{Line, reconcile};
 use crate::orders;
 use crate::orders::flow::Tab;
 use crate::orders::read::ListedOrder;
@@ -38,40 +38,29 @@ impl Record for EntryPress {
 pub async fn check(visit: &Visit) -> Result<()> {
     older_files::take_in_halt(&visit.context).await?;
     visit.context.gate.check_not_halted().await?;
-    let earlier = EntryPress::standing(visit).await?;
-    let is_due = match &earlier {
-        Some(press) => visit.context.gate.has_settled_since(press.at).await?,
-        None => false,
+    let Some(press) = EntryPress::standing(visit).await? else {
+        return orders::flow::at_first(visit).await.map(drop);
     };
-    let now = orders::flow::at_first(visit).await?;
-    if let Some(press) = earlier {
-        press.compare(visit, now, !press.is_unexplained).await?;
-        if is_due {
-            forget(visit).await?;
-        }
-    }
-    Ok(())
+    let is_due = visit.context.gate.has_settled_since(press.at).await?;
+    press.compare(visit, orders::flow::at_first(visit).await?, !press.is_unexplained).await?;
+    if is_due { forget(visit).await } else { Ok(()) }
 }
 
 /// Forgets the press, so that a new order of the press's goods is no sign against it.
 pub async fn forget(visit: &Visit) -> Result<()> {
-    visit.context.gate.forget::<EntryPress>(&key(visit).await?).await
+    visit.context.gate.forget::<EntryPress>(&visit.account().await?.to_string()).await
 }
 
 impl EntryPress {
     /// `None` while an earlier press is unexplained, since the list may not show its order yet.
-    pub async fn begin(
-        visit: &Visit,
-        caption: &str,
-        goods: &[(String, Option<u32>)],
-    ) -> Result<Option<Self>> {
+    pub async fn begin(visit: &Visit, caption: &str, goods: &[Line]) -> Result<Option<Self>> {
         if Self::standing(visit).await?.is_some_and(|earlier| earlier.is_unexplained) {
             return Ok(None);
         }
         let press = Self {
             at: Timestamp::now(),
             caption: caption.to_owned(),
-            goods: goods.to_vec(),
+            goods: goods.iter().map(|it| (it.link.sku().to_string(), it.quantity)).collect(),
             orders_before: orders::flow::at_first(visit).await?.map(orders::flow::numbers),
             is_unexplained: false,
         };
@@ -126,15 +115,11 @@ impl EntryPress {
     }
 
     async fn standing(visit: &Visit) -> Result<Option<Self>> {
-        let (key, all) = (key(visit).await?, visit.context.gate.records().await?);
+        let (key, all) = (visit.account().await?.to_string(), visit.context.gate.records().await?);
         Ok(all.into_iter().find(|(account, _)| *account == key).map(|(_, press)| press))
     }
 
     async fn keep(&self, visit: &Visit) -> Result<()> {
-        visit.context.gate.keep(&key(visit).await?, self.clone()).await
+        visit.context.gate.keep(&visit.account().await?.to_string(), self.clone()).await
     }
-}
-
-async fn key(visit: &Visit) -> Result<String> {
-    visit.account().await.map(|account| account.to_string())
 }

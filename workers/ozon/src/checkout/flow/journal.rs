@@ -49,7 +49,8 @@ impl Record for Changes {
 
 pub(super) struct Journal<'a> {
     visit: &'a Visit,
-    changes: Changes,
+    /// What this operation has set, or was about to.
+    pub changes: Changes,
     /// As the account stood before this operation changed anything.
     pub found: Choices,
     /// For a confirm: as prepare found and left it, and as other plans' orders have set it since.
@@ -85,11 +86,6 @@ impl<'a> Journal<'a> {
     /// Whether confirm can account for a choice that it finds. Any other is the owner's own.
     pub fn knows(&self, is_it: impl Fn(&Choices) -> bool) -> bool {
         self.known.iter().any(is_it)
-    }
-
-    /// What this operation has set, or was about to.
-    pub fn set(&self) -> &Choices {
-        &self.changes.set
     }
 
     pub async fn note_payment(&mut self, checkout: &Url, name: &str) -> Result<()> {

@@ -5,15 +5,14 @@
 
 use std::time::Duration;
 
-use browser::Waited;
 use domain::{Failure, ProfileId, Result, Timestamp};
-use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
 use gate::{Action, Basis, LeftChanged, Plan, PlanRefusal};
+use itertools::Itertools;
 use tool::Context;
 
 use super::CHECKOUT_TAB;
-use super::choosing::Wanted;
+use super::choosing::named;
 use super::entry::unknown_cart;
 use super::journal::{Changes, Choices};
 use super::steps::CheckoutTab;
@@ -23,7 +22,7 @@ use crate::cart::read::CartLine;
 use crate::checkout::read::Checkout;
 use crate::failure::Annotated;
 use crate::page::{Document, Visit};
-use crate::plan::flow::Stop;
+use crate::plan::prepare::Stop;
 
 /// Before each try of the work that no caller waits for, in seconds.
 const WAITS_BEFORE_TRIES: [u64; 6] = [0, 1, 3, 15, 60, 300];
@@ -72,15 +71,13 @@ pub async fn after<T>(
 
 /// Puts choices back when a daemon starts, since the one before may have died half-way.
 pub fn at_start(context: Context) -> BoxFuture<'static, Result<()>> {
-    async move {
+    Box::pin(async move {
         let records = context.gate.records::<Changes>().await?;
-        let mut profiles: Vec<_> = records.into_iter().map(|(_, it)| it.profile).collect();
         // Their keys begin with the profile.
-        profiles.dedup();
-        join_all(profiles.into_iter().map(|profile| keep_trying(context.clone(), profile))).await;
+        let profiles = records.into_iter().map(|(_, it)| it.profile).dedup();
+        join_all(profiles.map(|profile| keep_trying(context.clone(), profile))).await;
         Ok(())
-    }
-    .boxed()
+    })
 }
 
 /// Unless this guard is emptied, its drop queues the putting back with the profile.
@@ -201,10 +198,9 @@ async fn standing_checkout<'a>(visit: &'a Visit, route: &str) -> Result<Option<C
         (is_drawn || document.snapshot.url.path() != url.path()).then_some(is_drawn)
     };
     let (page, waited) = visit.open(CHECKOUT_TAB, &url, stands).await?;
-    let is_gone = matches!(waited, Waited::Found(false, _));
-    let (Waited::Found(_, snapshot) | Waited::GaveUp(snapshot)) = waited;
+    let (stands, snapshot) = waited.into_parts();
     visit.account_on(&snapshot).await?;
-    Ok((!is_gone).then(|| CheckoutTab::new(visit, page, snapshot)))
+    Ok((stands != Some(false)).then(|| CheckoutTab::new(visit, page, snapshot)))
 }
 
 /// The address comes first, since the payments on offer depend on it.
@@ -227,7 +223,7 @@ async fn in_checkout(
         let outcome = match shown.payment {
             None => unread(),
             shown if shown != set.payment => Ok(()),
-            Some(_) => tab.choose_payment(Wanted::Named(name), None).await,
+            Some(_) => tab.choose_payment(named(name), None).await,
         };
         warnings.extend(warning(outcome, &format!("the payment «{name}»"))?);
     }
@@ -246,11 +242,8 @@ async fn in_cart(visit: &Visit, Changes { set, .. }: &Changes) -> Result<(), Sto
     };
     let ours: Vec<_> = shown.cart.lines.iter().filter(is_as_set).map(|it| it.sku.clone()).collect();
     let after = cart::flow::turn_ticks(&screen, shown, &ours).await.map_err(unknown_cart)?;
-    after
-        .cart
-        .is_whole
-        .then_some(())
-        .ok_or_else(|| Stop::unrecognised("cart", "It was not read whole."))
+    let unread = || Stop::unrecognised("cart", "It was not read whole.");
+    after.cart.is_whole.then_some(()).ok_or_else(unread)
 }
 
 /// A page that will not take the choice back is not tried again.

@@ -26,9 +26,7 @@ struct Found {
 impl OrderFinder<'_> {
     /// The newest orders of each tab.
     pub async fn listed(&self, account: &AccountId) -> Result<Listed> {
-        if self.0.account().await? != *account {
-            return Err(codes::account_changed());
-        }
+        self.0.check_account(account).await?;
         let Some(current) = orders::flow::at_first(self.0).await? else {
             return Ok(Listed::Unread);
         };

@@ -1,7 +1,6 @@
 //! Clicking, waiting and reading back in the checkout's tab.
 
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use browser::{Control, Node, Page, Reversible, Snapshot, Waited};
 use domain::Timestamp;
@@ -14,7 +13,7 @@ use crate::page::read::notice;
 use crate::page::read::phrase::Phrase;
 use crate::page::visit::was_made;
 use crate::page::{Document, Visit};
-use crate::plan::flow::Stop;
+use crate::plan::prepare::Stop;
 
 /// The tab in which a checkout is entered and read.
 pub(super) struct CheckoutTab<'a> {
@@ -37,19 +36,12 @@ impl<'a> CheckoutTab<'a> {
         self.read.get_or_init(|| Checkout::read(&self.document()))
     }
 
-    pub fn goods_count(&self) -> Option<u32> {
-        self.checkout().goods_count()
+    pub fn layout(&self) -> Layout<'_> {
+        Layout::of(&self.document())
     }
 
     pub fn final_button(&self) -> Option<Node<'_>> {
-        let document = self.document();
-        read::final_button(&document, &Layout::of(&document), &self.checkout().total)
-    }
-
-    /// Gives a change time to show, then opens the checkout afresh, since states date from the load.
-    pub async fn read_back(&mut self, has_changed: impl Fn(&Checkout) -> bool) -> Result<(), Stop> {
-        self.glance_at(has_changed).await?;
-        self.reopen().await
+        read::final_button(&self.document(), &self.layout(), &self.checkout().total)
     }
 
     pub async fn reopen(&mut self) -> Result<(), Stop> {
@@ -69,7 +61,7 @@ impl<'a> CheckoutTab<'a> {
     pub async fn parcels(&mut self, titles: &[&str]) -> Result<Option<Vec<Contents>>, Stop> {
         let pack = &self.visit.pack.checkout.parcel;
         let mut parcels = Vec::new();
-        for index in 0..Layout::of(&self.document()).parcels.len() {
+        for index in 0..self.layout().parcels.len() {
             let (before, contents) = match self.open_parcel(index, titles).await {
                 Err(Stop::Incomplete(_)) => return Ok(None),
                 opened => opened?,
@@ -103,8 +95,7 @@ impl<'a> CheckoutTab<'a> {
         let pack = &self.visit.pack.checkout.parcel;
         self.glance(|document| Layout::of(document).parcels.len() > index).await?;
         let before = self.snapshot.clone();
-        self.click("items", &pack.open, Layout::of(&self.document()).parcels.get(index).copied())
-            .await?;
+        self.click("items", &pack.open, self.layout().parcels.get(index).copied()).await?;
         let read = |document: &Document<'_>| {
             let pop_up = read::pop_up(document, &pack.details_widget, &before)?;
             Some(Contents::read(pop_up, titles, document.pack))
@@ -116,12 +107,6 @@ impl<'a> CheckoutTab<'a> {
             return Err(Stop::unrecognised("items", "The parcel did not show what it holds."));
         };
         Ok((before, contents))
-    }
-
-    /// The checkout once nothing is missing from it, or as it is after a short wait.
-    pub async fn settled(&mut self) -> Result<Checkout, Stop> {
-        self.glance_at(|checkout| checkout.gaps.missing.is_empty()).await?;
-        Ok(self.checkout().clone())
     }
 
     /// Clicks the control in `part`, which is `None` when the page has no such part.
@@ -137,10 +122,8 @@ impl<'a> CheckoutTab<'a> {
     pub async fn press(&self, step: &'static str, control: Reversible<'_>) -> Result<(), Stop> {
         let control = self.guarded(step, control)?;
         self.wait_for_handlers(control.node()).await?;
-        let is_made = was_made(self.page.click(control).await)?;
-        is_made
-            .then_some(())
-            .ok_or_else(|| Stop::unrecognised(step, format!("The control for {step} is covered.")))
+        let covered = || Stop::unrecognised(step, format!("The control for {step} is covered."));
+        was_made(self.page.click(control).await)?.then_some(()).ok_or_else(covered)
     }
 
     /// The control, unless it could be final: by its words, or by standing in the summary.
@@ -149,16 +132,14 @@ impl<'a> CheckoutTab<'a> {
         step: &'static str,
         control: Reversible<'s>,
     ) -> Result<Reversible<'s>, Stop> {
-        let (layout, node) = (Layout::of(&self.document()), control.node());
+        let (layout, node) = (self.layout(), control.node());
         let summary = layout.summary.filter(|_| layout.is_checkout());
         let may_be_final = |summary: Node<'_>| {
             summary.contains(node) || node.contains(summary) || speaks_of_buying(&node.caption())
         };
         if summary.is_some_and(may_be_final) {
-            return Err(Stop::unrecognised(
-                step,
-                "Nothing that could be the final button is pressed before approval.",
-            ));
+            let reason = "Nothing that could be the final button is pressed before approval.";
+            return Err(Stop::unrecognised(step, reason));
         }
         never_final(control).map_err(|refusal| Stop::unrecognised(step, refusal.message))
     }
@@ -173,20 +154,15 @@ impl<'a> CheckoutTab<'a> {
         let by_caption = |part: Node<'s>| {
             let labelled = part.descendants().filter(|node| node.attr("aria-label").is_some());
             let mut holders = Phrase::all_in(part).into_iter().map(|it| it.holder).chain(labelled);
-            holders.find_map(|holder| {
-                // The whole button's caption counts, not only one of its lines.
-                control.vouch_for(
-                    holder.closest(&self.visit.pack.after_purchase.button).unwrap_or(holder),
-                )
-            })
+            // The whole button's caption counts, not only one of its lines.
+            let button = &self.visit.pack.after_purchase.button;
+            holders.find_map(|holder| control.vouch_for(holder.closest(button).unwrap_or(holder)))
         };
         part.and_then(|part| control.find(part).or_else(|| by_caption(part))).ok_or_else(|| {
             let seen = format!("{:?}", control.captions_seen(self.snapshot.root()));
             let seen = domain::text::cut(&seen, 600);
-            Stop::unrecognised(
-                step,
-                format!("The page has no known control for {step}. It shows: {seen}."),
-            )
+            let reason = format!("The page has no known control for {step}. It shows: {seen}.");
+            Stop::unrecognised(step, reason)
         })
     }
 
@@ -194,22 +170,19 @@ impl<'a> CheckoutTab<'a> {
     pub async fn wait_for_handlers(&self, node: Node<'_>) -> Result<(), Stop> {
         let button = node.closest(&self.visit.pack.after_purchase.button);
         let listener = button.or_else(|| node.ancestors().take(2).last()).unwrap_or(node);
-        Ok(self.page.wait_for_handlers(listener, self.handlers_time()).await?)
+        Ok(self.page.wait_for_handlers(listener, self.visit.handlers_time()).await?)
     }
 
     /// Waits a short while for something that need not come.
     pub async fn glance(&mut self, is_there: impl Fn(&Document<'_>) -> bool) -> Result<(), Stop> {
-        let find = |document: &Document<'_>| is_there(document).then_some(());
-        let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
-            self.visit.wait(&self.page, self.handlers_time(), find).await?;
-        self.show(snapshot);
+        self.show(self.visit.glance(&self.page, self.visit.handlers_time(), is_there).await?);
         Ok(())
     }
 
     /// The same, for what the checkout says.
     pub async fn glance_at(&mut self, is_there: impl Fn(&Checkout) -> bool) -> domain::Result<()> {
         let find = |document: &Document<'_>| Some(Checkout::read(document)).filter(&is_there);
-        match self.visit.wait(&self.page, self.handlers_time(), find).await? {
+        match self.visit.wait(&self.page, self.visit.handlers_time(), find).await? {
             Waited::Found(read, snapshot) => (self.snapshot, self.read) = (snapshot, read.into()),
             Waited::GaveUp(snapshot) => self.show(snapshot),
         }
@@ -225,25 +198,18 @@ impl<'a> CheckoutTab<'a> {
         step: &'static str,
         find: impl FnMut(&Document<'_>) -> Option<T>,
     ) -> Result<T, Stop> {
-        match self.visit.wait(&self.page, self.visit.patience(), find).await? {
-            Waited::Found(found, snapshot) => {
-                self.show(snapshot);
-                Ok(found)
-            }
-            Waited::GaveUp(snapshot) => {
-                self.visit.account_on(&snapshot).await?;
-                let notice = notice::quoted(&snapshot, &self.visit.pack.checkout.notice);
-                self.show(snapshot);
-                Err(Stop::unrecognised(step, format!("The page did not show the {step}.{notice}")))
-            }
+        let waited = self.visit.wait(&self.page, self.visit.patience(), find).await?;
+        let (found, snapshot) = waited.into_parts();
+        self.show(snapshot);
+        if let Some(found) = found {
+            return Ok(found);
         }
+        self.visit.account_on(&self.snapshot).await?;
+        let notice = notice::quoted(&self.snapshot, &self.visit.pack.checkout.notice);
+        Err(Stop::unrecognised(step, format!("The page did not show the {step}.{notice}")))
     }
 
     pub fn document(&self) -> Document<'_> {
         Document::new(&self.snapshot, &self.visit.pack)
-    }
-
-    pub fn handlers_time(&self) -> Duration {
-        self.visit.pack.checkout.handlers_time()
     }
 }

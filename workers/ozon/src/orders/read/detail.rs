@@ -82,7 +82,7 @@ impl OrderPage {
         let (view, pack) = (PageView::new(document, followed), &document.pack.orders);
         let mut gaps = Gaps::default();
         let rows = goods::drawn(document, &view);
-        let summary = Summary::outside(&view, &rows.iter().map(|it| it.block).collect::<Vec<_>>());
+        let summary = Summary::outside(&view, &rows.iter().map(|it| it.block).collect_vec(), None);
         let said = said_of_order(document, &view, &rows);
         let counts = said.iter().filter_map(|it| words::count_in(&pack.details.count, it));
         let count = gaps.agreed_if_any("products", counts);
@@ -141,13 +141,18 @@ impl OrderPage {
 fn said_of_order<'a>(
     document: &Document<'a>,
     view: &PageView<'a>,
-    rows: &[goods::Row<'a>],
+    rows: &[Row<'a>],
 ) -> Vec<String> {
     let is_own = |phrase: &&Phrase<'a>| !rows.iter().any(|row| row.block.contains(phrase.holder));
     let drawn = view.phrases.iter().filter(is_own).map(|phrase| phrase.text.clone());
     let stated =
         view.states.iter().filter(|state| goods::sku_of(state).is_empty()).flat_map(texts_in);
     drawn.chain(stated).chain([document.snapshot.title.clone()]).collect()
+}
+
+pub fn is_refused(document: &Document<'_>) -> bool {
+    document.snapshot.http_status >= 400
+        || document.widget(&document.pack.page.error_widget).is_some()
 }
 
 /// Whether the page names this order, spelled just so. A parcel's suffix may follow.
@@ -161,13 +166,6 @@ pub fn names_order(document: &Document<'_>, number: &str) -> bool {
 }
 
 impl Parcel {
-    /// Each shipment that is drawn, with its block.
-    pub fn all<'a>(document: &Document<'a>) -> Vec<(Node<'a>, Self)> {
-        let (page, blocks) = OrderPage::read(document, &[]);
-        let parcels = blocks.into_iter().zip(page.parcels);
-        parcels.filter_map(|(block, it)| Some((block?, it.parcel))).collect()
-    }
-
     pub fn has_ended(&self, pack: &Pack) -> bool {
         self.status.as_ref().is_some_and(|status| pack.orders.list.finished.is_match(status))
     }

@@ -1,7 +1,6 @@
 //! An order's number, and which of two numbers was given out first.
 
-use std::fmt;
-
+use derive_more::Display;
 use url::Url;
 
 use crate::link;
@@ -9,7 +8,7 @@ use crate::pack::Pack;
 use crate::page::read::words;
 
 /// The customer's number, a dash and a counter.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Display, PartialEq, Eq)]
 pub struct OrderNumber(String);
 
 /// What a caller's link or number names.
@@ -74,12 +73,6 @@ impl OrderNumber {
 
     pub fn as_str(&self) -> &str {
         &self.0
-    }
-}
-
-impl fmt::Display for OrderNumber {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }
 

@@ -64,13 +64,8 @@ pub fn phrase<'p, 'a>(head: &[&'p Phrase<'a>], pack: &Pack) -> Option<&'p Phrase
     by_words.or_else(|| head.iter().find(|it| is_heading(it, pack))).copied()
 }
 
-/// The status among a parcel's leading phrases. With `is_first`, its place is known to be the first.
-pub fn drawn(head: &[&Phrase<'_>], is_first: bool, pack: &Pack) -> Option<String> {
-    let phrase = phrase(head, pack).or(head.first().copied().filter(|_| is_first))?;
-    known(phrase, pack).or_else(|| possible(phrase, pack)).map(str::to_owned)
-}
-
-/// What the state says, unless the page draws another status in its place.
+/// What the state says, unless the page draws another status in its place. `head` is a parcel's leading
+/// phrases. With `is_first`, the status is known to be the first of them.
 pub fn agreed(
     document: &Document<'_>,
     stated: Option<String>,
@@ -80,7 +75,9 @@ pub fn agreed(
     let pack = document.pack;
     let Some(stated) = stated else {
         let claims = head.iter().filter_map(|it| Some((it.holder, possible(it, pack)?.to_owned())));
-        return drawn(head, is_first, pack).or_else(|| document.pointed(Field::Status, claims));
+        let drawn = phrase(head, pack).or(head.first().copied().filter(|_| is_first));
+        let drawn = drawn.and_then(|it| known(it, pack).or_else(|| possible(it, pack)));
+        return drawn.map(str::to_owned).or_else(|| document.pointed(Field::Status, claims));
     };
     let is_drawn = head.iter().any(|phrase| phrase.text.contains(&stated));
     (is_drawn || phrase(head, pack).is_none()).then_some(stated)

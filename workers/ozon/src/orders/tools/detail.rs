@@ -150,18 +150,16 @@ impl Output {
         pack: &Pack,
         origin: &Url,
     ) -> Self {
-        let OrderPage {
-            number: shown, date, total, parcels, completeness, gaps: conflicts, ..
-        } = page;
+        let OrderPage { date, total, parcels, completeness, .. } = page;
         let (number, asked_parcel) = named.map(|it| (it.order, it.parcel)).unzip();
         let mut gaps = Gaps::default();
         let is_it =
-            |number: &&OrderNumber| is_named && shown.as_ref().is_none_or(|it| it == *number);
+            |number: &&OrderNumber| is_named && page.number.as_ref().is_none_or(|it| it == *number);
         let (status, total, items) = match number.as_ref().filter(is_it) {
             _ if parcels.is_empty() => (Some(Refusal::DetailNotOpen), None, Vec::new()),
             None => (Some(Refusal::IdentityUnverified), None, Vec::new()),
             Some(number) => {
-                gaps.include(&conflicts);
+                gaps.include(&page.gaps);
                 gaps.expect("products", (completeness == Completeness::Whole).then_some(()));
                 let describe =
                     |parcel| describe(parcel, date.clone(), number, (pack, origin), &mut gaps);
@@ -170,7 +168,7 @@ impl Output {
         };
         gaps.expect("items", items.first());
         let total = gaps.expect("total", total).map(Price::from);
-        let missing = gaps.missing.into_iter().map(str::to_owned).collect();
+        let has_more = status.is_none() && completeness != Completeness::Whole;
         let note = |parcel| {
             format!("{parcel} names one parcel. This is its whole order, with every parcel.")
         };
@@ -179,11 +177,7 @@ impl Output {
             order_id: number.as_ref().map(id_of),
             note: asked_parcel.flatten().map(note),
             total,
-            coverage: Coverage::new(
-                items.len(),
-                status.is_none() && completeness != Completeness::Whole,
-                missing,
-            ),
+            coverage: gaps.coverage(items.len(), has_more),
             status,
             items,
             observed_at: reply::now(),

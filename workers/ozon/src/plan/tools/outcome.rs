@@ -2,7 +2,8 @@
 //! duplicates, and what the agent is to do next.
 
 use domain::Timestamp;
-use gate::{Action, Basis, Facts, Payment, Plan, State};
+use gate::{Action, Basis, Finish, Payment, Plan, Settlement, State};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -11,7 +12,7 @@ use serde::Serialize;
 pub struct Outcome {
     #[schemars(with = "String")]
     at: Timestamp,
-    pub basis: Basis,
+    basis: Basis,
     #[serde(flatten)]
     names: Names,
     evidence: String,
@@ -29,16 +30,14 @@ pub struct Names {
 
 impl Outcome {
     pub fn of(plan: &Plan) -> Option<Self> {
-        let settlement = plan.attempt.as_ref()?.settlement.clone()?;
-        let (at, basis, evidence) = (settlement.at, settlement.basis, settlement.evidence);
+        let Settlement { at, basis, evidence, .. } = plan.settlement()?.clone();
         Some(Self { at, basis, names: Names::of(plan), evidence })
     }
 }
 
 impl Names {
     pub fn of(plan: &Plan) -> Self {
-        let settlement = plan.attempt.as_ref().and_then(|attempt| attempt.settlement.as_ref());
-        let claimed = settlement.and_then(|settlement| settlement.order_number.clone());
+        let claimed = plan.settlement().and_then(|settlement| settlement.order_number.clone());
         let order_number = plan.facts.order_number.clone();
         match plan.facts.action {
             Action::Checkout => Self { order_number: claimed, record_id: None },
@@ -82,11 +81,19 @@ impl OrderStanding {
     }
 }
 
-/// What to say in place of the state's usual instruction.
-pub fn order_instruction(plan: &Plan, is_left_for_owner: bool) -> Option<String> {
-    let duplicates =
-        plan.settlement().map(gate::Settlement::duplicates_to_cancel).unwrap_or_default();
-    let is_handed_over = is_left_for_owner && plan.facts.action == Action::Checkout;
+/// What the agent is to do next. `is_left_for_owner` when a form or a payment was left open.
+pub fn advice(plan: &Plan, is_left_for_owner: bool) -> String {
+    let (action, noun) = (plan.facts.action, plan.facts.action.noun());
+    if plan.state == State::Unknown && plan.facts.finish() == Finish::Owner {
+        let steps = plan.facts.owner_steps.iter().map(|step| step.words()).join("; ");
+        return format!(
+            "shopsteward pressed nothing, and no {noun} shows yet. Unless the owner has already finished it, \
+             ask them to do so in the Chrome window: {steps}. Then call ozon_action_status. Do not prepare it \
+             again; if it stays unknown, or to drop it, the owner runs `shopsteward owner resolve`."
+        );
+    }
+    let duplicates = plan.settlement().map(Settlement::duplicates_to_cancel).unwrap_or_default();
+    let is_handed_over = is_left_for_owner && action == Action::Checkout;
     let payment = match OrderStanding::of(plan).payment {
         Some(Payment::Awaiting) => Some(
             "The order exists but awaits payment. Ask the owner to pay in the Chrome window; never \
@@ -111,21 +118,19 @@ pub fn order_instruction(plan: &Plan, is_left_for_owner: bool) -> Option<String>
         Some(Payment::Paid) | None => None,
     };
     if duplicates.is_empty() {
-        return payment.map(str::to_owned);
+        return payment.map_or_else(|| by_state(action, plan.state, is_left_for_owner), Into::into);
     }
-    let noun = plan.facts.action.noun();
-    let way =
-        if plan.facts.action == Action::Checkout { ", or with ozon_cancel_prepare" } else { "" };
-    Some(format!(
+    let way = if action == Action::Checkout { ", or with ozon_cancel_prepare" } else { "" };
+    format!(
         "One click made more than one {noun}. Tell the owner now: the duplicates are {}, which they can \
          cancel on the site{way}. {}",
         duplicates.join(", "),
         payment.unwrap_or("Do not repeat it.")
-    ))
+    )
 }
 
 /// `has_open_form` when the attempt has just left a form for the owner.
-pub fn instruction(action: Action, state: State, has_open_form: bool) -> String {
+fn by_state(action: Action, state: State, has_open_form: bool) -> String {
     let noun = action.noun();
     match state {
         State::Prepared => {
@@ -159,18 +164,6 @@ pub fn instruction(action: Action, state: State, has_open_form: bool) -> String 
             format!("No {noun} was made with this plan. A new one needs a new approval.")
         }
     }
-}
-
-/// The instruction for an attempt that is the owner's to finish, until its outcome shows.
-pub fn for_owner(facts: &Facts) -> String {
-    let steps: Vec<_> = facts.owner_steps.iter().map(|step| step.words()).collect();
-    format!(
-        "shopsteward pressed nothing, and no {} shows yet. Unless the owner has already finished it, \
-         ask them to do so in the Chrome window: {}. Then call ozon_action_status. Do not prepare it \
-         again; if it stays unknown, or to drop it, the owner runs `shopsteward owner resolve`.",
-        facts.action.noun(),
-        steps.join("; ")
-    )
 }
 
 fn done(action: Action) -> &'static str {
