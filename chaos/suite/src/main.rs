@@ -24,7 +24,6 @@ mod verdict;
 
 use std::cell::RefCell;
 use std::panic::AssertUnwindSafe;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -39,9 +38,6 @@ use crate::verdict::Verdict;
 
 #[derive(Parser)]
 struct Args {
-    /// A shopsteward built with the `chaos` feature
-    #[arg(long, required_unless_present = "drift")]
-    hooked: Option<PathBuf>,
     /// Run the drift suite instead, with this many purchases
     #[arg(long)]
     drift: Option<u64>,
@@ -67,20 +63,16 @@ struct Args {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let args = Args::parse();
-    let is_clean = match (args.drift, args.hooked.clone()) {
-        (Some(purchases), _) => {
-            let Some(cases) = drift::cases(args.seed, purchases, &args.only) else {
-                eprintln!("A name is drift/NUMBER or drift/control.");
-                return ExitCode::FAILURE;
-            };
-            drift_suite(&args, cases).await
-        }
-        (None, Some(hooked)) => {
-            let is_clean = chaos_suite(&args, &Binaries::checked(hooked)).await;
-            let has_drift = args.sample && args.only.is_empty();
-            is_clean && (!has_drift || drift_suite(&args, drift::Case::sample()).await)
-        }
-        (None, None) => unreachable!("clap asks for one of them"),
+    let is_clean = if let Some(purchases) = args.drift {
+        let Some(cases) = drift::cases(args.seed, purchases, &args.only) else {
+            eprintln!("A name is drift/NUMBER or drift/control.");
+            return ExitCode::FAILURE;
+        };
+        drift_suite(&args, cases).await
+    } else {
+        let is_clean = chaos_suite(&args, &Binaries::checked()).await;
+        let has_drift = args.sample && args.only.is_empty();
+        is_clean && (!has_drift || drift_suite(&args, drift::Case::sample()).await)
     };
     ExitCode::from(u8::from(!is_clean))
 }

@@ -22,11 +22,13 @@ pub struct Binaries {
 
 impl Binaries {
     /// Checks that only the hooked binary has hooks.
-    pub fn checked(hooked: PathBuf) -> Self {
+    pub fn checked() -> Self {
+        let name = format!("shopsteward-hooked{}", std::env::consts::EXE_SUFFIX);
+        let hooked = shopsteward_tests::binary().with_file_name(name);
         let has_hooks = |binary: &PathBuf| {
             String::from_utf8_lossy(&std::fs::read(binary).unwrap()).contains(HOOK_VARIABLE)
         };
-        assert!(has_hooks(&hooked), "{} was not built with the chaos feature", hooked.display());
+        assert!(has_hooks(&hooked), "{} has no chaos hooks", hooked.display());
         assert!(!has_hooks(&shopsteward_tests::binary()), "the shipped binary has chaos hooks");
         Self { hooked }
     }

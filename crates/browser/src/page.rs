@@ -232,7 +232,7 @@ impl Page {
         let point = self.aim(node, Purpose::Click).await?;
         permit.spend();
         self.mouse(DispatchMouseEventType::MousePressed, point).await?;
-        waypoint::reach!("confirm.between_down_and_up");
+        waypoint::reach("confirm.between_down_and_up").await;
         self.mouse(DispatchMouseEventType::MouseReleased, point).await
     }
 

@@ -155,7 +155,7 @@ where
     let (token, action) = (plan.token.clone(), plan.facts.action);
     let attempted =
         if plan.state == State::Approved { queue(plan).await } else { Ok(Attempted::Earlier) };
-    waypoint::reach!("confirm.before_reply");
+    waypoint::reach("confirm.before_reply").await;
     let view = gate.call(move |gate| gate.view(&token)).await;
     let view = view.map_err(|why| PlanRefusal::OutcomeUnread { action, why })?;
     match attempted {
@@ -174,7 +174,7 @@ pub async fn attempt(worker: &WorkerGate, plan: Plan, act: &impl Act) -> Result<
         return Ok(Attempted::Earlier);
     }
     let token = plan.token.clone();
-    waypoint::reach!("confirm.before_read");
+    waypoint::reach("confirm.before_read").await;
     let Reading { facts, way, mut ready } = match act.read(&plan).await {
         Ok(reading) => reading,
         Err(Unread::Failed(failure)) => return Err(failure),
@@ -183,7 +183,7 @@ pub async fn attempt(worker: &WorkerGate, plan: Plan, act: &impl Act) -> Result<
         }
     };
 
-    waypoint::reach!("confirm.before_commit");
+    waypoint::reach("confirm.before_commit").await;
     let begun = gate.call(move |gate| gate.begin_attempt(&token, &facts, way)).await;
     let begun = match begun.and_then(|begun| act.set_aside(&ready).map(|()| begun)) {
         Ok(begun) => begun,
@@ -192,7 +192,7 @@ pub async fn attempt(worker: &WorkerGate, plan: Plan, act: &impl Act) -> Result<
             return Err(refusal);
         }
     };
-    waypoint::reach!("confirm.after_commit");
+    waypoint::reach("confirm.after_commit").await;
     let Begun { mut plan, permit, in_flight } = begun;
     let Some(permit) = permit else {
         act.leave_to_owner(&ready).await;
@@ -249,7 +249,7 @@ async fn look_once(
     plan: &Plan,
     observer: &impl Observer,
 ) -> Result<(Plan, Observation)> {
-    waypoint::reach!("reconcile.before_read");
+    waypoint::reach("reconcile.before_read").await;
     let mut seen =
         Observation { started_at: Timestamp::now(), matching: Vec::new(), doubts: Vec::new() };
     for sign in observer.observe(plan).await? {
@@ -261,12 +261,12 @@ async fn look_once(
     let (token, observation, settings) = (plan.token.clone(), seen.clone(), worker.settings);
     let settles = plan.state.is_unsettled() && !seen.matching.is_empty();
     if settles {
-        waypoint::reach!("reconcile.before_commit");
+        waypoint::reach("reconcile.before_commit").await;
     }
     let plan =
         worker.handle.call(move |gate| gate.reconcile(&token, &observation, settings)).await?;
     if settles {
-        waypoint::reach!("reconcile.after_commit");
+        waypoint::reach("reconcile.after_commit").await;
     }
     Ok((plan, seen))
 }

@@ -1,22 +1,28 @@
 //! Named points at which the chaos suite can stop or break the daemon.
 //!
-//! [`reach!`] marks a step, where the daemon waits for the suite's orders, and [`enrol!`] names an
-//! actor that those orders may kill. Without the `chaos` feature both expand to nothing, so the
-//! shipped binary has no hooks.
+//! [`reach`] marks a step, and [`enrol`] names an actor that may be killed there. Both do nothing
+//! until [`HOOKS`] is set, which only the suite's own copy of the program does.
 
-#[cfg(feature = "chaos")]
-pub mod hooks;
+use std::pin::Pin;
+use std::sync::OnceLock;
 
-/// Marks a step of an async function.
-#[cfg(not(feature = "chaos"))]
-#[macro_export]
-macro_rules! reach {
-    ($point:literal) => {};
+use ractor::ActorCell;
+
+pub static HOOKS: OnceLock<Hooks> = OnceLock::new();
+
+pub struct Hooks {
+    pub reach: fn(&'static str) -> Pin<Box<dyn Future<Output = ()> + Send>>,
+    pub enrol: fn(&str, ActorCell),
 }
 
-/// Names an actor that the suite may kill.
-#[cfg(not(feature = "chaos"))]
-#[macro_export]
-macro_rules! enrol {
-    ($name:expr, $actor:expr) => {};
+pub async fn reach(point: &'static str) {
+    if let Some(hooks) = HOOKS.get() {
+        (hooks.reach)(point).await;
+    }
+}
+
+pub fn enrol(name: &str, actor: ActorCell) {
+    if let Some(hooks) = HOOKS.get() {
+        (hooks.enrol)(name, actor);
+    }
 }

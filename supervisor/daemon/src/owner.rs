@@ -64,9 +64,9 @@ impl Daemon {
                 self.ask_gate(move |gate| gate.take_over_accounts(&owner, &lost_home)).await
             }
             OwnerAct::Approve { token, total } => {
-                waypoint::reach!("approve.before_commit");
+                waypoint::reach("approve.before_commit").await;
                 let plan = self.ask_gate(move |gate| gate.approve(&owner, &token, &total)).await?;
-                waypoint::reach!("approve.after_commit");
+                waypoint::reach("approve.after_commit").await;
                 Ok(plan)
             }
             OwnerAct::IssueCode { token, total } => {

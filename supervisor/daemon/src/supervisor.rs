@@ -243,7 +243,7 @@ impl Tree {
             Service::Ledger => {
                 let start = (self.guard.gate(), self.gate.clone());
                 let (actor, _) = supervisor.spawn_linked(None, LedgerActor, start).await?;
-                waypoint::enrol!("ledger", actor);
+                waypoint::enrol("ledger", actor.get_cell());
                 actor.get_id()
             }
             Service::Model => {

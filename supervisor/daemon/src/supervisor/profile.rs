@@ -81,7 +81,7 @@ impl ProfileSlot {
     async fn spawn(&mut self, supervisor: &ActorCell) -> Result<(), ractor::SpawnErr> {
         let (actor, _) =
             supervisor.spawn_linked(None, ProfileActor, self.assignment.clone()).await?;
-        waypoint::enrol!(self.assignment.id, actor);
+        waypoint::enrol(self.assignment.id.as_str(), actor.get_cell());
         if let Life::Restarting(waiting) =
             std::mem::replace(&mut self.life, Life::Running(actor.clone()))
         {

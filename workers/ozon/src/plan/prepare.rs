@@ -50,11 +50,11 @@ where
         let (scope, account) = (visit.profile.to_string(), visit.account().await?);
         let targets = Targets { site: crate::SITE, scope, account, action, names: targets };
         check(&visit, targets, is_twin).await?;
-        waypoint::reach!("prepare.before_read");
+        waypoint::reach("prepare.before_read").await;
         work(visit).await
     };
     let output = Visit::run(context, &id, checked).await?;
-    waypoint::reach!("prepare.before_reply");
+    waypoint::reach("prepare.before_reply").await;
     Ok(output)
 }
 
@@ -185,9 +185,9 @@ impl<Preview: Serialize> Output<Preview> {
         let worker_data = serde_json::to_value(&kept).map_err(Failure::internal)?;
         let profile = visit.profile.clone();
         let draft = Draft { profile, facts, worker_data, lifetime: PLAN_LIFETIME };
-        waypoint::reach!("prepare.before_commit");
+        waypoint::reach("prepare.before_commit").await;
         let PlanView { plan, warnings, .. } = visit.context.gate.prepare(draft, pictures).await?;
-        waypoint::reach!("prepare.after_commit");
+        waypoint::reach("prepare.after_commit").await;
         let instruction = instruction(&plan);
         let Plan { token, digest, expires_at, facts, .. } = plan;
         Ok(Self {

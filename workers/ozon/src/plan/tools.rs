@@ -289,7 +289,7 @@ async fn status(context: Context, StatusInput { token }: StatusInput) -> Result<
     let (mut plan, mut reconcile_failure) = (stored(&context, &token).await?, None);
     if may_have_news(&plan) {
         reconcile_failure = OzonOutcomes.observe(context.clone(), plan).await.err();
-        waypoint::reach!("reconcile.before_reply");
+        waypoint::reach("reconcile.before_reply").await;
         plan = stored(&context, &token).await?;
         report::judge_last_read(plan.state == State::Unknown || !plan.facts.owner_steps.is_empty());
     }

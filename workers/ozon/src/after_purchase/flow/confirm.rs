@@ -75,7 +75,7 @@ impl driver::Act for ActAttempt<'_> {
         if let Some(before) = before {
             ready.snapshot = before;
         }
-        waypoint::reach!("confirm.after_click");
+        waypoint::reach("confirm.after_click").await;
         visit.context.report("Waiting for Ozon's answer");
         let patience = if is_final { visit.patience() } else { Duration::ZERO };
         Ok(watch(visit, ready, &caption, patience).await.unwrap_or_default())
@@ -304,7 +304,7 @@ impl Walk<'_> {
                     (Some(form.content.pictures), visit.patience());
             }
         }
-        waypoint::reach!("confirm.while_filling");
+        waypoint::reach("confirm.while_filling").await;
         let has_taken = |document: &Document<'_>| {
             let (_, verdict) = self.judge(document)?.ok()?;
             (!verdict.entries.contains(step)).then_some(())

@@ -61,7 +61,7 @@ impl Act for CheckoutAttempt<'_> {
 
     async fn carry_out(&self, _: &Plan, ready: &mut Ready, permit: Permit) -> Result<Ending> {
         click(self.visit, ready, permit).await?;
-        waypoint::reach!("confirm.after_click");
+        waypoint::reach("confirm.after_click").await;
         self.visit.context.report("The order was sent; waiting for Ozon's answer");
         Ok(wait_for_ending(self.visit, ready).await.unwrap_or_default())
     }

@@ -1,4 +1,5 @@
-//! At each point the daemon tells the suite where it is, and waits for one line of orders.
+//! The whole program with hooks: at each point the daemon tells the suite where it is, and waits for
+//! one line of orders.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -9,27 +10,17 @@ use tokio::net::TcpStream;
 
 static ACTORS: Mutex<BTreeMap<String, ActorCell>> = Mutex::new(BTreeMap::new());
 
-/// Marks a step of an async function.
-#[macro_export]
-macro_rules! reach {
-    ($point:literal) => {
-        $crate::hooks::reach($point).await
-    };
+fn main() -> std::process::ExitCode {
+    waypoint::HOOKS
+        .get_or_init(|| waypoint::Hooks { reach: |point| Box::pin(reach(point)), enrol });
+    shopsteward::main(shopsteward::workers())
 }
 
-/// Names an actor that the suite may kill.
-#[macro_export]
-macro_rules! enrol {
-    ($name:expr, $actor:expr) => {
-        $crate::hooks::enrol($name.to_string(), $actor.get_cell())
-    };
+fn enrol(name: &str, actor: ActorCell) {
+    ACTORS.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned(), actor);
 }
 
-pub fn enrol(name: String, actor: ActorCell) {
-    ACTORS.lock().unwrap_or_else(PoisonError::into_inner).insert(name, actor);
-}
-
-pub async fn reach(point: &str) {
+async fn reach(point: &str) {
     let Some((mut suite, orders)) = ask(point).await else { return };
     let actor = |name| ACTORS.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
     let (verb, name) = orders.trim().split_once(' ').unwrap_or_default();
