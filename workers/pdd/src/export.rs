@@ -209,7 +209,7 @@ fn shops(context: &Context, mut named: Vec<ProfileId>) -> Result<Vec<Profile>> {
     named.sort();
     named.dedup();
     if !named.is_empty() {
-        let shop = |id| arguments::named_profile(context, &id, "`shopsteward profile list`");
+        let shop = |id| arguments::profile(context, Some(ProfileId::into(id)));
         return named.into_iter().map(shop).collect();
     }
     if let Some((_, failure)) = arguments::unreadable_profiles(context)?.into_iter().next() {

@@ -1,11 +1,12 @@
 //! The tools for after-sales.
 
-use domain::{ProfileId, Result};
+use domain::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::flow::AfterSaleKey;
 use super::read::{AfterSale, AfterSaleRow};
+use crate::arguments::ShopName;
 use crate::codes::VALIDATION_FAILED;
 use crate::lists::tools::{List, ListInput};
 use crate::reply::{Caveats, Detail};
@@ -29,8 +30,8 @@ pub enum AfterSaleStatus {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct AfterSaleInput {
-    profile_id: Option<ProfileId>,
-    #[schemars(length(max = 40))]
+    profile_id: Option<ShopName>,
+    #[schemars(length(max = 200))]
     order_no: Option<String>,
     #[schemars(length(min = 1, max = 40))]
     after_sale_id: Option<String>,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tool::Cursors;
 
 use super::{Bookmark, ListRow, Query, ShownFilters};
+use crate::arguments::ShopName;
 use crate::codes::VALIDATION_FAILED;
 use crate::days::{self, Days};
 use crate::reply::Caveats;
@@ -21,11 +22,11 @@ const DAY_NAMES: [&str; 2] = ["startDate", "endDate"];
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ListInput<Status> {
-    profile_id: Option<ProfileId>,
+    profile_id: Option<ShopName>,
     status: Option<Status>,
     start_date: Option<String>,
     end_date: Option<String>,
-    #[schemars(length(max = 40))]
+    #[schemars(length(max = 200))]
     order_no: Option<String>,
     #[schemars(range(min = 1, max = 50))]
     limit: Option<usize>,
@@ -122,8 +123,8 @@ fn start_or_resume(
              start again without a cursor."
         ))
     })?;
-    let chosen = input.profile_id.or_else(|| context.selection.get());
-    let profile = arguments::profile(context, chosen.or(Some(asked.profile.clone())))?;
+    let unnamed = || context.selection.get().unwrap_or_else(|| asked.profile.clone()).into();
+    let profile = arguments::profile(context, Some(input.profile_id.unwrap_or_else(unnamed)))?;
     let differences = [
         ("profile", profile.id != asked.profile),
         ("shop", profile.shop.as_ref().is_none_or(|bound| bound.id != shop)),

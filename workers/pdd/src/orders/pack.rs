@@ -20,6 +20,17 @@ pub struct OrderList {
     pub parcel: Pattern,
     pub columns: OrderColumns,
     pub stages: BTreeMap<String, Pattern>,
+    pub meanings: Meanings,
+}
+
+/// What the figures and searches take a row's words to say.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Meanings {
+    pub no_sale: Pattern,
+    pub refunded: Pattern,
+    pub noted: Pattern,
+    pub delivered: Pattern,
 }
 
 #[derive(Debug, Deserialize)]

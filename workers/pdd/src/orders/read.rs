@@ -26,6 +26,9 @@ pub struct OrderRow {
     pub status: Option<String>,
     /// What the status means, or `unknown`.
     stage: String,
+    /// Whether it is a sale: paid for and not cancelled, though perhaps refunded since. The site
+    /// shows `received` for the others too.
+    pub paid: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after_sale_status: Option<String>,
     pub goods: Goods,
@@ -39,7 +42,7 @@ pub struct OrderRow {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seconds_left: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    badges: Vec<String>,
+    pub badges: Vec<String>,
     pub parcels: Vec<Parcel>,
     #[serde(flatten)]
     notes: FieldNotes,
@@ -145,6 +148,7 @@ impl OrderRow {
         Self {
             identity: RowIdentity::new(number.unwrap_or(&heading), placed_at.as_deref()),
             stage: stage(status.as_deref(), pack),
+            paid: status.as_deref().and_then(|status| is_paid(status, pack)),
             after_sale_status: notes
                 .optional("afterSaleStatus", status_lines.get(1..).map(|l| l.join(" ")).as_deref()),
             goods: Goods::read(&lines(&list.columns.goods), pack, &mut notes),
@@ -192,6 +196,15 @@ fn stage(status: Option<&str>, pack: &Pack) -> String {
     stage.map_or("unknown", |(name, _)| name).to_owned()
 }
 
+fn is_paid(status: &str, pack: &Pack) -> Option<bool> {
+    match &*stage(Some(status), pack) {
+        _ if pack.orders.meanings.no_sale.is_match(status) => Some(false),
+        "pending_payment" | "cancelled" => Some(false),
+        "pending_shipment" | "pending_receipt" | "received" | "refunded" => Some(true),
+        _ => None,
+    }
+}
+
 /// The site can show the message twice over.
 fn buyer_message(lines: &[String], pack: &Pack) -> Option<String> {
     let (list, text) = (&pack.orders, lines.join(" "));
@@ -232,7 +245,7 @@ pub struct Order {
     received: Option<Major>,
     receiver: Receiver,
     buyer_message: Option<String>,
-    note: Option<String>,
+    pub note: Option<String>,
     parcels: Vec<Parcel>,
     tracking: Option<String>,
     #[serde(flatten)]

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::read::{Order, OrderRow};
+use crate::arguments::ShopName;
 use crate::lists::tools::{List, ListInput};
 use crate::reply::{Caveats, Detail, ShopFailure};
 use crate::shops::Shop;
@@ -29,18 +30,18 @@ pub enum OrderStatus {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct OrderInput {
-    profile_id: Option<ProfileId>,
-    #[schemars(length(max = 40))]
+    profile_id: Option<ShopName>,
+    #[schemars(length(max = 200))]
     order_no: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct FindInput {
-    #[schemars(length(max = 40))]
+    #[schemars(length(max = 200))]
     order_no: String,
     #[schemars(length(min = 1, max = 500))]
-    profile_ids: Option<Vec<ProfileId>>,
+    profile_ids: Option<Vec<ShopName>>,
 }
 
 #[derive(Serialize, JsonSchema)]

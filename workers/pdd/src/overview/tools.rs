@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::flow::ToDo;
 use super::read::Counters;
+use crate::arguments::ShopName;
 use crate::lists::ListRow;
 use crate::page::SourceText;
 use crate::reply::ShopFailure;
@@ -22,7 +23,7 @@ const MAX_TEXT_BYTES: usize = 240;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct OverviewInput {
     #[schemars(length(min = 1, max = 500))]
-    profile_ids: Option<Vec<ProfileId>>,
+    profile_ids: Option<Vec<ShopName>>,
     #[schemars(range(min = 1, max = 50))]
     limit: Option<usize>,
 }

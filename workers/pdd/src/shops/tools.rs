@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tool::NoInput;
 
 use super::read::Shop;
+use crate::arguments::ShopName;
 use crate::codes::VALIDATION_FAILED;
 use crate::failure::SiteFailure;
 use crate::source::source;
@@ -23,13 +24,13 @@ pub struct NewProfile {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Choice {
-    profile_id: ProfileId,
+    profile_id: ShopName,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct AnyProfile {
-    pub profile_id: Option<ProfileId>,
+    pub profile_id: Option<ShopName>,
 }
 
 #[derive(Serialize, JsonSchema)]
