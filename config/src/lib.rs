@@ -74,13 +74,17 @@ impl Settings {
         let source = Source::read(home.settings_file())?;
         let known: Vec<_> =
             SHARED_TABLES.into_iter().chain(sections.iter().map(|it| it.name)).collect();
-        source.check_names(&source.tables(VERSION)?, &known)?;
-        Self::parse(&source, sections)
+        let tables = source.tables(VERSION)?;
+        source.check_names(&tables, &known)?;
+        Self::of_file(&source, tables, sections)
     }
 
     pub fn parse(source: &Source, sections: &[Section]) -> Result<Self> {
-        let settings = Self::from_tables(&mut source.tables(VERSION)?, sections)
-            .map_err(|error| source.locate(&error))?;
+        Self::of_file(source, source.tables(VERSION)?, sections)
+    }
+
+    fn of_file(source: &Source, mut tables: DeTable, sections: &[Section]) -> Result<Self> {
+        let settings = Self::from_tables(&mut tables, sections).map_err(|it| source.locate(&it))?;
         Ok(Self { packs_dir: source.path.with_file_name("packs"), ..settings })
     }
 
@@ -118,8 +122,8 @@ impl Settings {
             return Err(Code::new("config_exists")
                 .because(format!("{} already exists. Edit it.", file.display())));
         }
-        (file.parent().map_or(Ok(()), files::create_private_dir))
-            .and_then(|()| files::write_private(file, TEMPLATE.as_bytes()))
+        file.parent().map_or(Ok(()), files::create_folder)?;
+        files::write_private(file, TEMPLATE.as_bytes())
             .map_err(|error| files::failure("write", file, &error))
     }
 }

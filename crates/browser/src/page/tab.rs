@@ -36,7 +36,13 @@ use crate::cdp::{self, Cdp};
 use crate::snapshot::{Address, MAX_NODES, Raw};
 use crate::{Bounds, PageFailure, Snapshot, Writes};
 
-const SCRIPT: &str = include_str!("world.js");
+/// Made once for each document: compiling it for every look took most of Chrome's time. The key is a
+/// symbol, since a page's element ids are names in our world too.
+const WORLD: &str = concat!(
+    "(globalThis[Symbol.for('world')] ??= (() => {",
+    include_str!("world.js"),
+    "return world })())"
+);
 /// A navigation destroys the world in which a script runs; the next document is then asked.
 const TRIES_ACROSS_NAVIGATIONS: u32 = 40;
 const ARRIVAL_GAP: Duration = Duration::from_millis(10);
@@ -219,8 +225,7 @@ impl Tab {
 
     /// Calls a function of `world.js` in a world of our own, which the page's scripts cannot see.
     pub async fn run<T: DeserializeOwned>(&self, function: &str, arguments: Value) -> Result<T> {
-        let expression =
-            format!("{{ {SCRIPT}\nJSON.stringify(world.{function}(...{arguments})) }}");
+        let expression = format!("JSON.stringify({WORLD}.{function}(...{arguments}))");
         let mut tries = 1;
         let evaluated = loop {
             match self.evaluate(&expression).await {
@@ -238,7 +243,7 @@ impl Tab {
     }
 
     async fn element(&self, Address { snapshot, index }: Address) -> Result<RemoteObjectId> {
-        let expression = format!("{{ {SCRIPT}\nelementAt({snapshot}, {index}) }}");
+        let expression = format!("{WORLD}.elementAt({snapshot}, {index})");
         self.evaluate(&expression).await?.result.object_id.ok_or_else(stale)
     }
 

@@ -15,7 +15,8 @@ const GUARD_MS = 10000;
 const ARRIVAL_MS = 2000;
 const SKIPPED = new Set(["style", "noscript", "template", "script"]);
 
-const memory = /** @type {{ last?: { id: number, nodes: Node[] }, guard?: AbortController }} */ (globalThis);
+/** @type {{ last?: { id: number, nodes: Node[] }, guard?: AbortController }} */
+const memory = {};
 
 /** @param {Element} element */
 const attributesOf = (element) => {
@@ -125,6 +126,8 @@ const guardClick = (element) => {
 
 /* exported world */
 const world = {
+  elementAt,
+
   /**
    * @param {number} id
    * @param {number} maxNodes
