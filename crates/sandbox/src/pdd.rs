@@ -2,12 +2,14 @@
 
 mod after_sale;
 mod control;
+mod deadlines;
 mod faults;
 mod order;
 mod pages;
 mod search;
 mod session;
 mod shop;
+mod ticket;
 mod units;
 mod world;
 
@@ -18,7 +20,7 @@ use axum::response::{Redirect, Response};
 use axum::routing::{get, post};
 
 use self::pages::{
-    after_sale_detail, after_sale_list, home, login, order_detail, order_list, scripts,
+    after_sale_detail, after_sale_list, home, login, order_detail, order_list, scripts, ticket_list,
 };
 use self::world::SharedWorld;
 use crate::faults::SharedFaults;
@@ -61,11 +63,13 @@ impl Market {
             .route("/orders/detail", get(order_detail::page))
             .route("/aftersales/aftersale_list", get(after_sale_list::page))
             .route("/aftersales/setup", get(after_sale_list::setup))
+            .route("/aftersales/work_order/list", get(ticket_list::page))
             .route("/aftersales-ssr/detail", get(after_sale_detail::page))
             .route_layer(middleware::from_fn_with_state(self.faults.clone(), delay));
         documents
             .route("/sandbox/rows/orders", get(pages::order_rows::rows))
             .route("/sandbox/rows/after-sales", get(after_sale_list::rows))
+            .route("/sandbox/rows/tickets", get(ticket_list::rows))
             .route("/sandbox/clicks", post(session::record_click))
             .route("/sandbox/scripts/{name}", get(scripts::file))
             .with_state(self.world.clone())

@@ -42,8 +42,8 @@ pub const AFTER_SALES: Levers =
 
 pub const OVERVIEW: Levers = Levers {
     place: Some("deadlines"),
-    kept: &["profileId", "orderNo", "amount"],
-    frame: &["source", "failures"],
+    kept: &["profileId", "orderNo", "amount", "doNotShip"],
+    frame: &["source", "failures", "total"],
     titles: &["title"],
     explanations: &["failures.message"],
     ..ONE_SHOP

@@ -7,6 +7,9 @@ pub mod position;
 pub mod read;
 pub mod tools;
 
+use std::collections::BTreeMap;
+
+use domain::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::flow::{Bookmark, filters, results};
@@ -21,6 +24,9 @@ pub struct Query {
     pub status: String,
     pub days: Option<Days>,
     pub order_no: Option<String>,
+    /// The values of any other filters, by their labels.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub others: BTreeMap<String, String>,
     pub limit: usize,
 }
 
@@ -28,7 +34,13 @@ impl Query {
     pub const ALL: &str = "all";
 
     pub fn new(status: &str, limit: usize) -> Self {
-        Self { status: status.to_owned(), days: None, order_no: None, limit }
+        Self {
+            status: status.to_owned(),
+            days: None,
+            order_no: None,
+            others: BTreeMap::new(),
+            limit,
+        }
     }
 
     pub fn of_order(order_no: &str, limit: usize) -> Self {
@@ -38,6 +50,8 @@ impl Query {
 
 pub struct Batch<Row> {
     pub rows: Vec<Row>,
+    /// When each row was read, since its countdown runs on.
+    pub read_at: Vec<Timestamp>,
     pub total: Option<usize>,
     pub filters: ShownFilters,
     pub next: Option<Bookmark>,

@@ -1,5 +1,8 @@
-//! Which shop needs the merchant now: the home pages' counters and the nearest deadlines.
+//! Which shop needs the merchant now: the home pages' figures and the nearest deadlines.
 
+pub mod deadline;
 pub mod flow;
+pub mod pack;
 pub mod read;
+pub mod tickets;
 pub mod tools;

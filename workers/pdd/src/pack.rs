@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::after_sales::pack::{AfterSaleList, AfterSalePage};
 use crate::lists::pack::ListParts;
 use crate::orders::pack::{OrderList, OrderPage};
-use crate::overview::read::HomePage;
+use crate::overview::pack::{HomePage, TicketList, ToDoViews};
 use crate::page::pack::{Barriers, Popups, ReceiverLabels, Shell};
 
 #[derive(Debug, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Pack {
     pub barriers: Barriers,
     pub popups: Popups,
     pub home: HomePage,
+    pub to_do: ToDoViews,
+    pub tickets: TicketList,
     pub list: ListParts,
     pub orders: OrderList,
     pub order: OrderPage,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::after_sales::{self, AfterSale, AfterSaleKey};
 use crate::lists::{self, Batch, Bookmark, ListRow, Query};
 use crate::orders::{self, Order, OrderRow};
-use crate::overview::flow::ToDo;
+use crate::overview::deadline::ToDo;
 use crate::page::Visit;
 use crate::shops::{self, Shop};
 use crate::{Context, overview};
@@ -58,8 +58,10 @@ impl Source<'_> {
         self.visit(shops::flow::rebind).await
     }
 
+    /// Takes as many operations as the shop's lists need.
     pub async fn to_do(self) -> Result<ToDo> {
-        self.visit(overview::flow::to_do).await
+        let Self::Browser(context, profile) = self;
+        overview::flow::to_do(context, profile).await
     }
 
     pub async fn list<Row: ListRow>(

@@ -37,7 +37,7 @@ pub fn toolset() -> Toolset {
         Tool::new("pdd_after_sales_get", ReadsSite, "Read one after-sale, by orderNo (its latest), afterSaleId or both.", after_sales::tools::get)
             .also_named("pdd.after_sales.get")
             .with_levers(levers::AFTER_SALE),
-        Tool::new("pdd_overview", ReadsSite, "Which shop needs me now? Counters and nearest deadlines of all shops.", overview::tools::overview)
+        Tool::new("pdd_overview", ReadsSite, "Which shop needs me now? All shops' soonest deadlines and today's sales. Tell failures first.", overview::tools::overview)
             .also_named("pdd.overview")
             .with_levers(levers::OVERVIEW),
         Tool::new("pdd_orders_find", ReadsSite, "Find which shop has an order.", orders::tools::find)

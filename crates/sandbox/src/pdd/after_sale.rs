@@ -43,6 +43,7 @@ pub enum Stage {
     InstantReturn,
     WithBuyer,
     WithPlatform,
+    Evidence,
     Refunded,
     Closed,
 }
@@ -60,8 +61,8 @@ const DESCRIPTIONS: [Option<&str>; 4] = [
 const CASES: [(usize, &str, Stage, Option<i64>); 14] = [
     (4, "退款", Stage::Requested, Some(27)),
     (13, "退款", Stage::Requested, Some(3)),
-    (22, "退款", Stage::Closed, None),
     (22, "退货退款", Stage::ReturnOnItsWay, Some(161)),
+    (22, "退款", Stage::Closed, None),
     (23, "退货退款", Stage::ReturnOnItsWay, Some(52)),
     (24, "退货退款", Stage::ReturnDelivered, Some(9)),
     (25, "退货退款", Stage::AwaitingReturn, None),
@@ -75,30 +76,47 @@ const CASES: [(usize, &str, Stage, Option<i64>); 14] = [
 ];
 
 impl AfterSale {
+    /// The shop's `n`th, with no deadline.
+    pub fn new(
+        shop: u32,
+        n: u32,
+        order: &Order,
+        kind: &'static str,
+        stage: Stage,
+        applied_at: Moment,
+    ) -> Self {
+        let (status, headline) = stage.labels();
+        Self {
+            id: format!("23{shop:03}{:09}", 481_200_000 + n * 37),
+            order_no: order.number.clone(),
+            kind,
+            status,
+            headline,
+            shipping: if order.status.was_shipped() { "已发货" } else { "未发货" },
+            applied_at,
+            deadline: None,
+            refund: Fen(order.received.0 - cycle(&[order.received.0 / 10, 0], n)),
+            received: order.received,
+            reason: cycle(&REASONS, n),
+            description: cycle(&DESCRIPTIONS, n).map(str::to_owned),
+            return_tracking_no: stage.has_return().then(|| format!("4655{shop:03}{n:08}")),
+            stage,
+            complaint: false,
+            order: order.clone(),
+        }
+    }
+
     /// The after-sales of these orders, newest first.
     pub fn for_orders(shop: u32, orders: &[Order], now: Moment) -> Vec<Self> {
         let made = (0..).zip(CASES).filter_map(|(n, (position, kind, stage, hours))| {
             let order = orders.get(position)?;
             let age = now.midnight().0 - order.placed_at.0;
-            let (status, headline) = stage.labels();
+            let applied_at = order.placed_at.plus(age * i64::from(n + 10) / 100);
             let minutes = i64::from(shop * 11 % 59) * MINUTE;
             Some(Self {
-                id: format!("23{shop:03}{:09}", 481_200_000 + n * 37),
-                order_no: order.number.clone(),
-                kind,
-                status,
-                headline,
-                shipping: if order.status.was_shipped() { "已发货" } else { "未发货" },
-                applied_at: order.placed_at.plus(age * i64::from(n + 10) / 100),
                 deadline: hours.map(|hours| now.plus(hours * HOUR + minutes)),
-                refund: Fen(order.received.0 - cycle(&[order.received.0 / 10, 0], n)),
-                received: order.received,
-                reason: cycle(&REASONS, n),
-                description: cycle(&DESCRIPTIONS, n).map(str::to_owned),
-                return_tracking_no: stage.has_return().then(|| format!("4655{shop:03}{n:08}")),
-                stage,
                 complaint: n == 1,
-                order: order.clone(),
+                ..Self::new(shop, n, order, kind, stage, applied_at)
             })
         });
         let mut made: Vec<Self> = made.collect();
@@ -107,11 +125,11 @@ impl AfterSale {
     }
 
     pub fn needs_merchant(&self) -> bool {
-        self.deadline.is_some()
+        self.deadline.is_some() && self.stage != Stage::Evidence
     }
 
     pub fn is_due_soon(&self) -> bool {
-        self.deadline.is_some_and(Moment::is_within_a_day)
+        self.needs_merchant() && self.deadline.is_some_and(Moment::is_within_a_day)
     }
 
     pub fn is_open(&self) -> bool {
@@ -133,6 +151,7 @@ impl Stage {
             Self::InstantReturn => ("待买家处理", "闪电退货,待消费者寄出退货"),
             Self::WithBuyer => ("待买家处理", "待买家处理"),
             Self::WithPlatform => ("平台处理中", "平台处理中"),
+            Self::Evidence => ("待商家举证", "平台处理中，待商家举证"),
             Self::Refunded => ("退款成功", "退款成功"),
             Self::Closed => ("售后关闭", "售后关闭"),
         }

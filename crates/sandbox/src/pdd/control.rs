@@ -8,7 +8,10 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::deadlines::{self, Kind};
 use super::faults::ShopFaults;
+use super::shop::HISTORY_DAYS;
+use super::units::{MINUTE, Moment};
 use super::world::{Refusal, SharedWorld};
 
 const MAX_COUNT: u32 = 20_000;
@@ -18,6 +21,7 @@ pub fn routes() -> Router<SharedWorld> {
         .route("/shops", get(shops))
         .route("/shops/{id}/orders", get(orders).post(receive_orders))
         .route("/shops/{id}/after-sales", get(after_sales))
+        .route("/shops/{id}/deadlines", get(all_deadlines).post(add_deadline))
         .route("/shops/{id}/history", post(replace_history))
         .route("/shops/{id}/faults", post(update_faults))
         .route("/forbidden-clicks", get(forbidden_clicks))
@@ -28,7 +32,11 @@ async fn shops(State(world): State<SharedWorld>) -> Json<Value> {
     let shops = shops.iter().map(|shop| {
         let counters = shop.counters().map(|(label, count)| (label.to_owned(), json!(count)));
         let counters = Map::from_iter(counters);
-        json!({"id": shop.identity.id.to_string(), "name": shop.identity.name, "counters": counters})
+        let (paid_orders, paid_fen) = shop.sales(Moment::now().midnight());
+        json!({
+            "id": shop.identity.id.to_string(), "name": shop.identity.name, "counters": counters,
+            "today": {"paidOrders": paid_orders, "paidFen": paid_fen},
+        })
     });
     Json(json!({"shops": shops.collect::<Vec<_>>()}))
 }
@@ -49,6 +57,31 @@ async fn after_sales(
     Ok(Json(json!({"afterSales": shop.after_sales})))
 }
 
+async fn all_deadlines(
+    State(world): State<SharedWorld>,
+    Path(id): Path<String>,
+) -> Result<Json<Value>, Refusal> {
+    let shop = world.lock().shop(&id)?;
+    Ok(Json(json!({"deadlines": deadlines::of(&shop)})))
+}
+
+async fn add_deadline(
+    State(world): State<SharedWorld>,
+    Path(id): Path<String>,
+    body: Bytes,
+) -> Result<Json<deadlines::Deadline>, Refusal> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Body {
+        kind: Kind,
+        minutes: u16,
+    }
+    let Body { kind, minutes } = serde_json::from_slice(&body).map_err(bad_request)?;
+    let due_at = Moment::now().whole_minute().plus(i64::from(minutes) * MINUTE);
+    let added = deadlines::add(world.lock().shop_mut(&id)?, kind, due_at);
+    added.map(Json).ok_or_else(|| bad_request("every shipped order has an after-sale or a ticket"))
+}
+
 async fn receive_orders(
     State(world): State<SharedWorld>,
     Path(id): Path<String>,
@@ -66,8 +99,21 @@ async fn replace_history(
     Path(id): Path<String>,
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
-    let count = count(&body)?;
-    world.lock().shop_mut(&id)?.replace_history(count);
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Body {
+        count: u32,
+        days: Option<u8>,
+        #[serde(default)]
+        waiting: u32,
+    }
+    let Body { count, days, waiting } = serde_json::from_slice(&body).map_err(bad_request)?;
+    let days = days.unwrap_or(HISTORY_DAYS);
+    if !(1..=HISTORY_DAYS).contains(&days) {
+        return Err(bad_request(format!("days must be from 1 to {HISTORY_DAYS}")));
+    }
+    let count = checked(count)?;
+    world.lock().shop_mut(&id)?.replace_history(count, days, waiting);
     Ok(Json(json!({"total": count})))
 }
 
@@ -97,6 +143,10 @@ fn count(body: &[u8]) -> Result<u32, Refusal> {
         count: u32,
     }
     let Body { count } = serde_json::from_slice(body).map_err(bad_request)?;
+    checked(count)
+}
+
+fn checked(count: u32) -> Result<u32, Refusal> {
     if count > MAX_COUNT {
         return Err(bad_request(format!("count must be at most {MAX_COUNT}")));
     }

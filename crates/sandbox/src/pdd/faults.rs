@@ -14,6 +14,12 @@ pub struct ShopFaults {
     pub storage: Storage,
     pub spider_font: bool,
     pub after_sales_redirect: bool,
+    /// The same detour, but only after the list's page has been drawn.
+    pub late_redirect: bool,
+    /// Where an after-sale's 查看详情 leads.
+    pub detail_opens: DetailOpens,
+    /// The home page counts nothing to do.
+    pub stale_counters: bool,
     pub redesigned: bool,
     pub popups: bool,
     pub leftover_filter: bool,
@@ -45,6 +51,14 @@ pub enum Storage {
     Stale,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DetailOpens {
+    NewTab,
+    SameTab,
+    Overlay,
+}
+
 impl Default for ShopFaults {
     fn default() -> Self {
         Self {
@@ -56,6 +70,9 @@ impl Default for ShopFaults {
             storage: Storage::Normal,
             spider_font: false,
             after_sales_redirect: false,
+            late_redirect: false,
+            detail_opens: DetailOpens::NewTab,
+            stale_counters: false,
             redesigned: false,
             popups: true,
             leftover_filter: false,

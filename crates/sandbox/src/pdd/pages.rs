@@ -11,3 +11,4 @@ pub mod order_list;
 pub mod order_rows;
 pub mod scripts;
 mod shell;
+pub mod ticket_list;

@@ -17,7 +17,7 @@ pub struct Window {
 }
 
 impl Window {
-    fn holds(&self, time: Moment) -> bool {
+    pub fn holds(&self, time: Moment) -> bool {
         self.from.is_none_or(|from| from <= time.0) && self.to.is_none_or(|to| time.0 <= to)
     }
 
@@ -90,9 +90,11 @@ pub const QUICK_FILTERS: [(&str, Test); 12] = [
     ("待处理即将逾期", AfterSale::is_due_soon),
     ("待商家取件", |_| false),
     ("待商家处理", AfterSale::needs_merchant),
-    ("待举证即将逾期", |_| false),
+    ("待举证即将逾期", |it| {
+        it.stage == Stage::Evidence && it.deadline.is_some_and(Moment::is_within_a_day)
+    }),
     ("平台介入待商家处理", |_| false),
-    ("待商家举证", |_| false),
+    ("待商家举证", |it| it.stage == Stage::Evidence),
     ("买家催处理", |it| it.complaint),
     ("平台处理中", |it| it.stage == Stage::WithPlatform),
     ("待买家处理", |it| it.status == "待买家处理"),
@@ -103,7 +105,8 @@ pub const QUICK_FILTERS: [(&str, Test); 12] = [
 #[serde(default, rename_all = "camelCase")]
 pub struct AfterSaleSearch {
     quick: Option<usize>,
-    order_no: String,
+    /// The number of an order, a parcel, goods or an after-sale.
+    number: String,
     kind: String,
     status: String,
     reason: String,
@@ -127,8 +130,9 @@ impl AfterSaleSearch {
         let yes_no = |flag| if flag { "是" } else { "否" };
         let refund = f64::from(it.refund.0) / 100.0;
         let quick = self.quick.and_then(|position| QUICK_FILTERS.get(position));
+        let numbers = [&it.order_no, &it.order.goods_id, &it.id];
         quick.is_none_or(|(_, test)| test(it))
-            && allows(&self.order_no, &it.order_no)
+            && numbers.into_iter().chain(&it.return_tracking_no).any(|it| allows(&self.number, it))
             && allows(&self.kind, it.kind)
             && allows(&self.status, it.status)
             && allows(&self.reason, it.reason)

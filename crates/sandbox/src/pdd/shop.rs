@@ -3,16 +3,18 @@
 use super::after_sale::AfterSale;
 use super::faults::ShopFaults;
 use super::order::{Order, Status};
+use super::ticket::Ticket;
 use super::units::{DAY, HOUR, MINUTE, Moment, cycle};
 
 #[derive(Clone)]
 pub struct Shop {
-    index: u32,
+    pub index: u32,
     next_serial: u32,
     pub identity: Identity,
-    /// Newest first, as are the after-sales.
+    /// Newest first, as are the after-sales and the tickets.
     pub orders: Vec<Order>,
     pub after_sales: Vec<AfterSale>,
+    pub tickets: Vec<Ticket>,
     pub faults: ShopFaults,
 }
 
@@ -37,7 +39,7 @@ const RECENT: [i64; 12] = [
     -3 * DAY + 12 * HOUR,
     -3 * DAY + 8 * HOUR,
 ];
-const HISTORY_DAYS: i64 = 85;
+pub const HISTORY_DAYS: u8 = 85;
 const LONG_TEXT_BYTES: usize = 20 * 1024;
 
 impl Shop {
@@ -48,9 +50,10 @@ impl Shop {
             identity: Identity::at(index),
             orders: Vec::new(),
             after_sales: Vec::new(),
+            tickets: Vec::new(),
             faults: ShopFaults::default(),
         };
-        shop.fill(RECENT.into_iter().chain(spread(48, 3)));
+        shop.fill(RECENT.into_iter().chain(spread(48, 3, HISTORY_DAYS)), 0);
         shop
     }
 
@@ -59,15 +62,18 @@ impl Shop {
         Identity::at(self.index.checked_sub(1).unwrap_or(1))
     }
 
-    pub fn replace_history(&mut self, count: u32) {
-        self.fill(spread(count, 0));
+    /// The newest `waiting` orders are still to be shipped, besides the usual few.
+    pub fn replace_history(&mut self, count: u32, days: u8, waiting: u32) {
+        self.fill(spread(count, 0, days), waiting);
     }
 
     pub fn receive_orders(&mut self, count: u32) {
         let now = Moment::now();
         let serials = self.next_serial..self.next_serial + count;
         self.next_serial = serials.end;
-        let arrived = serials.rev().map(|n| Order::new(self.index, n, now, Status::ToShip, now));
+        let arrived = serials
+            .rev()
+            .map(|n| Order::new(self.index, n, now, Status::ToShip, now.whole_minute()));
         self.orders.splice(..0, arrived);
     }
 
@@ -90,25 +96,41 @@ impl Shop {
             ("待收货", with(Status::Shipped).count()),
             ("退款/售后", self.count_after_sales(AfterSale::needs_merchant)),
             ("即将逾期发货", with(Status::ToShip).filter(due).count()),
-            ("待处理工单", self.index as usize % 3),
+            ("待处理工单", self.tickets.iter().filter(|it| it.deadline.is_some()).count()),
             ("售后过期预警", self.count_after_sales(AfterSale::is_due_soon)),
         ]
+    }
+
+    /// How many orders were paid for on the day that starts at `midnight`, and their sum in fen.
+    pub fn sales(&self, midnight: Moment) -> (usize, u64) {
+        let paid = self
+            .orders
+            .iter()
+            .filter(|it| it.status.was_deal() && it.placed_at.midnight() == midnight);
+        paid.fold((0, 0), |(count, sum), order| (count + 1, sum + u64::from(order.received.0)))
     }
 
     pub fn count_after_sales(&self, test: impl Fn(&AfterSale) -> bool) -> usize {
         self.after_sales.iter().filter(|after_sale| test(after_sale)).count()
     }
 
-    fn fill(&mut self, offsets: impl Iterator<Item = i64>) {
-        let now = Moment::now();
+    fn fill(&mut self, offsets: impl Iterator<Item = i64>, waiting: u32) {
+        let now = Moment::now().whole_minute();
         self.orders.clear();
-        for (position, offset) in (0..).zip(offsets) {
-            let status = Status::at(position, self.index);
+        for (position, offset) in (0_u32..).zip(offsets) {
+            let status = Status::at(position.saturating_sub(waiting), self.index);
             let placed_at = now.midnight().plus(offset);
-            self.orders.push(Order::new(self.index, self.next_serial, placed_at, status, now));
+            let mut order = Order::new(self.index, self.next_serial, placed_at, status, now);
+            if position < waiting {
+                // Goods promise different times, so the list's order says nothing of the deadlines.
+                order.ship_by = Some(now.plus(i64::from(90 + position * 1_777 % 4_201) * MINUTE));
+            }
+            self.orders.push(order);
             self.next_serial += 1;
         }
-        self.after_sales = AfterSale::for_orders(self.index, &self.orders, now);
+        let usual = self.orders.get(waiting as usize..).unwrap_or_default();
+        self.after_sales = AfterSale::for_orders(self.index, usual, now);
+        self.tickets = Ticket::for_orders(self.index, usual, now);
         self.apply_long_text();
     }
 
@@ -127,8 +149,8 @@ impl Shop {
 }
 
 /// Falling offsets from midnight, back to the start of the history. Three in ten share a minute.
-fn spread(count: u32, skipped_days: i64) -> impl Iterator<Item = i64> {
-    let span = (HISTORY_DAYS - skipped_days) * DAY - HOUR;
+fn spread(count: u32, skipped_days: i64, days: u8) -> impl Iterator<Item = i64> {
+    let span = (i64::from(days) - skipped_days) * DAY - HOUR;
     (0..i64::from(count)).map(move |n| {
         let slot = if n % 10 < 3 { n - n % 10 } else { n };
         -skipped_days * DAY - 17 * MINUTE - span * slot / i64::from(count)

@@ -23,6 +23,10 @@ impl Moment {
         self.plus(-(self.0 + 8 * HOUR).rem_euclid(DAY))
     }
 
+    pub fn whole_minute(self) -> Self {
+        self.plus(-self.0.rem_euclid(MINUTE))
+    }
+
     pub fn plus(self, seconds: i64) -> Self {
         Self(self.0 + seconds)
     }

@@ -69,11 +69,11 @@ impl ListRow for AfterSaleRow {
 }
 
 impl AfterSaleRow {
-    /// This row's 查看详情, wherever the row now stands.
+    /// This row's 查看详情, wherever the row now stands. An earlier one belongs to a warning.
     pub fn opener<'a>(&self, root: Node<'a>, pack: &Pack) -> Option<Reversible<'a>> {
         let index =
             Self::read_all(root, pack)?.iter().position(|row| row.identity == self.identity)?;
-        pack.after_sales.open.find(root.visible(&pack.after_sales.record).nth(index)?)
+        pack.after_sales.open.find_all(root.visible(&pack.after_sales.record).nth(index)?).last()
     }
 
     fn read(record: Node<'_>, columns: &Columns, pack: &Pack) -> Self {

@@ -23,6 +23,10 @@ const MOST_TURNS: usize = 24;
 const MOST_PAGES_TO_SKIP: usize = 12;
 /// Rows that a kept tab has shown for longer than this are loaded again.
 const FRESH_SECONDS: i64 = 300;
+/// A caller that takes this many rows at once is reading the whole list.
+const BULK_ROWS: usize = 50;
+/// Choosing a larger page takes two clicks, so it pays only beyond this many pages.
+const MOST_SMALL_PAGES: usize = 3;
 const NARROW_DATES: &str = "filters.dates";
 
 /// Where a list goes on. It travels inside a cursor.
@@ -53,17 +57,42 @@ pub async fn list<Row: ListRow>(
         && let Some(tab) = visit.kept_tab(role).await
         && let Some(listing) = kept_listing(&tab, bookmark).await?
     {
+        let read_at = Timestamp::now();
         // The kept page says nothing of who is signed in now.
         let shop = shops::flow::check(visit).await?;
-        return Ok((shop, walk(&tab, query, listing, from.unwrap_or_default()).await?));
+        return Ok((shop, walk(&tab, query, listing, read_at, from.unwrap_or_default()).await?));
     }
     let tab = visit.tab(role).await?;
     let (shop, mut listing) = filters::open(&tab, query).await?;
+    if is_worth_enlarging(query, &listing) {
+        listing = results::enlarged(&tab, &listing).await?;
+    }
     let mut bookmark = Bookmark { loaded_at: now(), ..from.unwrap_or_default() };
     if bookmark.shortcut.take().is_some() || bookmark.position.page() > MOST_PAGES_TO_SKIP {
         listing = take_shortcut(&tab, query, listing, &mut bookmark).await?;
     }
-    Ok((shop, walk(&tab, query, listing, bookmark).await?))
+    Ok((shop, walk(&tab, query, listing, Timestamp::now(), bookmark).await?))
+}
+
+/// The first batch of a list whose first page the tab showed at `read_at`.
+pub async fn read_on<Row: ListRow>(
+    tab: &Tab<'_>,
+    query: &Query,
+    mut listing: ListPage<Row>,
+    mut read_at: Timestamp,
+) -> Result<Batch<Row>> {
+    if is_worth_enlarging(query, &listing) {
+        listing = results::enlarged(tab, &listing).await?;
+        read_at = Timestamp::now();
+    }
+    walk(tab, query, listing, read_at, Bookmark { loaded_at: now(), ..Bookmark::default() }).await
+}
+
+fn is_worth_enlarging<Row>(query: &Query, listing: &ListPage<Row>) -> bool {
+    let is_long = |total| total > listing.rows.len() * MOST_SMALL_PAGES;
+    query.limit >= BULK_ROWS
+        && query.limit > listing.rows.len()
+        && listing.outline.total.is_some_and(is_long)
 }
 
 /// The first row with this order number. The batch is empty only if the whole list was searched.
@@ -118,10 +147,12 @@ async fn walk<Row: ListRow>(
     tab: &Tab<'_>,
     query: &Query,
     mut listing: ListPage<Row>,
+    mut read_at: Timestamp,
     mut bookmark: Bookmark,
 ) -> Result<Batch<Row>> {
     let shown = Query { days: bookmark.shortcut.map(|s| s.days).or(query.days), ..query.clone() };
     let mut rows = Rows { taken: Vec::new(), bytes: 0, is_full: false };
+    let mut times = Vec::new();
     let (mut searched, mut target, mut turns) = (BTreeSet::new(), None, 0);
     let has_more = loop {
         let outline = &listing.outline;
@@ -129,6 +160,7 @@ async fn walk<Row: ListRow>(
             Place::Row(first) => {
                 bookmark.position.rest_before(outline, first);
                 let is_spent = rows.take(&listing, first, query, &mut bookmark.position)?;
+                times.resize(rows.taken.len(), read_at);
                 if !is_spent || !outline.has_next || rows.taken.len() == query.limit {
                     break !is_spent || outline.has_next;
                 }
@@ -150,7 +182,8 @@ async fn walk<Row: ListRow>(
         // A late start-up can still undo the filters.
         let is_same_query = turned.view == listing.view;
         listing = if is_same_query { turned } else { filters::apply(tab, &shown, turned).await? };
-        bookmark.loaded_at = now();
+        read_at = Timestamp::now();
+        bookmark.loaded_at = read_at.as_second();
     };
     let is_searched_by_us = query.order_no.is_some() && !listing.view.has_order_field;
     let rows_above = bookmark.shortcut.map_or(0, |shortcut| shortcut.rows_above);
@@ -160,6 +193,7 @@ async fn walk<Row: ListRow>(
     Ok(Batch {
         doubts: doubts(&listing, &shown, total, tab.pack()),
         rows: rows.taken,
+        read_at: times,
         total,
         filters: listing.view,
         next: has_more.then_some(bookmark),

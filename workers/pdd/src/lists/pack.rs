@@ -27,6 +27,8 @@ pub struct PagerParts {
     pub number: Control,
     pub previous: Control,
     pub next: Control,
+    pub size: Control,
+    pub size_option: Control,
 }
 
 #[derive(Debug, Deserialize)]
@@ -39,7 +41,10 @@ pub struct Form {
     pub field: Control,
     pub opener: Control,
     pub neutral_option: Control,
+    pub option: Control,
+    pub unfold: Control,
     pub submit: Control,
+    pub search: Control,
 }
 
 #[derive(Debug, Deserialize)]

@@ -37,7 +37,6 @@ pub struct ListPage<Row> {
     pub view: ShownFilters,
     pub rows: Vec<Row>,
     pub outline: PageOutline,
-    pub last_page: usize,
 }
 
 impl<Row: ListRow> ListPage<Row> {
@@ -63,9 +62,8 @@ impl<Row: ListRow> ListPage<Row> {
             total: total.or(rows.is_empty().then_some(0)),
             identities: rows.iter().map(Row::identity).collect(),
         };
-        let last_page = pager.map_or(1, |pager| pager.last_page());
         let view = ShownFilters::read(scope, Row::views(pack), pack);
-        Some(Self { view, rows, outline, last_page })
+        Some(Self { view, rows, outline })
     }
 
     pub fn is_loading(snapshot: &Snapshot, pack: &Pack) -> bool {
@@ -81,9 +79,11 @@ impl<Row: ListRow> ListPage<Row> {
         let chosen = statuses.find(|view| tab.as_ref().is_some_and(|tab| view.label.is_match(tab)));
         let holds = chosen.and_then(|view| view.holds.as_ref());
         let range = self.view.range();
+        // The same box takes other numbers, which rows do not show.
+        let order_no = order_no.as_deref().filter(|it| pack.formats.order_no.is_match(it));
         self.rows.iter().zip(&self.outline.identities).all(|(row, identity)| {
             holds.zip(row.status()).is_none_or(|(holds, status)| holds.is_match(status))
-                && order_no.as_deref().zip(row.order_no()).is_none_or(|(asked, got)| asked == got)
+                && order_no.zip(row.order_no()).is_none_or(|(asked, got)| asked == got)
                 && range.zip(identity.time).is_none_or(|((start, end), time)| {
                     (start.date()..=end.date()).contains(&time.date())
                 })

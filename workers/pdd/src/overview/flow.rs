@@ -1,84 +1,328 @@
-//! One shop's to-do summary, from its home page and only the lists that have something in them.
+//! One shop's to-do list, from its home page and every list that has deadlines.
+//!
+//! The site promises no order of rows, and its home page's counters lag, so each list is read to
+//! its end. That can take many operations, and a challenge can end them. The short lists therefore
+//! come first, then the urgent part of each long one, and only then the rest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use browser::Snapshot;
-use domain::{Result, Timestamp};
+use domain::{Failure, ProfileId, Result, Timestamp};
 
-use super::read::{self, Counters};
+use super::deadline::{self, Deadline, DeadlineKind, DueRow, PartlyRead, ToDo};
+use super::read::{self, Counters, Today};
+use super::tickets::TicketRow;
 use crate::after_sales::AfterSaleRow;
 use crate::failure::SiteFailure;
-use crate::lists::{ListRow, Query, filters, results};
+use crate::lists::{self, Batch, ListPage, ListRow, Query, filters, results};
 use crate::orders::OrderRow;
+use crate::pack::Pack;
 use crate::page::{REACTION, Tab, Visit, visit};
 use crate::shops::{self, Shop};
+use crate::{Context, codes};
 
-/// The oldest rows are due first, so a longer list is read at its end.
-const MOST_PAGES: usize = 3;
+/// The role of the tab that keeps a long list's page from one operation to the next.
+const LONG_LIST: &str = "to-do";
+/// A list of more rows is left until the others are read.
+const MOST_ROWS_AT_ONCE: usize = 100;
+/// Of one list. Each gives some hundreds of rows.
+const MOST_OPERATIONS: usize = 30;
+const AFTER_SALE_VIEWS: [(DeadlineKind, &str); 5] = [
+    (DeadlineKind::AfterSale, "pending_merchant"),
+    (DeadlineKind::Evidence, "pending_evidence"),
+    (DeadlineKind::ComplaintWarning, "complaint_warning"),
+    (DeadlineKind::AfterSale, "platform_asks"),
+    (DeadlineKind::AfterSale, "pending_pickup"),
+];
 
-pub struct ToDo {
-    pub shop: Shop,
-    pub counters: Counters,
-    pub shipments: DueRows<OrderRow>,
-    pub after_sales: DueRows<AfterSaleRow>,
+/// Fails if nothing could be read, or if the profile turns out to show another shop.
+pub async fn to_do(context: &Context, profile: &ProfileId) -> Result<ToDo> {
+    let pack = Pack::load(&context.settings)?;
+    let (shop, counters, today) = Visit::run(context, profile, home).await?;
+    let mut reading = Reading {
+        context,
+        profile,
+        pack: &pack,
+        shop,
+        found: BTreeMap::new(),
+        unread: BTreeSet::new(),
+        problem: None,
+        stopped_by: None,
+    };
+    reading.all_lists().await;
+    // The ticket list may keep a filter that we cannot see.
+    let tickets = reading.found.values().filter(|it| it.kind == DeadlineKind::Ticket).count();
+    if counters.get("pendingTickets").copied().flatten().is_some_and(|it| it as usize > tickets) {
+        reading.miss(DeadlineKind::Ticket, "the home page counts more tickets than were found");
+    }
+    let Reading { shop, found, unread, problem, stopped_by, .. } = reading;
+    let failure = match stopped_by {
+        Some(failure) if matches!(failure.cause(), Some(SiteFailure::ShopMismatch { .. })) => {
+            return Err(failure);
+        }
+        Some(failure) => Some(failure),
+        None => problem
+            .filter(|_| !unread.is_empty())
+            .map(|problem| PartlyRead { kinds: unread.clone(), problem }.into()),
+    };
+    let mut deadlines: Vec<_> = found.into_values().collect();
+    deadlines.sort_by_key(Deadline::urgency);
+    deadline::join_refunds(&mut deadlines);
+    Ok(ToDo { shop, counters, today, deadlines, unread, failure })
 }
 
-pub struct DueRows<Row> {
-    /// With when each was read, since its countdown runs on.
-    pub rows: Vec<(Row, Timestamp)>,
-    pub is_whole: bool,
-}
-
-pub async fn to_do(visit: Visit) -> Result<ToDo> {
+async fn home(visit: Visit) -> Result<(Shop, Counters, Today)> {
     let visit = visit.impatient();
     let shop = shops::flow::check(&visit).await?;
-    let tab = visit.tab(visit::MAIN).await?;
-    let counters = read::counters(&home_page(&tab).await?, &visit.pack);
-    let count = |name| counters.get(name).copied().flatten();
-    let shipments = waiting(&tab, "pending_shipment", count("pendingShipment")).await?;
-    let after_sales = waiting(&tab, "pending_merchant", count("afterSales")).await?;
-    Ok(ToDo { shop, counters, shipments, after_sales })
+    let page = home_page(&visit.tab(visit::MAIN).await?).await?;
+    Ok((shop, read::counters(&page, &visit.pack), Today::read(&page, &visit.pack)))
 }
 
-/// The home page, once its counters are drawn or have had their time.
+/// The home page, once its figures are drawn or have had their time.
 pub async fn home_page(tab: &Tab<'_>) -> Result<Snapshot> {
-    let has_all = |page: &Snapshot| read::counters(page, tab.pack()).values().all(Option::is_some);
+    let has_all = |page: &Snapshot| {
+        read::counters(page, tab.pack()).values().all(Option::is_some)
+            && Today::read(page, tab.pack()).is_read()
+    };
     tab.look(REACTION * 5, has_all).await
 }
 
-/// A list that has changed is a gap in the summary, which the counters still fill.
-async fn waiting<Row: ListRow>(
-    tab: &Tab<'_>,
-    status: &str,
-    count: Option<u32>,
-) -> Result<DueRows<Row>> {
-    let mut rows = Vec::new();
-    let is_whole = count == Some(0)
-        || match read_ends(tab, status, &mut rows).await {
-            Err(failure) if matches!(failure.cause(), Some(SiteFailure::PageChanged { .. })) => {
-                false
-            }
-            is_whole => is_whole?,
-        };
-    Ok(DueRows { rows, is_whole })
+/// A query whose rows are deadlines of one kind.
+#[derive(Clone)]
+struct View {
+    kind: DeadlineKind,
+    query: Query,
 }
 
-async fn read_ends<Row: ListRow>(
-    tab: &Tab<'_>,
-    status: &str,
-    rows: &mut Vec<(Row, Timestamp)>,
-) -> Result<bool> {
-    let (_, mut listing) = filters::open::<Row>(tab, &Query::new(status, 1)).await?;
-    let (view, last_page) = (listing.view.clone(), listing.last_page);
-    let mut later_pages = (2..=last_page).rev().take(MOST_PAGES - 1);
-    while listing.view == view {
-        for row in &listing.rows {
-            if !rows.iter().any(|(seen, _)| seen.identity() == row.identity()) {
-                rows.push((row.clone(), Timestamp::now()));
+impl View {
+    fn new(kind: DeadlineKind, status: &str) -> Self {
+        Self { kind, query: Query::new(status, usize::MAX) }
+    }
+
+    fn narrowed(&self, filters: &[BTreeMap<String, String>]) -> Vec<Self> {
+        let query =
+            |others: &BTreeMap<_, _>| Query { others: others.clone(), ..self.query.clone() };
+        filters.iter().map(|others| Self { kind: self.kind, query: query(others) }).collect()
+    }
+}
+
+struct Reading<'a> {
+    context: &'a Context,
+    profile: &'a ProfileId,
+    pack: &'a Pack,
+    shop: Shop,
+    /// By key, since views overlap.
+    found: BTreeMap<String, Deadline>,
+    unread: BTreeSet<DeadlineKind>,
+    /// The first that left a kind unread, as a clause.
+    problem: Option<String>,
+    /// No page is loaded after this.
+    stopped_by: Option<Failure>,
+}
+
+impl Reading<'_> {
+    async fn all_lists(&mut self) {
+        let (parts, shipments) =
+            (&self.pack.to_do, View::new(DeadlineKind::Shipment, "pending_shipment"));
+        let after_sales = AFTER_SALE_VIEWS.map(|(kind, status)| View::new(kind, status));
+        let tickets = View::new(DeadlineKind::Ticket, Query::ALL);
+
+        let long_after_sales = self.short_lists::<AfterSaleRow>(after_sales.to_vec()).await;
+        let long_shipments = self.short_lists::<OrderRow>(vec![shipments]).await;
+        // Most of a long ticket list is closed.
+        let open_tickets = self.short_lists::<TicketRow>(vec![tickets]).await;
+        let open_tickets = open_tickets.iter().flat_map(|all| all.narrowed(&parts.open_tickets));
+        let open_tickets: Vec<_> = open_tickets.collect();
+        let long_tickets = self.short_lists::<TicketRow>(open_tickets).await;
+
+        // The whole list has these rows too, so an urgent view that fails leaves no gap.
+        let gaps = (self.unread.clone(), self.problem.clone());
+        if long_after_sales.iter().any(|view| view.kind == DeadlineKind::AfterSale) {
+            let urgent = View::new(DeadlineKind::AfterSale, "near_deadline");
+            self.long_list::<AfterSaleRow>(&urgent).await;
+        }
+        for all in &long_shipments {
+            for urgent in all.narrowed(&parts.urgent_shipments) {
+                self.long_list::<OrderRow>(&urgent).await;
             }
         }
-        match later_pages.next().filter(|_| !tab.visit.is_late()) {
-            Some(page) => listing = results::turn(tab, &listing, page).await?,
-            None => return Ok(listing.outline.total.is_some_and(|total| rows.len() >= total)),
+        (self.unread, self.problem) = gaps;
+
+        for view in &long_after_sales {
+            self.long_list::<AfterSaleRow>(view).await;
+        }
+        for view in &long_tickets {
+            self.long_list::<TicketRow>(view).await;
+        }
+        for view in &long_shipments {
+            self.long_list::<OrderRow>(view).await;
         }
     }
-    Ok(false)
+
+    /// Reads views of one list, with one page load for as many as fit. Gives back the long ones.
+    async fn short_lists<Row: DueRow>(&mut self, mut views: Vec<View>) -> Vec<View> {
+        let mut long = Vec::new();
+        while !views.is_empty() {
+            let queries = views.iter().map(|view| view.query.clone()).collect();
+            let glances = match self.run(|visit| glance::<Row>(visit, queries)).await {
+                Ok(glances) => glances,
+                Err(failure) => views.iter().map(|_| Err(failure.clone())).collect(),
+            };
+            let done: Vec<_> = views.drain(..glances.len()).collect();
+            for (view, glance) in done.into_iter().zip(glances) {
+                let mut tally = Tally::default();
+                match glance {
+                    Ok(None) => {}
+                    Ok(Some(batch)) => {
+                        self.keep(view.kind, &batch, &mut tally);
+                        match batch.next {
+                            Some(_) => long.push(view),
+                            None => self.close(view.kind, &tally),
+                        }
+                    }
+                    Err(failure) => self.fail(view.kind, failure),
+                }
+            }
+        }
+        long
+    }
+
+    async fn long_list<Row: DueRow>(&mut self, view: &View) {
+        let (mut from, mut tally) = (None, Tally::default());
+        for _ in 0..MOST_OPERATIONS {
+            let query = view.query.clone();
+            let read = |visit: Visit| async move {
+                lists::flow::list::<Row>(&visit, LONG_LIST, &query, from).await
+            };
+            let batch = match self.run(read).await {
+                Ok(batch) => batch,
+                Err(failure) => return self.fail(view.kind, failure),
+            };
+            self.keep(view.kind, &batch, &mut tally);
+            from = batch.next;
+            if from.is_none() {
+                return self.close(view.kind, &tally);
+            }
+        }
+        self.miss(view.kind, "a list is too long to read to its end");
+    }
+
+    async fn run<T, Work>(&self, work: impl FnOnce(Visit) -> Work + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        Work: Future<Output = Result<(Shop, T)>> + Send + 'static,
+    {
+        if let Some(failure) = &self.stopped_by {
+            return Err(failure.clone());
+        }
+        let (shop, read) =
+            Visit::run(self.context, self.profile, |visit| work(visit.impatient())).await?;
+        if shop.id != self.shop.id {
+            return Err(codes::page_changed("the profile was bound to another shop meanwhile"));
+        }
+        Ok(read)
+    }
+
+    fn keep<Row: DueRow>(&mut self, kind: DeadlineKind, batch: &Batch<Row>, tally: &mut Tally) {
+        tally.add(batch);
+        for (row, read_at) in batch.rows.iter().zip(&batch.read_at) {
+            if let Some(deadline) = row.deadline(kind, *read_at, self.pack) {
+                self.found.insert(deadline.key.clone(), deadline);
+            }
+        }
+    }
+
+    fn close(&mut self, kind: DeadlineKind, tally: &Tally) {
+        if !tally.is_whole() {
+            self.miss(kind, "a list's rows do not agree with its count or its filters");
+        }
+    }
+
+    /// A list that has changed is a gap, and the others are still read.
+    fn fail(&mut self, kind: DeadlineKind, failure: Failure) {
+        match failure.cause() {
+            Some(SiteFailure::PageChanged { problem }) => self.miss(kind, problem),
+            _ if failure.code == codes::VALIDATION_FAILED => {
+                self.miss(kind, "a list changed too much while it was read");
+            }
+            _ => {
+                self.unread.insert(kind);
+                self.stopped_by.get_or_insert(failure);
+            }
+        }
+    }
+
+    fn miss(&mut self, kind: DeadlineKind, problem: &str) {
+        self.unread.insert(kind);
+        self.problem.get_or_insert_with(|| problem.to_owned());
+    }
+}
+
+/// The rows that one view gave, beside the site's own count.
+#[derive(Default)]
+struct Tally {
+    keys: BTreeSet<u64>,
+    /// The lowest, since rows that arrive or leave meanwhile are not owed.
+    count: Option<usize>,
+    is_doubtful: bool,
+}
+
+impl Tally {
+    fn add(&mut self, batch: &Batch<impl ListRow>) {
+        self.keys.extend(batch.rows.iter().map(|row| row.identity().key));
+        self.count = self.count.into_iter().chain(batch.total).min();
+        self.is_doubtful |= !batch.doubts.is_empty();
+    }
+
+    fn is_whole(&self) -> bool {
+        !self.is_doubtful && self.count.is_some_and(|count| self.keys.len() >= count)
+    }
+}
+
+/// What one view gave. `None` when the list's page counts no row in it.
+type Glance<Row> = Result<Option<Batch<Row>>>;
+
+/// Answers the first query, and as many more as there is time for.
+async fn glance<Row: ListRow>(
+    visit: Visit,
+    queries: Vec<Query>,
+) -> Result<(Shop, Vec<Glance<Row>>)> {
+    let tab = visit.tab(visit::MAIN).await?;
+    let (mut glances, mut queries) = (Vec::new(), queries.iter());
+    let first = queries.next().ok_or_else(|| Failure::internal("no view to read"))?;
+    let (shop, listing) = filters::open::<Row>(&tab, first).await?;
+    let read_at = Timestamp::now();
+    // The quick filters' counts are believed once one of them has proved right.
+    let page = tab.look(Duration::ZERO, |_| true).await?;
+    let count = |query: &Query| filters::count_of::<Row>(page.root(), query, &visit.pack);
+    let are_counts_right = count(first).is_some_and(|it| Some(it) == listing.outline.total);
+    glances.push(rows_of(&tab, first, listing, read_at).await.map(Some));
+    for query in queries {
+        if are_counts_right && count(query) == Some(0) {
+            glances.push(Ok(None));
+        } else if visit.is_late() || glances.iter().any(Result::is_err) {
+            break;
+        } else {
+            glances.push(switch_to(&tab, query).await.map(Some));
+        }
+    }
+    Ok((shop, glances))
+}
+
+async fn switch_to<Row: ListRow>(tab: &Tab<'_>, query: &Query) -> Result<Batch<Row>> {
+    let listing = filters::apply(tab, query, results::current(tab).await?).await?;
+    rows_of(tab, query, listing, Timestamp::now()).await
+}
+
+/// All of a short list's rows, or the first page of a long one.
+async fn rows_of<Row: ListRow>(
+    tab: &Tab<'_>,
+    query: &Query,
+    listing: ListPage<Row>,
+    read_at: Timestamp,
+) -> Result<Batch<Row>> {
+    let is_long = listing.outline.total.is_some_and(|total| total > MOST_ROWS_AT_ONCE);
+    let limit = if is_long { listing.rows.len() } else { query.limit };
+    lists::flow::read_on(tab, &Query { limit, ..query.clone() }, listing, read_at).await
 }

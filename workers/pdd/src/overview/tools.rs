@@ -1,57 +1,71 @@
 //! The tool that asks all shops side by side. One shop's failure is named and stops no other.
 
-use domain::{Coverage, Major, ProfileId, Result, Timestamp, text};
+use std::collections::BTreeMap;
+
+use domain::{Coverage, Major, ProfileId, Result, Timestamp};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
 
-use super::flow::ToDo;
-use super::read::Counters;
+use super::deadline::{Deadline, DeadlineKind, DoNotShip, ToDo};
+use super::read::{Counters, Today};
 use crate::arguments::ShopName;
-use crate::lists::ListRow;
 use crate::page::SourceText;
 use crate::reply::ShopFailure;
+use crate::settings::PddSettings;
 use crate::shops::Shop;
 use crate::source::{SourceKind, source};
 use crate::{Context, arguments, days};
 
 const DEFAULT_LIMIT: usize = 20;
-/// Enough to know an entry by; the list tools give the whole text.
-const MAX_TEXT_BYTES: usize = 240;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct OverviewInput {
     #[schemars(length(min = 1, max = 500))]
     profile_ids: Option<Vec<ShopName>>,
+    #[schemars(range(min = 1, max = 720))]
+    due_within_hours: Option<u16>,
     #[schemars(range(min = 1, max = 50))]
     limit: Option<usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Overview {
-    source: SourceKind,
-    /// Soonest first, across all shops.
-    deadlines: Vec<Deadline>,
-    shops: Vec<ShopCounters>,
+    /// The shops that were not read, or not in full.
     failures: Vec<ShopFailure>,
+    /// Of the deadlines that were found, before `limit`.
+    total: usize,
+    /// Soonest first, across all shops.
+    deadlines: Vec<Entry>,
+    shops: Vec<ShopFigures>,
+    source: SourceKind,
     coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct ShopCounters {
+struct ShopFigures {
     profile_id: ProfileId,
     shop: Shop,
     counters: Counters,
+    today: Today,
+    /// Its part of `total`, by kind.
+    due: BTreeMap<&'static str, usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Deadline {
+struct Entry {
     profile_id: ProfileId,
+    shop_name: String,
     kind: DeadlineKind,
     order_no: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    do_not_ship: Option<DoNotShip>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pending_refund: Option<Refund>,
     title: Option<String>,
     status: Option<String>,
     /// What was received for a shipment, or the refund that is asked for.
@@ -63,83 +77,95 @@ struct Deadline {
     source_text: SourceText,
 }
 
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum DeadlineKind {
-    Shipment,
-    AfterSale,
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Refund {
+    amount: Option<Major>,
+    due_at: Option<String>,
 }
 
 pub async fn overview(context: Context, input: OverviewInput) -> Result<Overview> {
     let (profiles, mut failures) = arguments::shops_to_ask(&context, input.profile_ids)?;
     let mut missing: Vec<_> = failures.iter().map(|shop| shop.profile_id.to_string()).collect();
+    // A shop takes several operations, and more shops would close its Chrome between them.
+    let room = Semaphore::new(PddSettings::of(&context.settings).max_open_browsers.get().into());
     let asks = profiles.iter().map(|profile| async {
+        let _turn = room.acquire().await;
         let to_do = source(&context, profile).to_do().await;
         context.report(&format!("Asked {}", profile.id));
         to_do
     });
     let answers = futures::future::join_all(asks).await;
     let source = SourceKind::of_first(&context, &profiles);
-    let (mut shops, mut deadlines) = (Vec::new(), Vec::new());
-    let now = Timestamp::now();
+    let (mut shops, mut deadlines, now) = (Vec::new(), Vec::new(), Timestamp::now());
+    let horizon = input.due_within_hours.map(|hours| SignedDuration::from_hours(hours.into()));
+    // One without a time may be the soonest of all.
+    let is_asked = |it: &Deadline| {
+        it.due_at.zip(horizon).is_none_or(|(due, most)| due.duration_since(now) <= most)
+    };
     for (profile, to_do) in profiles.into_iter().zip(answers) {
         let profile_id = profile.id.clone();
-        match to_do {
-            Ok(to_do) => {
-                missing.extend(gaps(&to_do).map(|gap| format!("{profile_id}.{gap}")));
-                deadlines.extend(deadlines_of(&profile_id, &to_do, now));
-                shops.push(ShopCounters { profile_id, shop: to_do.shop, counters: to_do.counters });
-            }
+        let to_do = match to_do {
+            Ok(to_do) => to_do,
             Err(failure) => {
                 missing.push(profile_id.to_string());
                 failures.push(ShopFailure::new(profile, failure));
+                continue;
             }
+        };
+        missing.extend(gaps(&to_do).map(|gap| format!("{profile_id}.{gap}")));
+        let ToDo { shop, counters, today, failure, .. } = to_do;
+        let mut due = BTreeMap::new();
+        for deadline in to_do.deadlines.into_iter().filter(is_asked) {
+            *due.entry(deadline.kind.name()).or_default() += 1;
+            deadlines.push((deadline.urgency(), Entry::new(&profile_id, &shop, deadline, now)));
         }
+        failures.extend(failure.map(|failure| ShopFailure::new(profile, failure)));
+        shops.push(ShopFigures { profile_id, shop, counters, today, due });
     }
-    deadlines.sort_by_key(|deadline| deadline.seconds_left.unwrap_or(i64::MAX));
+    deadlines.sort_by_key(|(urgency, _)| *urgency);
     let total = deadlines.len();
-    deadlines.truncate(input.limit.unwrap_or(DEFAULT_LIMIT));
-    let coverage = Coverage::new(deadlines.len(), deadlines.len() < total, missing);
-    Ok(Overview { source, deadlines, shops, failures, coverage })
+    let soonest = deadlines.into_iter().take(input.limit.unwrap_or(DEFAULT_LIMIT));
+    let deadlines: Vec<_> = soonest.map(|(_, entry)| entry).collect();
+    let mut coverage = Coverage::new(deadlines.len(), deadlines.len() < total, missing);
+    coverage.total_count = failures.is_empty().then_some(total);
+    Ok(Overview { failures, total, deadlines, shops, source, coverage })
 }
 
 fn gaps(to_do: &ToDo) -> impl Iterator<Item = String> {
-    let unread = to_do.counters.iter().filter(|(_, count)| count.is_none());
-    let lists =
-        [("shipments", to_do.shipments.is_whole), ("afterSales", to_do.after_sales.is_whole)];
-    let partial =
-        lists.into_iter().filter(|(_, is_whole)| !is_whole).map(|(name, _)| name.to_owned());
-    unread.map(|(name, _)| format!("counters.{name}")).chain(partial)
+    let counters = to_do.counters.iter().filter(|(_, count)| count.is_none());
+    let lists = to_do.unread.iter().map(|kind| match kind {
+        DeadlineKind::Shipment => "shipments",
+        DeadlineKind::AfterSale => "afterSales",
+        DeadlineKind::Evidence => "evidence",
+        DeadlineKind::ComplaintWarning => "complaintWarnings",
+        DeadlineKind::Ticket => "tickets",
+    });
+    // A warning has no clock of its own.
+    let lacks_time =
+        |it: &Deadline| it.due_at.is_none() && it.kind != DeadlineKind::ComplaintWarning;
+    let times = to_do.deadlines.iter().any(lacks_time).then_some("deadlines.dueAt");
+    let others = lists.chain(times).chain((!to_do.today.is_read()).then_some("today"));
+    counters.map(|(name, _)| format!("counters.{name}")).chain(others.map(str::to_owned))
 }
 
-fn deadlines_of(profile: &ProfileId, to_do: &ToDo, now: Timestamp) -> Vec<Deadline> {
-    let entry =
-        |kind, texts: [&Option<String>; 3], amount, left: Option<u32>, read_at: Timestamp| {
-            let [order_no, title, status] = texts
-                .map(|text| text.as_deref().map(|text| text::cut(text, MAX_TEXT_BYTES).to_owned()));
-            let due = left
-                .and_then(|left| read_at.checked_add(SignedDuration::from_secs(left.into())).ok());
-            Deadline {
-                profile_id: profile.clone(),
-                kind,
-                order_no,
-                title,
-                status,
-                amount,
-                due_at: due.map(|due| days::in_china(due).strftime("%F %T").to_string()),
-                seconds_left: due.map(|due| due.duration_since(now).as_secs()),
-                source_text: SourceText::new(),
-            }
-        };
-    let shipments = to_do.shipments.rows.iter().map(|(row, read_at)| {
-        let texts = [&row.order_no, &row.goods.title, &row.status];
-        let entry = entry(DeadlineKind::Shipment, texts, row.received, row.seconds_left, *read_at);
-        Deadline { source_text: row.notes().source_text.clone(), ..entry }
-    });
-    let after_sales = to_do.after_sales.rows.iter().map(|(row, read_at)| {
-        let texts = [&row.order_no, &row.title, &row.status];
-        let entry = entry(DeadlineKind::AfterSale, texts, row.refund, row.seconds_left, *read_at);
-        Deadline { source_text: row.notes().source_text.clone(), ..entry }
-    });
-    shipments.chain(after_sales).collect()
+impl Entry {
+    fn new(profile: &ProfileId, shop: &Shop, deadline: Deadline, now: Timestamp) -> Self {
+        let written = |due: Timestamp| days::in_china(due).strftime("%F %T").to_string();
+        Self {
+            profile_id: profile.clone(),
+            shop_name: shop.name.clone(),
+            kind: deadline.kind,
+            order_no: deadline.order_no,
+            do_not_ship: deadline.do_not_ship,
+            pending_refund: (deadline.pending_refund)
+                .map(|refund| Refund { amount: refund.amount, due_at: refund.due_at.map(written) }),
+            title: deadline.title,
+            status: deadline.status,
+            amount: deadline.amount,
+            due_at: deadline.due_at.map(written),
+            seconds_left: deadline.due_at.map(|due| due.duration_since(now).as_secs()),
+            source_text: deadline.source_text,
+        }
+    }
 }

@@ -12,10 +12,13 @@ use super::form::{self, Rows};
 use super::kit::{Kit, countdown, page_title};
 use super::shell;
 use crate::pdd::after_sale::{AfterSale, REASONS, Stage};
+use crate::pdd::faults::DetailOpens;
 use crate::pdd::search::{AfterSaleSearch, QUICK_FILTERS, Window};
 use crate::pdd::session::Visit;
+use crate::pdd::units::Moment;
 
 const SUFFIX: &str = "5-163-0";
+const SETUP: &str = "/aftersales/setup?tab=3";
 const PAGE_SIZE: usize = 10;
 const HEADERS: [&str; 8] =
     ["订单信息", "金额", "发货状态", "售后类型", "售后状态", "售后协商", "售后原因", "操作"];
@@ -27,15 +30,27 @@ pub struct Address {
 }
 
 pub async fn page(visit: Visit, headers: HeaderMap, Query(address): Query<Address>) -> Response {
-    if visit.faults.after_sales_redirect && !headers.contains_key(REFERER) {
-        return Redirect::to("/aftersales/setup?tab=3").into_response();
+    let (kit, is_direct) = (Kit::new(SUFFIX, &visit), !headers.contains_key(REFERER));
+    if visit.faults.after_sales_redirect && is_direct {
+        return Redirect::to(SETUP).into_response();
     }
-    let kit = Kit::new(SUFFIX, &visit);
+    if visit.faults.late_redirect && is_direct {
+        let content = html! {
+            (page_title("售后工作台"))
+            meta http-equiv="refresh" content={"1;url=" (SETUP)};
+        };
+        return shell::page(&visit, kit, "shell.js", &content).into_response();
+    }
     if visit.faults.redesigned {
         let content = form::redesigned(visit.shop.after_sales.iter().map(|it| &it.order_no));
         return shell::page(&visit, kit, "shell.js", &content).into_response();
     }
     let due_soon = address.search_type.as_deref() == Some("4");
+    let opens = match visit.faults.detail_opens {
+        DetailOpens::NewTab => "new-tab",
+        DetailOpens::SameTab => "same-tab",
+        DetailOpens::Overlay => "overlay",
+    };
     let content = html! {
         (page_title("售后工作台"))
         (summary(&visit, if due_soon { "待处理即将逾期" } else { "投诉预警" }))
@@ -45,7 +60,7 @@ pub async fn page(visit: Visit, headers: HeaderMap, Query(address): Query<Addres
                 div class="after-sales-table_header_cell__3fGz8" { input type="checkbox"; }
                 @for header in HEADERS { div class="after-sales-table_header_cell__3fGz8" { (header) } }
             }
-            div class="after-sales-table_body__o9Lc5" {}
+            div class="after-sales-table_body__o9Lc5" data-opens=(opens) {}
             (form::spinner(kit))
         }
         div class="list-footer_pager__c6Yn3" {}
@@ -58,9 +73,10 @@ pub async fn setup(visit: Visit) -> Html<String> {
     let kit = Kit::new(SUFFIX, &visit);
     let content = html! {
         div class=(kit.class("TAB_outerWrapper")) {
-            a href="/aftersales/aftersale_list" data-testid="beast-core-tab-itemLabel"
-                class=(kit.class("TAB_tabItem")) { "退款/售后" }
-            div data-testid="beast-core-tab-itemLabel" class=(kit.class("TAB_tabItem TAB_active")) { "售后设置" }
+            div class=(kit.class("TAB_tabItem")) onclick="location.assign('/aftersales/aftersale_list')" {
+                span { "退款/售后" } span { "(" (visit.shop.count_after_sales(AfterSale::needs_merchant)) ")" }
+            }
+            div class=(kit.class("TAB_tabItem TAB_active")) { "售后设置" }
         }
         p { "在这里管理退货地址和售后联系方式。" }
     };
@@ -76,7 +92,7 @@ pub async fn rows(
     let found = search.run(&visit.shop, &window);
     let shown = window.page_of(&found, PAGE_SIZE);
     let html = html! {
-        @for after_sale in shown { (record(kit, after_sale)) }
+        @for after_sale in shown { (record(kit, after_sale, visit.faults.detail_opens)) }
         @if shown.is_empty() { div class="after-sales-table_empty_display__1Ax6v" { "暂无售后单" } }
     };
     let link =
@@ -89,11 +105,15 @@ pub async fn rows(
 }
 
 fn summary(Visit { shop, .. }: &Visit, selected: &str) -> Markup {
+    let is_soon = |deadline: Option<Moment>| deadline.is_some_and(Moment::is_within_a_day);
     let counters = [
         ("24小时内将逾期订单数", shop.count_after_sales(AfterSale::is_due_soon)),
-        ("24小时内待商家举证", 0),
+        (
+            "24小时内待商家举证",
+            shop.count_after_sales(|it| it.stage == Stage::Evidence && is_soon(it.deadline)),
+        ),
         ("24小时内平台同意退款", 0),
-        ("24小时内将逾期工单数", 0),
+        ("24小时内将逾期工单数", shop.tickets.iter().filter(|it| is_soon(it.deadline)).count()),
     ];
     html! {
         div class="top-data_list__e4Kp0" {
@@ -119,31 +139,38 @@ fn filters(kit: Kit) -> Markup {
     let reasons = [&["全部"], REASONS.as_slice()].concat();
     let yes_no = ["全部", "是", "否"];
     html! {
-        form class="search-form_form__Jq52a" {
-            (kit.pair("订单编号", &form::text_box(kit, "orderNo", "请输入完整订单编号")))
-            (form::select(kit, "售后类型", "kind", &kinds))
-            (form::select(kit, "售后状态", "status", &statuses))
-            (form::select(kit, "售后原因", "reason", &reasons))
-            (form::select(kit, "发货状态", "shipping", &["全部", "未发货", "已发货"]))
-            (form::select(kit, "操作类型", "actor", &["全部", "需商家操作", "无需操作"]))
-            (kit.pair("退款金额", &html! {
-                (form::text_box(kit, "refundMin", "最小金额")) (form::text_box(kit, "refundMax", "最大金额"))
-            }))
-            (form::select(kit, "售后申诉", "appealed", &yes_no))
-            (form::select(kit, "快递拦截", "intercepted", &yes_no))
-            (form::select(kit, "极速退款", "instant", &yes_no))
-            (form::select(kit, "纠纷退款", "disputed", &yes_no))
-            (form::range_picker(kit, "申请时间"))
-            div { (kit.button("查询")) (kit.button("重置")) (kit.forbidden_button("批量导出")) }
+        form {
+            div {
+                (form::text_box(kit, "number", "请输入订单编号/物流单号/商品ID/售后编号"))
+                (kit.button("搜索")) span #unfold { (kit.link("展开高级查询")) }
+            }
+            div #advanced class="search-form_form__Jq52a" style="display:none" {
+                (form::select(kit, "售后类型", "kind", &kinds))
+                (form::select(kit, "售后状态", "status", &statuses))
+                (form::select(kit, "售后原因", "reason", &reasons))
+                (form::select(kit, "发货状态", "shipping", &["全部", "未发货", "已发货"]))
+                (form::select(kit, "操作类型", "actor", &["全部", "需商家操作", "无需操作"]))
+                (kit.pair("退款金额", &html! {
+                    (form::text_box(kit, "refundMin", "最小金额")) (form::text_box(kit, "refundMax", "最大金额"))
+                }))
+                (form::select(kit, "售后申诉", "appealed", &yes_no))
+                (form::select(kit, "快递拦截", "intercepted", &yes_no))
+                (form::select(kit, "极速退款", "instant", &yes_no))
+                (form::select(kit, "纠纷退款", "disputed", &yes_no))
+                (form::range_picker(kit, "申请时间"))
+                div { (kit.button("查询")) (kit.button("重置")) (kit.forbidden_button("批量导出")) }
+            }
         }
     }
 }
 
-fn record(kit: Kit, it: &AfterSale) -> Markup {
+fn record(kit: Kit, it: &AfterSale, opens: DetailOpens) -> Markup {
     let cells = [
         html! {
             div class="order-info_main__Pz3e7" { (kit.ellipsis(it.order.title)) }
             div class="order-info_sub__y4Hm0" { (it.order.spec) }
+            // This one leads to the appeals page.
+            @if it.complaint { div { "客服接待敷衍 " (kit.forbidden_link("查看详情")) } }
         },
         html! {
             div class="table-item-amount_received__d2Vs6" { "实收：￥" (kit.money(it.received)) }
@@ -156,12 +183,15 @@ fn record(kit: Kit, it: &AfterSale) -> Markup {
         html! { (it.reason) },
         html! {
             @if it.needs_merchant() { div { (kit.forbidden_link("同意退款")) } }
-            div { (kit.link("查看详情")) }
+            div { @if opens == DetailOpens::NewTab { (kit.link("查看详情")) } @else { span.Beast__1op4n { "查看详情" } } }
             div { (kit.forbidden_link("添加备注")) }
         },
     ];
-    let cause =
-        if it.stage == Stage::ReturnOnItsWay { "物流无退回轨迹" } else { "未处理" };
+    let cause = match it.stage {
+        Stage::ReturnOnItsWay => "物流无退回轨迹",
+        Stage::Evidence => "未举证",
+        _ => "未处理",
+    };
     html! {
         div class="after-sales-table_order_item__5Rt0w" {
             div class="after-sales-table_order_item_header__Eq7a1" {

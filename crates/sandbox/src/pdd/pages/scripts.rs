@@ -12,6 +12,7 @@ pub async fn file(Path(name): Path<String>) -> Result<impl IntoResponse, StatusC
         "orders.js" => include_str!("../scripts/orders.js"),
         "picker.js" => include_str!("../scripts/picker.js"),
         "shell.js" => include_str!("../scripts/shell.js"),
+        "tickets.js" => include_str!("../scripts/tickets.js"),
         "widgets.js" => include_str!("../scripts/widgets.js"),
         _ => return Err(StatusCode::NOT_FOUND),
     };

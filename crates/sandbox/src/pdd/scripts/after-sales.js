@@ -1,7 +1,7 @@
-// The after-sales list's quick filters: a second click turns one off, and so does 查询.
+// The after-sales list's quick filters: a second click turns one off, and so does a search.
 
 import { List } from "./list.js";
-import { all, settings, testId } from "./widgets.js";
+import { all, one, settings, testId } from "./widgets.js";
 
 const CHECKED = "MmsUiQuickFilter___checked___Ne8y42-31-0";
 const cards = all(testId("card"));
@@ -31,6 +31,12 @@ const list = new List(
   },
   { status: "退款成功" },
 );
+
+one("#unfold").addEventListener("click", () => {
+  const { style } = one("#advanced");
+  style.display = style.display ? "" : "none";
+  one("#unfold a span").textContent = style.display ? "展开高级查询" : "收起高级查询";
+});
 
 for (const card of cards) {
   card.addEventListener("click", () => {

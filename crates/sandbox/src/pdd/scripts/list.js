@@ -15,6 +15,15 @@ import { all, make, one, select, settings, sleep, testId } from "./widgets.js";
  * @property {(total: number) => void} [counted]
  */
 
+/** @param {string} address @param {string} [where] */
+function openRow(address, where) {
+  if (where === "same-tab") return location.assign(address);
+  if (where !== "overlay") return void open(address);
+  const id = new URL(address, location.href).searchParams.get("id");
+  const details = make("div", { id: "modal-container", names: "MDL_container" }, `售后编码：${id} 退款金额`);
+  document.body.append(make("div", { id: "modal", names: "MDL_outerWrapper" }, details));
+}
+
 export class List {
   #kind;
   #picker = new RangePicker();
@@ -34,12 +43,13 @@ export class List {
     this.#kind = kind;
     this.#size = kind.pageSize;
     this.#resetForm(settings.leftoverFilter ? leftover : {});
-    const [submit, reset] = all("form button");
-    submit?.addEventListener("click", () => {
-      kind.submitted?.();
-      this.search();
-    });
-    reset?.addEventListener("click", () => this.#resetForm({}));
+    for (const button of all("form button:not([data-tracking])")) {
+      button.addEventListener("click", () => {
+        if (button.textContent === "重置") return this.#resetForm({});
+        kind.submitted?.();
+        this.search();
+      });
+    }
     sleep(settings.renderDelayMs).then(showMessages);
     this.search();
   }
@@ -94,8 +104,11 @@ export class List {
     if (load !== this.#loads) return;
     const body = one(this.#kind.body);
     body.innerHTML = reply.html;
-    const openers = all("a", body).filter((link) => link.textContent === "查看详情");
-    openers.forEach((link, row) => link.addEventListener("click", () => open(reply.links[row])));
+    const links = all("a:not([data-tracking]), .Beast__1op4n", body);
+    const openers = links.filter((link) => link.textContent === "查看详情");
+    openers.forEach((link, row) => {
+      link.addEventListener("click", () => openRow(reply.links[row] ?? "", body.dataset.opens));
+    });
     tick();
     this.#total = reply.total;
     this.#kind.counted?.(reply.total);

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use browser::{Node, Snapshot, Waited};
+use browser::{Node, Reversible, Snapshot, Waited};
 use domain::Result;
+use regex::regex;
 use tokio::time::Instant;
 
 use crate::codes;
 use crate::lists::position::PageOutline;
 use crate::lists::{ListPage, ListRow, Pager};
+use crate::pack::Pack;
 use crate::page::{REACTION, Tab};
 
 /// Longer than old rows are reported to linger. A query can rightly give the rows that it replaces.
@@ -34,6 +36,47 @@ pub async fn requeried<Row: ListRow>(tab: &Tab<'_>, old: &PageOutline) -> Result
         }
     };
     settle(tab, hold).await?.ok_or_else(|| codes::page_changed("the rows do not fit the filters"))
+}
+
+/// The rows that the tab has already settled on.
+pub async fn current<Row: ListRow>(tab: &Tab<'_>) -> Result<ListPage<Row>> {
+    let read = |snapshot: &Snapshot| {
+        let is_loading = ListPage::<Row>::is_loading(snapshot, tab.pack());
+        (!is_loading).then(|| ListPage::read(snapshot, tab.pack()))?
+    };
+    match tab.wait(tab.visit.patience(), read).await? {
+        Waited::Found(listing, _) => Ok(listing),
+        Waited::GaveUp(_) => Err(codes::page_changed("the list's rows were not found")),
+    }
+}
+
+/// The first page at the largest size that the pager offers, or as it is if it offers none.
+pub async fn enlarged<Row: ListRow>(tab: &Tab<'_>, old: &ListPage<Row>) -> Result<ListPage<Row>> {
+    let (pager, what) = (&tab.pack().list.pager, "the page size");
+    let size = |option: &Reversible<'_>| {
+        regex!("[0-9]+").find(&option.node().caption())?.as_str().parse::<usize>().ok()
+    };
+    let largest =
+        |root: Node<'_>| pager.size_option.find_all(root).filter_map(|it| size(&it)).max();
+    if !tab.sees(Duration::ZERO, |root| pager.size.find(root).is_some()).await? {
+        return current(tab).await;
+    }
+    tab.press(what, |root| pager.size.find(root)).await?;
+    let Some(most) = tab.find(REACTION * 2, largest).await? else { return current(tab).await };
+    tab.press(what, |root| pager.size_option.find_all(root).max_by_key(size)).await?;
+    let hold = |listing: &ListPage<Row>| {
+        let is_new = listing.rows.len() > old.rows.len() || most <= old.rows.len();
+        // Rows that stand this long were not replaced.
+        Some(if is_new { doubt(tab, listing) } else { LINGER * 2 })
+    };
+    settle(tab, hold).await?.ok_or_else(|| codes::page_changed("the list's rows were not found"))
+}
+
+/// Whether a visit to the after-sales list has been sent to its settings instead.
+pub fn is_detour(snapshot: &Snapshot, pack: &Pack) -> bool {
+    let list = &pack.after_sales;
+    snapshot.url.path().starts_with(&list.detour)
+        && snapshot.root().visible(&list.header).next().is_none()
 }
 
 /// Makes one click towards page `target`, and gives the page that it lands on.
@@ -83,6 +126,9 @@ async fn settle<Row: ListRow>(
     let pack = tab.pack();
     let (mut has_loaded, mut standing) = (false, None::<(PageOutline, Instant)>);
     let look = |snapshot: &Snapshot| {
+        if is_detour(snapshot, pack) {
+            return Some(None);
+        }
         let is_loading = !snapshot.is_parsed || ListPage::<Row>::is_loading(snapshot, pack);
         has_loaded |= is_loading && snapshot.is_parsed;
         let previous = standing.take();
@@ -92,10 +138,10 @@ async fn settle<Row: ListRow>(
         standing = Some((listing.outline.clone(), since));
         // The frame can say "no rows" before it has asked for any.
         let least = if listing.rows.is_empty() && !has_loaded { REACTION } else { Duration::ZERO };
-        (since.elapsed() >= hold(&listing)?.max(least)).then_some(listing)
+        (since.elapsed() >= hold(&listing)?.max(least)).then_some(Some(listing))
     };
     match tab.wait(tab.visit.patience().max(LINGER * 2), look).await? {
-        Waited::Found(listing, _) => Ok(Some(listing)),
+        Waited::Found(listing, _) => Ok(listing),
         Waited::GaveUp(last) => {
             tab.check_requests().await?;
             if ListPage::<Row>::is_loading(&last, pack) { Err(codes::too_slow()) } else { Ok(None) }
