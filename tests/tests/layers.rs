@@ -33,6 +33,7 @@ const LAYERS: &[&str] = &[
     "crates/gate",
     "crates/ledger",
     "crates/media",
+    "crates/notify",
     "crates/vault",
     "crates/profiles",
     "crates/web",

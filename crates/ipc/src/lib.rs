@@ -15,7 +15,7 @@ mod wire;
 pub use crate::client::{Client, DAEMON_COMMAND, DAEMON_LOST, Hold};
 pub use crate::listener::{Caller, Listener};
 pub use crate::message::{
-    Call, JOB_TOOL, OwnerAct, OwnerRequest, Reply, Request, Resolution, Running,
+    Call, ChannelAct, JOB_TOOL, OwnerAct, OwnerRequest, Reply, Request, Resolution, Running,
 };
 pub use crate::panel::{Opening, PanelAddress, PanelChoice};
 pub use crate::patience::within;

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use domain::{Currency, JobId, Money, ProfileId, Result, RetailerId, StoreChoices, Token};
 use gate::{AllowListChange, Passphrase};
+use notify::{ChannelId, Draft};
 use platform::desktop::Display;
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -144,9 +145,19 @@ pub enum OwnerAct {
         origin: Url,
     },
     Disconnect(RetailerId),
+    Channels(ChannelAct),
     Reopen {
         spent: Vec<Money>,
     },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "act", content = "with", rename_all = "snake_case")]
+pub enum ChannelAct {
+    List,
+    Add(Draft),
+    Test(ChannelId),
+    Remove(ChannelId),
 }
 
 /// What the owner says became of an attempt, as they typed it.

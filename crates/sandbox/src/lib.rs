@@ -7,7 +7,8 @@
 //! - [`PddSite`] is the back office, with a [`PddShop`] and its sign-in link for each shop.
 //! - [`StoreSites`] has a [`UcpSite`] for each UCP store, and Tesco's origin.
 //! - [`Sandbox::control`] is for whoever tests a buyer. It reads the order book (`GET /orders`),
-//!   switches faults on (`POST /faults`) and changes the shops behind the buyer's back.
+//!   switches faults on (`POST /faults`) and changes the shops behind the buyer's back. It
+//!   also has a chat group of each service (`GET /groups`).
 //!
 //! ```no_run
 //! # async fn example() -> std::io::Result<()> {
@@ -25,6 +26,7 @@
 //! handlers below them, and its state at the bottom. Imports run only downwards.
 
 mod faults;
+mod groups;
 mod ozon;
 mod pdd;
 mod servers;
@@ -62,6 +64,7 @@ impl Sandbox {
             .nest("/stores", stores.control())
             .route("/faults", post(faults::update).with_state(faults))
             .merge(ozon.control())
+            .merge(groups::routes())
             .nest("/pdd", pdd.control());
 
         let mut servers = Servers::default();

@@ -30,7 +30,7 @@ impl Key {
             Ok(None) if file.symlink_metadata().is_err() => Ok(None),
             Ok(Some(key)) if file.metadata().is_ok_and(|it| !files::is_open_to_others(&it)) => Ok(Some(key)),
             Ok(Some(_)) => Err(VAULT_UNAVAILABLE.because(format!(
-                "Other users can open the vault's key, so store connections are off. Run `chmod 600 {}`.",
+                "Other users can open the vault's key, so store connections and channels are off. Run `chmod 600 {}`.",
                 file.display()
             ))),
             Err(failure) if is_newer_format(&failure) => Err(failure),
@@ -78,8 +78,8 @@ impl Drop for Key {
 
 pub(crate) fn unusable(file: &Path, problem: &str) -> Failure {
     VAULT_UNAVAILABLE.because(format!(
-        "The vault's key {} {problem}, so store connections are off; everything else works. \
-         Restore that file, or delete its folder and connect each store again.",
+        "The vault's key {} {problem}, so store connections and channels are off; everything else \
+         works. Restore that file, or delete its folder and connect each store again.",
         file.display()
     ))
 }

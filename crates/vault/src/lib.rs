@@ -1,8 +1,10 @@
-//! Sealed store credentials, and the net that keeps them out of replies.
+//! Sealed store credentials and channels, and the net that keeps them out of replies.
 //!
 //! No public function returns a secret. [`Vault::send`] puts one into a request's header, for the
-//! origin that it was sealed for, and [`Vault::net`] only compares text with it.
+//! origin that it was sealed for, an [`Endpoint`] signs and posts with its own, and [`Vault::net`]
+//! only compares text with them.
 
+mod channel;
 mod credential;
 mod key;
 mod net;
@@ -13,7 +15,7 @@ mod shapes;
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -24,6 +26,7 @@ use platform::{Home, files};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub use crate::channel::{ChannelId, Endpoint, Piece};
 pub use crate::credential::{Credential, Method, Part};
 use crate::key::Key;
 pub use crate::net::Net;
@@ -80,16 +83,7 @@ impl Vault {
 
     /// The stores that have a record, whether or not it can be opened.
     pub fn stored(&self) -> Result<Vec<RetailerId>> {
-        let folder = &self.0.folder;
-        let names: io::Result<Vec<_>> = std::fs::read_dir(folder)
-            .and_then(|files| files.map(|file| Ok(file?.file_name())).collect());
-        let names = match names {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            names => names.map_err(|error| files::failure("read", folder, &error))?,
-        };
-        let store =
-            |name: &OsString| name.to_str()?.strip_suffix(".json")?.to_owned().try_into().ok();
-        Ok(names.iter().filter_map(store).collect())
+        records_in(&self.0.folder)
     }
 
     /// `None` for a store that is not connected. Fails when its credential cannot be used.
@@ -101,8 +95,7 @@ impl Vault {
     pub fn connect(&self, credential: &Credential, origin: &Url) -> Result<Connection> {
         credential.check()?;
         let _writing = self.0.writing.lock();
-        files::create_folder(&self.0.folder)?;
-        let key = self.key()?.map_or_else(|| Key::create(&self.key_file()), Ok)?;
+        let key = self.key_to_seal_with()?;
         let earlier = match self.open(credential.store()) {
             Err(failure) if is_newer_format(&failure) => return Err(failure),
             // Connecting again is how a damaged record is replaced.
@@ -116,14 +109,7 @@ impl Vault {
     /// Says whether there was anything to forget. It needs no key.
     pub fn disconnect(&self, store: RetailerId) -> Result<bool> {
         let _writing = self.0.writing.lock();
-        let file = self.record_file(store);
-        match Record::load(&file) {
-            Ok(None) => Ok(false),
-            Err(failure) if is_newer_format(&failure) => Err(failure),
-            Ok(Some(_)) | Err(_) => std::fs::remove_file(&file)
-                .map(|()| true)
-                .map_err(|error| files::failure("delete", &file, &error)),
-        }
+        delete::<Record>(&self.record_file(store))
     }
 
     /// A net for the secrets that are stored now. One that cannot be opened cannot leak either.
@@ -131,7 +117,7 @@ impl Vault {
         let stored = self.stored().unwrap_or_default();
         let opened = stored.into_iter().filter_map(|store| self.open(store).ok().flatten());
         let secrets = opened.flat_map(|(record, key)| record.reveal(&key).unwrap_or_default());
-        Net::new(self.clone(), &secrets.collect::<Vec<_>>())
+        Net::new(self.clone(), &secrets.chain(self.channel_secrets()).collect::<Vec<_>>())
     }
 
     /// How many times a net has caught something. Each is a store's fault or ours.
@@ -152,11 +138,16 @@ impl Vault {
     /// `None` only for a vault that holds nothing: a new key would orphan what the old one sealed.
     fn key(&self) -> Result<Option<Key>> {
         match Key::read(&self.key_file())? {
-            None if !self.stored()?.is_empty() => {
+            None if !self.stored()?.is_empty() || !self.channels()?.is_empty() => {
                 Err(key::unusable(&self.key_file(), "is missing"))
             }
             key => Ok(key),
         }
+    }
+
+    fn key_to_seal_with(&self) -> Result<Key> {
+        files::create_folder(&self.0.folder)?;
+        self.key()?.map_or_else(|| Key::create(&self.key_file()), Ok)
     }
 
     fn key_file(&self) -> PathBuf {
@@ -165,6 +156,28 @@ impl Vault {
 
     fn record_file(&self, store: RetailerId) -> PathBuf {
         self.0.folder.join(format!("{store}.json"))
+    }
+}
+
+fn records_in<Id: TryFrom<String>>(folder: &Path) -> Result<Vec<Id>> {
+    let names: io::Result<Vec<_>> = std::fs::read_dir(folder)
+        .and_then(|files| files.map(|file| Ok(file?.file_name())).collect());
+    let names = match names {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        names => names.map_err(|error| files::failure("read", folder, &error))?,
+    };
+    let id = |name: &OsString| name.to_str()?.strip_suffix(".json")?.to_owned().try_into().ok();
+    Ok(names.iter().filter_map(id).collect())
+}
+
+/// Says whether the file was there. A damaged one goes too, and a newer one stays.
+fn delete<Content: Stored>(file: &Path) -> Result<bool> {
+    match Content::load(file) {
+        Ok(None) => Ok(false),
+        Err(failure) if is_newer_format(&failure) => Err(failure),
+        Ok(Some(_)) | Err(_) => std::fs::remove_file(file)
+            .map(|()| true)
+            .map_err(|error| files::failure("delete", file, &error)),
     }
 }
 

@@ -3,14 +3,18 @@
 //! A [`Session`] remembers one store's pace and refusals. Each operation takes a [`Route`] from it,
 //! which sends a request once, only within its [`Reach`], and gives an [`Answer`] of bounded size.
 //!
+//! A [`Post`] takes a notice to an address that the owner gave.
+//!
 //! Every HTTP client starts at [`client`]: one that does not has no TLS provider, and panics.
 
+mod post;
 mod reach;
 mod session;
 
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder};
 
+pub use crate::post::{NoReceipt, Post, Receipt};
 pub use crate::reach::{ADDRESS_REFUSED, Reach};
 pub use crate::session::{Answer, RATE_LIMITED, Route, STORE_UNREACHABLE, Session};
 

@@ -66,7 +66,7 @@ impl Resolve for PublicResolver {
 
 /// Outside IANA's special-purpose ranges, also where an IPv6 address wraps an IPv4 one. The crates
 /// for this let those pass, and std's `is_global` is unstable.
-fn is_public(address: IpAddr) -> bool {
+pub(crate) fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(address) => !matches!(
             address.octets(),

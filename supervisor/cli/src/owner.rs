@@ -1,6 +1,7 @@
 //! `owner`: what only the person behind the passphrase may do.
 
 mod accounts;
+mod channels;
 mod connections;
 mod console;
 mod limits;
@@ -62,6 +63,8 @@ enum Command {
     },
     /// List the stores that can be connected, and the state of each
     Connections,
+    /// List, add, test or remove the chat groups and webhooks that notices go to
+    Channels(channels::Arguments),
     /// Change the passphrase (with --passphrase-stdin: the old one, then the new)
     Passphrase,
     /// Replace a forgotten passphrase: voids all plans and signs every buying account out
@@ -124,6 +127,7 @@ pub async fn run(home: Home, arguments: Arguments) -> Result<()> {
         Command::Connect(arguments) => session.connect(arguments).await,
         Command::Disconnect { store } => session.disconnect(store).await,
         Command::Connections => session.connections().await,
+        Command::Channels(arguments) => session.channels(arguments).await,
         Command::Passphrase => session.change_passphrase().await,
         Command::Reset => session.reset().await,
         Command::Audit { last } => session.audit(last).await,

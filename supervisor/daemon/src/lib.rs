@@ -28,6 +28,7 @@ use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
 use ipc::{Caller, Listener, Reply, Request};
 use model::ModelHandle;
+use notify::Notifier;
 use parking_lot::Mutex;
 use platform::Home;
 use platform::desktop::Display;
@@ -64,6 +65,7 @@ struct Daemon {
     supervisor: Supervisor,
     jobs: Jobs,
     vault: Vault,
+    notifier: Notifier,
     meter: Meter,
     panel: OnceLock<Arc<panel::Panel>>,
     /// From the latest client that had one.
@@ -78,6 +80,7 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "started");
     let (profiles, gate) = (Profiles::new(home.clone()), GateHandle::default());
     let (model, guard) = (ModelHandle::default(), Guard::new(&home, toolsets)?);
+    let vault = Vault::new(&home);
     let daemon = Arc::new(Daemon {
         supervisor: Supervisor::start(&home, toolsets, &profiles, &guard, &gate, &model).await?,
         toolsets,
@@ -86,7 +89,8 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
         guard,
         model,
         jobs: Jobs::default(),
-        vault: Vault::new(&home),
+        notifier: Notifier::new(&home, vault.clone()),
+        vault,
         meter: Meter::default(),
         panel: OnceLock::new(),
         home,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use domain::Result;
 use gate::{Gate, Owner};
-use ipc::{OwnerAct, OwnerRequest};
+use ipc::{ChannelAct, OwnerAct, OwnerRequest};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -92,6 +92,12 @@ impl Daemon {
                 to_wire(connection)
             }
             OwnerAct::Disconnect(store) => self.vault.disconnect(store).and_then(to_wire),
+            OwnerAct::Channels(act) => match act {
+                ChannelAct::List => to_wire(self.notifier.channels()?),
+                ChannelAct::Add(draft) => to_wire(self.notifier.add(&draft)?),
+                ChannelAct::Test(id) => to_wire(self.notifier.send_test(&id).await?),
+                ChannelAct::Remove(id) => self.notifier.remove(&id).and_then(to_wire),
+            },
             OwnerAct::Reopen { spent } => {
                 let settings = config::Settings::load(&self.home)?.gate;
                 self.ask_gate(move |gate| gate.reopen(&owner, &spent, settings)).await

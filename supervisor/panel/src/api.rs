@@ -3,6 +3,7 @@
 mod activity;
 mod acts;
 mod card;
+mod channels;
 mod door;
 mod profile;
 mod settings;
@@ -52,6 +53,7 @@ pub fn routes() -> Router<Arc<Panel>> {
         .route("/shops/overview", post(shops::overview))
         .route("/shops/calibrate", post(shops::calibrate))
         .route("/shops/export", post(shops::export))
+        .route("/channels", post(channels::act))
         .route("/activity", post(activity::activity))
         .route("/settings", post(settings::settings))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

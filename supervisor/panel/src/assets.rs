@@ -34,6 +34,7 @@ const FILES: &[(&str, &str)] = files![
     "icon.svg",
     "pages/activity.js",
     "pages/approvals.js",
+    "pages/channels.js",
     "pages/connections.js",
     "pages/door.js",
     "pages/needs.js",
