@@ -218,7 +218,7 @@ impl World {
         std::fs::write(packs.join("ozon.toml"), "[page]\nquiet_ms = 50").unwrap();
     }
 
-    fn settings(&self) -> toml::Table {
+    pub fn settings(&self) -> toml::Table {
         let text = std::fs::read_to_string(self.home().join("settings.toml"));
         text.unwrap_or_default().parse().unwrap()
     }

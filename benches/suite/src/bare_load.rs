@@ -8,7 +8,7 @@ use shopsteward_tests::{DevTools, SpareChrome, World};
 /// Dropping it ends its Chrome.
 pub struct BareChrome {
     _chrome: SpareChrome,
-    tab: DevTools,
+    pub tab: DevTools,
 }
 
 impl BareChrome {

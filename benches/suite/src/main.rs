@@ -9,6 +9,7 @@ mod saved_site;
 mod session;
 mod shops;
 mod starting;
+mod summary;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -21,6 +22,9 @@ struct Args {
     /// The shopsteward to measure [default: the one built beside this program]
     #[arg(long)]
     binary: Option<PathBuf>,
+    /// The smaller of the summary's two sizes
+    #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    orders: u32,
     /// [default: all but cap]
     parts: Vec<Part>,
 }
@@ -33,6 +37,8 @@ enum Part {
     Read,
     /// Pinduoduo shops together and one by one
     Shops,
+    /// A summary of a busy shop, and of ten times its orders
+    Summary,
     /// A ledger of 100,000 attempts
     Ledger,
     /// Fifty shops under a cap of eight Chromes
@@ -41,25 +47,26 @@ enum Part {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Args { binary, mut parts } = Args::parse();
+    let Args { binary, orders, mut parts } = Args::parse();
     if parts.is_empty() {
-        parts = vec![Part::Start, Part::Read, Part::Shops, Part::Ledger];
+        parts = vec![Part::Start, Part::Read, Part::Shops, Part::Summary, Part::Ledger];
     }
     let binary = binary.map(|path| std::path::absolute(path).unwrap());
     let ours = Options { binary, ..Options::default() };
     // Dropping the work ends its Chromes, which a signal alone would leave running.
     tokio::select! {
-        () = measure(&parts, &ours) => ExitCode::SUCCESS,
+        () = measure(&parts, &ours, orders) => ExitCode::SUCCESS,
         () = platform::process::asked_to_end() => ExitCode::FAILURE,
     }
 }
 
-async fn measure(parts: &[Part], ours: &Options) {
+async fn measure(parts: &[Part], ours: &Options, orders: u32) {
     for part in parts {
         match part {
             Part::Start => starting::measure(ours).await,
             Part::Read => reading::measure(ours).await,
             Part::Shops => shops::measure(ours).await,
+            Part::Summary => summary::measure(ours, orders).await,
             Part::Ledger => ledger_size::measure(ours).await,
             Part::Cap => shops::measure_cap(ours).await,
         }

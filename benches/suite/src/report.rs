@@ -48,6 +48,16 @@ impl Memory {
         Self { bytes: found.map(|process| process.resident_bytes).sum() }
     }
 
+    /// The most that was ever resident. Only Linux tells this; elsewhere it is what is resident now.
+    pub fn peak(pid: u64) -> Self {
+        let kibibytes = || {
+            let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+            let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+            peak.trim().strip_suffix(" kB")?.parse::<u64>().ok()
+        };
+        kibibytes().map_or_else(|| Self::of(&[pid]), |peak| Self { bytes: peak << 10 })
+    }
+
     /// A shared page is divided among the processes that have it. Only Linux tells this.
     pub fn proportional(pids: &[u64]) -> Option<Self> {
         let kibibytes = |pid| {

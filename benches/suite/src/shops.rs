@@ -58,7 +58,7 @@ pub async fn measure_cap(options: &Options) {
 }
 
 /// Long deadlines, so that a small machine gives a slow figure and not a time-out.
-async fn patient_world(options: &Options, shops: usize) -> World {
+pub async fn patient_world(options: &Options, shops: usize) -> World {
     let world = World::start_with(Options { shops, ..options.clone() }).await;
     world.set("pdd", "page_seconds", 90);
     world.set("pdd", "operation_seconds", 300);

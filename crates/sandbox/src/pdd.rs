@@ -6,6 +6,7 @@ mod deadlines;
 mod faults;
 mod order;
 mod pages;
+mod records;
 mod search;
 mod session;
 mod shop;

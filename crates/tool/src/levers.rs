@@ -36,6 +36,8 @@ type Names = &'static [&'static str];
 pub struct Levers {
     /// The field that holds the rows, or the one record. `None` when the reply itself is the record.
     pub place: Option<&'static str>,
+    /// Takes the part of `place` in a reply that has this field. Its rows are of the same kind.
+    pub other_place: Option<&'static str>,
     /// What tells the rows of a list with a cursor apart. These fields are kept too.
     pub identity: Names,
     /// The fields of a row that no lever drops: its ids, its prices, and whatever keeps a doubtful
@@ -58,6 +60,7 @@ impl Levers {
     /// For a reply that is one record.
     pub const WHOLE: Self = Self {
         place: None,
+        other_place: None,
         identity: &[],
         kept: &[],
         frame: &[],
@@ -79,7 +82,7 @@ impl Levers {
             .concat();
         let mut of_reply = [self.frame, self.explanations].concat();
         of_row.retain(|path| row.and_then(|row| row.at(path)).is_none());
-        of_reply.extend(self.place);
+        of_reply.extend(self.place.into_iter().chain(self.other_place));
         of_reply.retain(|path| reply.at(path).is_none());
         [of_row, of_reply].concat()
     }
@@ -191,9 +194,11 @@ pub(crate) struct Pulled {
 }
 
 impl Pulled {
-    pub fn shape(&self, reply: Value, upstream_bytes: u64) -> Value {
+    pub fn shape(mut self, reply: Value, upstream_bytes: u64) -> Value {
         let Value::Object(reply) = reply else { return reply };
-        let mut draft = Draft::new(self, reply, upstream_bytes);
+        let other = self.levers.other_place.filter(|place| reply.contains_key(*place));
+        self.levers.place = other.or(self.levers.place);
+        let mut draft = Draft::new(&self, reply, upstream_bytes);
         if let Some(tokens) = self.asked.budget_tokens {
             budget::fit(&mut draft, tokens);
         }

@@ -74,6 +74,8 @@ pub enum Schedule {
     Job,
     /// As a job that an identical call joins instead of repeating.
     SharedJob,
+    /// As a job that ends when its caller leaves. Only for a command, whose caller keeps its `Hold`.
+    HeldJob,
     /// Outside the job table, for a tool that answers in time by itself.
     Direct,
 }

@@ -50,9 +50,10 @@ impl Daemon {
         let key = (tool.schedule == Schedule::SharedJob).then(|| (name, call.arguments.clone()));
 
         let (vault, meter) = (self.vault.clone(), context.meter.clone());
-        let confirm = tool.confirmed_plan(&call.arguments).map(|it| (it, CancellationToken::new()));
-        let withdrawal = confirm.as_ref().map(|(_, withdrawal)| withdrawal.clone());
-        let withdrawn = withdrawn(context.clone(), confirm);
+        let plan = tool.confirmed_plan(&call.arguments);
+        let is_held = plan.is_some() || tool.schedule == Schedule::HeldJob;
+        let withdrawal = is_held.then(CancellationToken::new);
+        let withdrawn = withdrawn(context.clone(), plan, withdrawal.clone());
         let running = AssertUnwindSafe(tool.call(context, call.arguments)).catch_unwind();
         let work = async move {
             let started = Instant::now();
@@ -218,11 +219,16 @@ impl Router for CallRouter {
     }
 }
 
-/// Resolves when a confirm is withdrawn before its attempt. One that has begun is left to finish,
+/// Resolves when a held job is withdrawn. A confirm whose attempt has begun is left to finish,
 /// since cutting it short would only make its outcome unknown.
-async fn withdrawn(context: Context, confirm: Option<(Token, CancellationToken)>) -> Failure {
-    if let Some((token, withdrawal)) = confirm {
+async fn withdrawn(
+    context: Context,
+    plan: Option<Token>,
+    withdrawal: Option<CancellationToken>,
+) -> Failure {
+    if let Some(withdrawal) = withdrawal {
         withdrawal.cancelled().await;
+        let Some(token) = plan else { return Code::CANCELLED.because("Its caller has left.") };
         if !context.gate.plan(&token).await.is_ok_and(|plan| plan.attempt.is_some()) {
             return Code::CANCELLED.because(
                 "This confirm was stopped, because it was cancelled or its client left. Ask for the \

@@ -1,7 +1,7 @@
 //! Every call runs as a job, so that one which outlasts its reply can be picked up again.
 //!
 //! A job is cancelled when its last caller leaves before its id is given out. After that it goes on
-//! alone, except for a confirm, which is withdrawn when its last caller lets go of it or when a wait
+//! alone, except for a confirm or a held job, which is withdrawn when its last caller lets go or a wait
 //! for it is cancelled.
 
 use std::collections::HashMap;
@@ -37,7 +37,7 @@ struct Job {
     outcome: watch::Receiver<Option<(Reply, Instant)>>,
     /// The waiters that made or joined the call.
     callers: usize,
-    /// Only a confirm has one.
+    /// Only a confirm or a held job has one.
     withdrawal: Option<CancellationToken>,
     /// Its id was given out, so it goes on when nobody waits.
     is_detached: bool,
@@ -87,7 +87,7 @@ impl Jobs {
         Ok(self.waiter(&id, jobs.entry(id.clone()).or_insert(job), Role::Caller))
     }
 
-    /// Keeps a confirm going for a caller that was told `running`. Other jobs need no hold.
+    /// Keeps a job that can be withdrawn going, for a caller that was told `running`.
     pub fn hold(&self, id: &JobId) -> Option<Waiter> {
         let mut jobs = self.pruned();
         let job = jobs.get_mut(id).filter(|job| job.withdrawal.is_some())?;

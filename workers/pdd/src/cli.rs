@@ -1,4 +1,4 @@
-//! The commands for shops: `export`, which writes the spreadsheet that the daemon makes, and
+//! The commands for shops: `export`, which takes the spreadsheet that the daemon makes, and
 //! `profile rebind`.
 
 use std::path::{Path, PathBuf};
@@ -8,17 +8,21 @@ use clap::ValueEnum;
 use domain::{Code, Failure, ProfileId, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use ipc::{Call, Client, JOB_TOOL};
-use platform::Home;
+use platform::{Home, files};
 use serde::Serialize;
 use serde_json::json;
 use terminal::new_file::NewFile;
 use terminal::{call, output};
 use tool::Commands;
 
-use crate::export::{COMMAND, Format, Kind, Outcome, Progress, Request, ShopCount, Summary};
-use crate::settings::SECTION;
+use crate::codes;
+use crate::days::{self, Days, Period};
+use crate::export::{self, Export, Format, Kind, Request, ShopCount};
 use crate::shops::Shop;
 use crate::toolset::REBIND_COMMAND;
+use crate::walk::Progress;
+
+const EXPORT_INCOMPLETE: Code = Code::new("export_incomplete");
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -57,53 +61,97 @@ impl Commands for ProfileCommand {
 #[derive(clap::Args)]
 pub struct Arguments {
     kind: Kind,
-    /// The first day, in China time: 2026-07-08, 2026/7/8 or 2026年7月8日
-    #[arg(long, value_name = "DAY")]
-    from: String,
+    /// The first day, in China time: 2026-07-08, 2026/7/8, 7月8日, 昨天 or 上周
+    #[arg(long, value_name = "DAY", required_unless_present = "month")]
+    from: Option<String>,
     /// The last day, which is included
-    #[arg(long, value_name = "DAY")]
-    to: String,
-    /// A shop to export; may be repeated [default: all]
-    #[arg(long = "profile", value_name = "ID")]
-    profiles: Vec<ProfileId>,
+    #[arg(long, value_name = "DAY", required_unless_present = "month")]
+    to: Option<String>,
+    /// A whole month: 2026-07, 7月 or 上月
+    #[arg(long, conflicts_with_all = ["from", "to"])]
+    month: Option<String>,
+    /// A shop to export, by its id or name; may be repeated [default: all]
+    #[arg(long = "profile", value_name = "SHOP")]
+    profiles: Vec<String>,
     /// A new file [default: pdd-KIND-FROM-TO.xlsx]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// [default: by the file's extension]
     #[arg(long)]
     format: Option<Format>,
+    /// How many of each shop's own notes (备注) to open, at one page load each [default: 50]
+    #[arg(long, value_name = "COUNT")]
+    notes: Option<usize>,
+}
+
+impl Arguments {
+    fn days(&self) -> Result<Days> {
+        let Some(month) = &self.month else {
+            let from = self.from.as_deref().unwrap_or_default();
+            return Days::typed(from, self.to.as_deref(), ["--from", "--to"]);
+        };
+        if !Period::parse(month, days::today()).is_some_and(Period::is_a_month) {
+            let problem = "--month must be a month, such as 2026-07, 7月 or 上月.";
+            return Err(Code::INVALID_REQUEST.because(problem));
+        }
+        Days::typed(month, None, ["--month"; 2])
+    }
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Report {
     /// `None` when no shop could be read.
     file: Option<PathBuf>,
-    #[serde(flatten)]
-    summary: Summary,
+    complete: bool,
+    row_count: usize,
+    shops: Vec<ShopCount>,
 }
 
 async fn export(home: &Home, arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { kind, from, to, profiles, out, format: asked } = arguments;
-    let (format, caller_pid) = (format(out.as_deref(), asked)?, Some(std::process::id()));
-    let request = Request { kind, format, from, to, profiles, caller_pid };
-    let days = request.days(["--from", "--to"])?;
-    let target = NewFile::at(&out.unwrap_or_else(|| request.file_name(days).into()))?;
-    // The daemon would refuse broken settings in the tools' codes.
-    config::Settings::load_with(home, &[SECTION])?;
-    let (file, summary, failure) = match ask(home, &request).await? {
-        Outcome::Read { file, summary, failure } => (file, summary, failure),
-        Outcome::Failed { failure } => return Err(failure),
+    let days = arguments.days()?;
+    let Arguments { kind, profiles, out, format: asked, notes, .. } = arguments;
+    let format = format(out.as_deref(), asked)?;
+    let target = |is_complete| {
+        let name = || format!("{}.{}", kind.stem(days, is_complete), format.extension()).into();
+        NewFile::at(&out.clone().unwrap_or_else(name))
     };
-    let file = file.map(|file| target.write(&file.take()?)).transpose()?;
-    let mut lines: Vec<_> = summary.shops.iter().map(ShopCount::describe).collect();
+    target(true)?;
+    let request = Request {
+        kind: Some(kind),
+        start_date: days.first.to_string(),
+        end_date: Some(days.last.to_string()),
+        format: Some(format),
+        notes,
+        profile_ids: (!profiles.is_empty()).then(|| profiles.into_iter().map(Into::into).collect()),
+    };
+    let Export { warning, complete, path, row_count, shops } =
+        ask(home, &request).await.map_err(in_shared_codes)?;
+    let file = path.map(|made| move_out(&made, target(complete))).transpose()?;
+    let mut lines: Vec<_> = shops.iter().map(ShopCount::describe).collect();
     lines.push(file.as_ref().map_or("No file was written.".to_owned(), |file| {
-        format!("Wrote {} rows to {}.", summary.row_count, file.display())
+        format!("Wrote {row_count} rows to {}.", file.display())
     }));
-    output::verdict(&lines.join("\n"), &Report { file, summary }, failure.as_ref())
+    let failure = warning.map(|warning| EXPORT_INCOMPLETE.because(warning));
+    output::verdict(
+        &lines.join("\n"),
+        &Report { file, complete, row_count, shops },
+        failure.as_ref(),
+    )
+}
+
+/// Takes the daemon's file out of the home. If that fails, the long reading is not lost.
+fn move_out(made: &Path, target: Result<NewFile>) -> Result<PathBuf> {
+    let content = std::fs::read(made).map_err(|error| files::failure("read", made, &error))?;
+    let file = target.and_then(|target| target.write(&content)).map_err(|failure| {
+        failure.code.because(format!("{} The export is at {}.", failure.message, made.display()))
+    })?;
+    std::fs::remove_file(made).map_err(|error| files::failure("delete", made, &error))?;
+    Ok(file)
 }
 
 /// Waits for the command's job, with a progress bar.
-async fn ask(home: &Home, request: &Request) -> Result<Outcome> {
+async fn ask(home: &Home, request: &Request) -> Result<Export> {
     let daemon = Client::new(home.clone())?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rows, {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.map_err(Failure::internal)?);
@@ -115,12 +163,33 @@ async fn ask(home: &Home, request: &Request) -> Result<Outcome> {
             bar.set_position(read as u64);
         }
     };
-    let (mut reply, _) = daemon.command(Call::new(COMMAND, json!(request), None), show).await;
+    // The job goes on only while its first connection is kept.
+    let (mut reply, _hold) =
+        daemon.command(Call::new(export::NAME, json!(request), None), show).await;
     while let Some(job) = reply.running_job() {
         (reply, _) = daemon.call(Call::new(JOB_TOOL, json!({ "jobId": job }), None), show).await;
     }
     bar.finish_and_clear();
     serde_json::from_value(reply.result?).map_err(Failure::internal)
+}
+
+/// The command line's codes are in lower case, where the tools' are not.
+fn in_shared_codes(failure: Failure) -> Failure {
+    let shared = [
+        Code::CANCELLED,
+        Code::INTERNAL_ERROR,
+        Code::INVALID_CONFIG,
+        Code::NEWER_FORMAT,
+        Code::SERVICE_BUSY,
+        Code::STORAGE_ERROR,
+        Code::UNKNOWN_PROFILE,
+        Code::INVALID_REQUEST,
+    ];
+    let is_it = |code: &Code| failure.is(&codes::translate(code.clone().because("")).code);
+    match shared.into_iter().find(is_it) {
+        Some(code) => Failure { code, ..failure },
+        None => failure,
+    }
 }
 
 fn format(out: Option<&Path>, asked: Option<Format>) -> Result<Format> {

@@ -1,19 +1,22 @@
 //! Days and times as the site and its merchants write them: in China time, with no zone.
 
-use std::sync::LazyLock;
+mod typed;
 
-use domain::{Code, Result, Timestamp};
+use domain::{Cause, Code, Result, Timestamp, Words, words};
 use jiff::civil::{Date, DateTime};
 use jiff::{ToSpan, tz};
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::arguments::half_width;
+pub use self::typed::Period;
 
 /// The lists cover three months.
 const OLDEST_DAYS_AGO: i32 = 92;
 /// The site's own longest preset, 近90日, counting today.
 const USUAL_DAYS_AGO: i32 = 89;
+
+/// What a caller calls the first day and the last.
+pub type Names = [&'static str; 2];
+pub const IN_TOOLS: Names = ["startDate", "endDate"];
 
 /// Both days are included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,29 +25,75 @@ pub struct Days {
     pub last: Date,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum DateFailure {
+    #[error("{0} must be a date, such as 2026-07-08, 7月8日, 2026-07, 昨天, 上周 or 近7天.")]
+    Unclear(&'static str),
+    #[error("{} is after {}.", .0[0], .0[1])]
+    Backwards(Names),
+    #[error("The lists cover three months, so dates begin at {0}.")]
+    TooOld(Date),
+    #[error("{0} is after today, which is {1} in China.")]
+    Future(&'static str, Date),
+}
+
+impl Cause for DateFailure {
+    fn code(&self) -> Code {
+        Code::INVALID_REQUEST
+    }
+
+    fn owner_words(&self) -> Words {
+        match self {
+            Self::Unclear(_) => {
+                words!("Choose both days.", "Выберите обе даты.", "请选择起止日期。")
+            }
+            Self::Backwards(_) => words!(
+                "The first day is after the last.",
+                "Первый день позже последнего.",
+                "开始日期晚于结束日期。"
+            ),
+            Self::TooOld(oldest) => words!(
+                "{self}",
+                "Списки охватывают три месяца, поэтому самая ранняя дата — {oldest}.",
+                "拼多多只提供近三个月的记录，最早可选 {oldest}。"
+            ),
+            Self::Future(_, today) => words!(
+                "The first day is after today, which is {today} in China.",
+                "Первый день ещё не наступил: в Китае сегодня {today}.",
+                "开始日期晚于今天（{today}）。"
+            ),
+        }
+    }
+}
+
 impl Days {
-    /// An open end reaches as far as the lists do. A refusal calls the two days by `names`.
+    /// For a caller that must give a start.
+    pub fn typed(start: &str, end: Option<&str>, names: Names) -> Result<Self> {
+        let today = today();
+        let [first, last] = ends([Some(start), end], today, names)?;
+        Self::between(first, last, today, names)?.ok_or(DateFailure::Unclear(names[0]).into())
+    }
+
+    /// An open end reaches as far as the lists do.
     pub fn between(
         first: Option<Date>,
         last: Option<Date>,
         today: Date,
-        names: [&str; 2],
+        names: Names,
     ) -> Result<Option<Self>> {
-        let [start, end] = names;
         let Some(earliest) = first.or(last) else { return Ok(None) };
         let oldest = today.saturating_sub(OLDEST_DAYS_AGO.days());
-        let problem = if last.is_some_and(|last| last < earliest) {
-            format!("{start} is after {end}")
+        if last.is_some_and(|last| last < earliest) {
+            Err(DateFailure::Backwards(names).into())
         } else if earliest < oldest {
-            format!("The lists cover three months, so dates begin at {oldest}")
+            Err(DateFailure::TooOld(oldest).into())
         } else if first.is_some_and(|first| first > today) {
-            format!("{start} is after today, which is {today} in China")
+            Err(DateFailure::Future(names[0], today).into())
         } else {
             let last = last.map_or(today, |last| last.min(today));
             let first = first.unwrap_or(Self::usual(today).first.min(last));
-            return Ok(Some(Self { first, last }));
-        };
-        Err(Code::INVALID_REQUEST.because(format!("{problem}.")))
+            Ok(Some(Self { first, last }))
+        }
     }
 
     pub fn usual(today: Date) -> Self {
@@ -60,40 +109,22 @@ pub fn today() -> Date {
     in_china(Timestamp::now()).date()
 }
 
-/// Takes `2026-07-08`, `2026/7/8`, `2026.7.8`, `2026年7月8日` and `20260708`, in either width.
-fn parse_day(text: &str) -> Option<Date> {
-    static DAY: LazyLock<Regex> = LazyLock::new(|| {
-        let separated = r"([0-9]{4}) ?[-/.年] ?([0-9]{1,2}) ?[-/.月] ?([0-9]{1,2}) ?[日号]?";
-        Regex::new(&format!("^(?:{separated}|([0-9]{{4}})([0-9]{{2}})([0-9]{{2}}))$")).unwrap()
-    });
-    let text = half_width(text);
-    let (_, [year, month, day]) = DAY.captures(&text)?.extract();
-    Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()
-}
-
-/// The day in the argument that the caller calls `name`.
-pub fn argument(name: &str, text: Option<&str>) -> Result<Option<Date>> {
-    let refusal = || {
-        Code::INVALID_REQUEST
-            .because(format!("{name} must be a day, such as 2026-07-08, 2026/7/8 or 2026年7月8日."))
+/// The first day of the start's period and the last of the end's.
+pub fn ends(texts: [Option<&str>; 2], today: Date, names: Names) -> Result<[Option<Date>; 2]> {
+    let period = |at: usize| {
+        let parse = |text| Period::parse(text, today).ok_or(DateFailure::Unclear(names[at]));
+        texts[at].map(parse).transpose()
     };
-    text.map(|text| parse_day(text).ok_or_else(refusal)).transpose()
+    let start = period(0)?;
+    let end = period(1)?.or(start.filter(|start| !start.is_numbered_day));
+    Ok([start.map(|start| start.first), end.map(|end| end.last)])
 }
 
 #[cfg(test)]
 mod tests {
     use jiff::civil::date;
-    use proptest::prelude::*;
 
     use super::*;
-
-    #[test]
-    fn unclear_or_impossible_days_are_refused() {
-        for text in ["", "2026-02-29", "2026-13-01", "7/8/2026", "26-7-8", "2026-07-08T10:00Z"] {
-            assert_eq!(parse_day(text), None, "{text}");
-        }
-        assert_eq!(parse_day(" ２０２６／７／８ "), Some(date(2026, 7, 8)));
-    }
 
     #[test]
     fn the_day_turns_at_midnight_in_china() {
@@ -112,25 +143,12 @@ mod tests {
         assert!(between(Some(date(2026, 7, 9)), None).is_err());
     }
 
-    proptest! {
-        #[test]
-        fn every_spelling_gives_the_same_day(y in 2000..2100_i16, m in 1..=12_i8, d in 1..=31_i8) {
-            for text in [
-                format!("{y}-{m:02}-{d:02}"),
-                format!("{y}/{m}/{d}"),
-                format!("{y}年{m}月{d}日"),
-                format!("{y}{m:02}{d:02}"),
-            ] {
-                prop_assert_eq!(parse_day(&text), Date::new(y, m, d).ok());
-            }
-        }
-
-        #[test]
-        fn a_day_needs_its_year_in_the_text(text in "[0-9０-９年月日/.-]{0,12}\\PC{0,2}") {
-            if let Some(day) = parse_day(&text) {
-                let year = format!("{:04}", day.year());
-                prop_assert!(half_width(&text).starts_with(&year));
-            }
-        }
+    #[test]
+    fn only_a_numbered_day_leaves_the_end_open() {
+        let ends = |start, end| ends([Some(start), end], date(2026, 7, 8), IN_TOOLS).unwrap();
+        let july = |day| Some(date(2026, 7, day));
+        assert_eq!(ends("7月2日", None), [july(2), None]);
+        assert_eq!(ends("昨天", None), [july(7), july(7)]);
+        assert_eq!(ends("2026-07", Some("上周")), [july(1), july(5)]);
     }
 }

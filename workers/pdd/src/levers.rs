@@ -17,6 +17,8 @@ pub const ORDER: Levers =
 
 pub const ORDERS: Levers = Levers {
     place: Some("items"),
+    // The site shows `received` for an order that nobody paid for, too.
+    kept: &["received", "paid", "stage", "unreadableFields"],
     titles: &["goods.title"],
     expendable: &[&["badges", "sourceText"]],
     ..ORDER
@@ -24,7 +26,17 @@ pub const ORDERS: Levers = Levers {
 
 pub const FOUND_ORDER: Levers = Levers {
     place: Some("item"),
-    frame: &["source", "found", "profileId", "shop", "containsSensitiveData", "failures"],
+    other_place: Some("items"),
+    kept: &["profileId", "received", "paid", "stage", "unreadableFields"],
+    frame: &[
+        "source",
+        "found",
+        "complete",
+        "profileId",
+        "shop",
+        "containsSensitiveData",
+        "failures",
+    ],
     explanations: &["failures.message"],
     ..ORDERS
 };

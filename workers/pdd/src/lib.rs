@@ -12,7 +12,8 @@
 //!   `OrderRow` or an `AfterSaleRow`. `Order` and `AfterSale` are the detail pages. Each of the four
 //!   carries `FieldNotes` on what could not be read, which a reply sums up as its `Caveats`.
 //! - A `Query` gives a `Batch` of rows and a `Bookmark`, which finds its place again while rows
-//!   arrive and leave. A list tool seals the bookmark into a cursor; `export` follows it to the end.
+//!   arrive and leave. A list tool seals the bookmark into a cursor. A `Walker` follows it to the end
+//!   for `summary`, `search` and `export`.
 //!
 //! `shops`, `overview`, `orders`, `after_sales` and `lists` are one capability each. Within one,
 //! `tools` has the wire types and handlers, `flow` drives pages, `read` turns a snapshot into facts
@@ -36,10 +37,13 @@ mod overview;
 mod pack;
 mod page;
 mod reply;
+mod search;
 mod settings;
 mod shops;
 mod source;
+mod summary;
 mod toolset;
+mod walk;
 
 use tool::Context;
 

@@ -32,6 +32,8 @@ pub struct Query {
 
 impl Query {
     pub const ALL: &str = "all";
+    /// The limit of a caller that puts no batch into a reply.
+    pub const NO_LIMIT: usize = usize::MAX;
 
     pub fn new(status: &str, limit: usize) -> Self {
         Self {
@@ -53,6 +55,8 @@ pub struct Batch<Row> {
     /// When each row was read, since its countdown runs on.
     pub read_at: Vec<Timestamp>,
     pub total: Option<usize>,
+    /// The count on the first page that was seen, before any rows arrived.
+    pub total_at_start: Option<usize>,
     pub filters: ShownFilters,
     pub next: Option<Bookmark>,
     /// The reply's size, not the limit, ended the batch.

@@ -1,4 +1,4 @@
-//! Orders: their list, an order's own page, and finding which shop has one.
+//! Orders: their list, and an order's own page.
 
 pub mod flow;
 pub mod pack;

@@ -23,6 +23,7 @@ pub fn routes() -> Router<SharedWorld> {
         .route("/shops/{id}/after-sales", get(after_sales))
         .route("/shops/{id}/deadlines", get(all_deadlines).post(add_deadline))
         .route("/shops/{id}/history", post(replace_history))
+        .route("/shops/{id}/sales", post(super::records::add_sales))
         .route("/shops/{id}/faults", post(update_faults))
         .route("/forbidden-clicks", get(forbidden_clicks))
 }

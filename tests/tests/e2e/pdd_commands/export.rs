@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use calamine::{Data, Reader, Xlsx};
 use serde_json::{Value, json};
-use shopsteward_tests::{Outcome, World, code};
+use shopsteward_tests::{Outcome, World, code, eventually};
 
 use crate::pdd_shop::{
     Shop, assert_has, assert_nothing_forbidden_was_clicked, patient_world, rows, text,
@@ -30,11 +31,18 @@ async fn exports_hold_the_sites_records_as_text_and_numbers() {
         world.run(&[&fixed, more].concat()).await
     };
 
-    for (file, name) in [("orders.csv", "+1"), ("orders.xlsx", "@SUM(A1)")] {
+    for (file, name, notes) in [("orders.csv", "+1", "50"), ("orders.xlsx", "@SUM(A1)", "0")] {
         rename(&world, first.profile, name);
-        let summary = export("orders", file, &["--profile", first.profile]).await.unwrap();
+        let summary = export("orders", file, &["--profile", name, "--notes", notes]).await.unwrap();
         assert_has(&summary["shops"][0], &json!({ "complete": true, "siteCount": orders.len() }));
-        let expected = orders.iter().map(|order| order_row(order, name, &first.id));
+        let expected = orders.iter().map(|order| {
+            let mut row = order_row(order, name, &first.id);
+            if notes == "0" && order["remark"].is_string() {
+                (row["商家备注"], row["未完整读取的字段"]) =
+                    ("（有备注，未打开）".into(), "note".into());
+            }
+            row
+        });
         assert_rows(&read(&world.home().join(file)), &expected.collect::<Vec<_>>());
     }
 
@@ -68,7 +76,69 @@ async fn exports_hold_the_sites_records_as_text_and_numbers() {
     }
     assert_eq!(std::fs::read(world.home().join("orders.csv")).unwrap(), before);
     assert!(!world.home().join("new.csv").exists());
+    let not_a_month = world.run(&["export", "orders", "--month", "昨天"]).await;
+    assert_eq!(code(&not_a_month), "invalid_request");
+    assert_eq!(left_in_the_home(&world), [""; 0]);
+
+    unreadable_amounts_are_in_the_files_name(&world, &first).await;
+    the_tool_keeps_its_files_for_a_week(&world, &first).await;
+    an_export_ends_with_its_command(&world, &first).await;
     assert_nothing_forbidden_was_clicked(&world).await;
+}
+
+async fn unreadable_amounts_are_in_the_files_name(world: &World, shop: &Shop<'_>) {
+    shop.fault(json!({ "spiderFont": true })).await;
+    let month = &text(&shop.true_orders().await[0]["placedAt"])[..7].to_owned();
+    let arguments = ["export", "orders", "--month", month, "--notes=0", "--profile", shop.profile];
+    let output = world.command(&arguments).current_dir(world.home()).output().await.unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_has(&report, &json!({ "code": "export_incomplete", "complete": false }));
+    assert!(text(&report["message"]).contains("items.received"), "{report}");
+    let file = text(&report["file"]);
+    assert!(file.contains(&format!("orders-{month}-01-")) && file.ends_with("INCOMPLETE.xlsx"));
+    assert_eq!(read(Path::new(file))[0]["实收金额(元)"], "");
+    shop.fault(json!({ "spiderFont": false })).await;
+}
+
+async fn the_tool_keeps_its_files_for_a_week(world: &World, shop: &Shop<'_>) {
+    let newest = shop.true_orders().await.remove(0);
+    let (day, folder) = (&text(&newest["placedAt"])[..10], world.home().join("exports"));
+    let (taken, mine) = (format!("pdd-orders-{day}-{day}.csv"), "mine.csv");
+    for (name, days_old) in [(&*taken, 6), ("pdd-orders-old.csv", 8), (mine, 8)] {
+        let written_at = SystemTime::now() - Duration::from_hours(24 * days_old);
+        std::fs::File::create(folder.join(name)).unwrap().set_modified(written_at).unwrap();
+    }
+    let ask =
+        json!({ "startDate": day, "endDate": day, "format": "csv", "profileIds": [shop.profile] });
+    let export = world.call("pdd_export", ask).await.unwrap();
+    assert_has(&export, &json!({ "complete": true, "rowCount": 1 }));
+    assert_eq!(read(Path::new(text(&export["path"])))[0]["订单编号"], newest["orderNo"]);
+    assert_eq!(left_in_the_home(world), [mine, &taken.replace(".csv", "-2.csv"), &taken]);
+}
+
+async fn an_export_ends_with_its_command(world: &World, shop: &Shop<'_>) {
+    let before = left_in_the_home(world);
+    shop.fault(json!({ "hang": true })).await;
+    world.set("daemon", "reply_seconds", 1);
+    let arguments = ["export", "orders", "--from=昨天", "--to=今天", "--profile", shop.profile];
+    let mut command = world.command(&arguments).current_dir(world.home()).spawn().unwrap();
+    let is_busy = async || world.worker(shop.profile).await["state"] == "busy";
+    eventually("the export begins", async || is_busy().await.then_some(())).await;
+    // By then it has become a job, which would otherwise go on alone.
+    tokio::time::sleep(Duration::from_millis(1_500)).await;
+    assert!(is_busy().await);
+    command.kill().await.unwrap();
+    eventually("the export ends", async || (!is_busy().await).then_some(())).await;
+    assert_eq!(left_in_the_home(world), before);
+}
+
+fn left_in_the_home(world: &World) -> Vec<String> {
+    let files = std::fs::read_dir(world.home().join("exports")).unwrap();
+    let mut names: Vec<_> =
+        files.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
 }
 
 fn order_row(order: &Value, profile_name: &str, shop_id: &str) -> Value {
@@ -79,7 +149,8 @@ fn order_row(order: &Value, profile_name: &str, shop_id: &str) -> Value {
         "订单时间": text(&order["placedAt"])[..16], "商品名称": order["title"], "商品ID": order["goodsId"],
         "数量": order["quantity"].as_f64(), "实收金额(元)": number(&order["received"]),
         "买家留言": order["buyerMessage"].as_str().unwrap_or_default(), "快递单号": numbers.join("；"),
-        "未完整读取的字段": "",
+        "商家备注": order["remark"].as_str().unwrap_or_default(), "未完整读取的字段": "",
+        "计入销售额": if ["待付款", "已取消", "未成交"].iter().any(|it| text(&order["status"]).starts_with(it)) { "否" } else { "是" },
     })
 }
 

@@ -6,6 +6,7 @@ use super::sheet::Cell;
 use crate::after_sales::AfterSaleRow;
 use crate::lists::ListRow;
 use crate::orders::OrderRow;
+use crate::pack::Pack;
 use crate::shops::Shop;
 
 /// A header, and how a row fills the cell under it.
@@ -14,18 +15,37 @@ type Column<Row> = (&'static str, fn(&Row) -> Cell);
 pub trait Columns: ListRow {
     const SHEET: &str;
     const COLUMNS: &[Column<Self>];
+    /// The header of the merchant's note, which is not in the row.
+    const NOTE: Option<&str> = None;
+
+    fn is_noted(&self, _: &Pack) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Note<'a> {
+    Absent,
+    NotOpened,
+    Text(&'a String),
 }
 
 pub fn headers<Row: Columns>() -> Vec<&'static str> {
-    let own = Row::COLUMNS.iter().map(|(header, _)| *header);
+    let own = Row::COLUMNS.iter().map(|(header, _)| *header).chain(Row::NOTE);
     ["配置名称", "店铺名称", "店铺ID"].into_iter().chain(own).chain(["未完整读取的字段"]).collect()
 }
 
 /// The last cell tells one that could not be read from one that the site leaves empty.
-pub fn cells<Row: Columns>(profile: &Profile, shop: &Shop, row: &Row) -> Vec<Cell> {
+pub fn cells<Row: Columns>(profile: &Profile, shop: &Shop, row: &Row, note: Note<'_>) -> Vec<Cell> {
     let shop = [&profile.name, &shop.name, &shop.id].map(|text| Cell::text(Some(text)));
-    let own = Row::COLUMNS.iter().map(|(_, cell)| cell(row));
+    let noted = Row::NOTE.map(|_| match note {
+        Note::Absent => Cell::Empty,
+        Note::NotOpened => Cell::Text("（有备注，未打开）".to_owned()),
+        Note::Text(text) => Cell::text(Some(text)),
+    });
+    let own = Row::COLUMNS.iter().map(|(_, cell)| cell(row)).chain(noted);
     let gaps = row.notes().gaps().chain(row.notes().truncated_fields.iter().copied());
+    let gaps = gaps.chain((note == Note::NotOpened).then_some("note"));
     shop.into_iter().chain(own).chain([joined(gaps.map(Some))]).collect()
 }
 
@@ -49,7 +69,16 @@ impl Columns for OrderRow {
         ("快递单号", |row| {
             joined(row.parcels.iter().map(|parcel| parcel.tracking_no.as_deref()))
         }),
+        ("计入销售额", |row| {
+            row.paid
+                .map_or(Cell::Empty, |paid| Cell::Text(if paid { "是" } else { "否" }.to_owned()))
+        }),
     ];
+    const NOTE: Option<&str> = Some("商家备注");
+
+    fn is_noted(&self, pack: &Pack) -> bool {
+        pack.orders.meanings.has_note(&self.badges)
+    }
 }
 
 impl Columns for AfterSaleRow {

@@ -1,142 +1,144 @@
-//! Paging through one shop's list, and checking the rows against the site's own count.
+//! One shop's rows, and whether they are all there.
 
-use std::collections::BTreeSet;
-use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 
-use domain::{Failure, ProfileId, Result};
+use domain::{Failure, ProfileId, Result, Words, words};
 use profiles::Profile;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{self, Columns};
+use super::columns::{self, Columns, Note};
 use super::sheet::Cell;
+use crate::codes;
 use crate::days::Days;
 use crate::lists::Query;
-use crate::reply::Caveats;
-use crate::source::source;
-use crate::{Context, codes};
+use crate::pack::Pack;
+use crate::walk::{Walked, Walker};
 
-const ROWS_PER_BATCH: usize = 50;
-/// A slow site can give an empty batch, but not this many in a row.
-const MOST_EMPTY_BATCHES: usize = 10;
-
-/// The rows that one shop gave, beside the site's own count.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ShopCount {
-    pub(super) profile_id: ProfileId,
-    /// It was read to its end, and gave as many rows as the site counted.
-    pub(super) complete: bool,
+    pub profile_id: ProfileId,
+    /// It gave as many rows as the site counted, and every value was read.
+    pub complete: bool,
     row_count: usize,
-    /// When the reading began, since rows that arrive later are not included.
+    /// When the reading began.
     site_count: Option<usize>,
-    /// What could not be read, on any page.
     missing: BTreeSet<String>,
     truncated: bool,
+    /// Their cells only say that there is a note.
+    notes_not_opened: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) failure: Option<Failure>,
-}
-
-/// The rows of all shops so far. A job's steps are text, so it travels as "20/55 rows".
-#[derive(Debug, Default, PartialEq)]
-pub struct Progress {
-    pub read: usize,
-    pub total: usize,
-}
-
-impl Progress {
-    /// `None` for any other step.
-    pub fn in_step(step: &str) -> Option<Self> {
-        let (read, total) = step.strip_suffix(" rows")?.split_once('/')?;
-        Some(Self { read: read.parse().ok()?, total: total.parse().ok()? })
-    }
-}
-
-impl fmt::Display for Progress {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{} rows", self.read, self.total)
-    }
+    pub failure: Option<Failure>,
 }
 
 /// A shop that fails half-way keeps the rows that it gave.
 pub async fn read<Row: Columns>(
-    context: &Context,
+    walker: &Walker<'_>,
+    pack: &Pack,
     profile: &Profile,
     days: Days,
-    progress: &Mutex<Progress>,
+    most_notes: usize,
 ) -> (ShopCount, Vec<Vec<Cell>>) {
-    let (mut count, mut rows) = (ShopCount::new(profile.id.clone()), Vec::new());
-    let query = Query { days: Some(days), ..Query::new(Query::ALL, ROWS_PER_BATCH) };
-    let reading = async {
-        let (mut from, mut shop_id, mut empty_batches) = (None, None, 0);
-        while empty_batches < MOST_EMPTY_BATCHES {
-            let (shop, batch) = source(context, profile).list::<Row>(query.clone(), from).await?;
-            let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
-            if shop_id.is_none() {
-                count.site_count = batch.total;
-                progress.total += batch.total.unwrap_or(0);
-            }
-            if *shop_id.get_or_insert_with(|| shop.id.clone()) != shop.id {
-                let problem = "The profile was bound to another shop meanwhile. Export it again.";
-                return Err(codes::VALIDATION_FAILED.because(problem));
-            }
-            progress.read += batch.rows.len();
-            empty_batches = if batch.rows.is_empty() { empty_batches + 1 } else { 0 };
-            let caveats = Caveats::of_batch(&batch);
-            count.truncated |= caveats.truncated;
-            count.missing.extend(caveats.coverage.missing);
-            rows.extend(batch.rows.iter().map(|row| columns::cells(profile, &shop, row)));
-            from = batch.next;
-            if from.is_none() {
-                return Ok(());
-            }
-        }
-        Err(codes::TIMEOUT.because("The list stopped giving rows. Try fewer days."))
-    };
-    let outcome = reading.await.map_err(codes::translate);
-    // The redaction net cannot see into the finished file.
-    let net = context.vault.net();
-    for cell in rows.iter_mut().flatten() {
-        if let Cell::Text(text) = cell {
-            net.screen_text(text);
-        }
+    let (query, mut rows) = (Query { days: Some(days), ..Query::new(Query::ALL, 1) }, Vec::new());
+    let mut outcome = walker.walk(profile, query, |row: Row| rows.push(row)).await;
+    let marked = || rows.iter().filter(|row| row.is_noted(pack));
+    let mut notes = BTreeMap::new();
+    if outcome.failure.is_none() {
+        let order_nos = marked().filter_map(|row| row.order_no().map(str::to_owned));
+        let order_nos = order_nos.take(most_notes).collect();
+        (notes, outcome.failure) = walker.notes(profile, order_nos).await;
     }
-    (count.close(rows.len(), outcome), rows)
+    let gaps = rows.iter().flat_map(|row| row.notes().gaps());
+    let count = ShopCount {
+        truncated: rows.iter().any(|row| row.notes().is_truncated()),
+        notes_not_opened: marked().count().saturating_sub(notes.len()),
+        ..ShopCount::new(profile.id.clone(), &outcome, gaps)
+    };
+    let Some(shop) = &outcome.shop else { return (count, Vec::new()) };
+    // The redaction net cannot see into the finished file.
+    let net = walker.context.vault.net();
+    let lines = rows.into_iter().map(|row| {
+        let note = match row.order_no().and_then(|order_no| notes.get(order_no)) {
+            Some(text) => Note::Text(text),
+            None if row.is_noted(pack) => Note::NotOpened,
+            None => Note::Absent,
+        };
+        let mut cells = columns::cells(profile, shop, &row, note);
+        for cell in &mut cells {
+            if let Cell::Text(text) = cell {
+                net.screen_text(text);
+            }
+        }
+        cells
+    });
+    (count, lines.collect())
 }
 
 impl ShopCount {
-    fn new(profile_id: ProfileId) -> Self {
+    fn new(
+        profile_id: ProfileId,
+        outcome: &Walked,
+        gaps: impl Iterator<Item = &'static str>,
+    ) -> Self {
+        let doubts = outcome.doubts.iter().map(|doubt| (*doubt).to_owned());
+        let missing: BTreeSet<_> =
+            gaps.map(|field| format!("items.{field}")).chain(doubts).collect();
         Self {
             profile_id,
-            complete: false,
-            row_count: 0,
-            site_count: None,
-            missing: BTreeSet::new(),
+            complete: outcome.is_whole() && missing.is_empty(),
+            row_count: outcome.row_count,
+            site_count: outcome.site_count,
+            missing,
             truncated: false,
-            failure: None,
+            notes_not_opened: 0,
+            failure: outcome.failure.clone().map(codes::translate),
         }
     }
 
-    fn close(self, row_count: usize, outcome: Result<()>) -> Self {
-        let complete = outcome.is_ok() && self.site_count == Some(row_count);
-        Self { complete, row_count, failure: outcome.err(), ..self }
-    }
-
     pub fn describe(&self) -> String {
-        let Self { profile_id, row_count, .. } = self;
+        let Self { profile_id, row_count, notes_not_opened, .. } = self;
         let verdict = match (&self.failure, self.site_count) {
             (Some(failure), _) => format!("then it failed ({}): {}", failure.code, failure.message),
-            (None, _) if self.complete => "as the site counts.".to_owned(),
+            (None, Some(count)) if count == *row_count => "as the site counts.".to_owned(),
             (None, Some(count)) => format!("but the site counts {count}."),
             (None, None) => "but the site shows no count to check them against.".to_owned(),
         };
-        let missing: Vec<_> = self.missing.iter().map(String::as_str).collect();
-        let gaps = match &missing[..] {
-            [] => String::new(),
-            names => format!(" Not always readable: {}.", names.join(", ")),
-        };
-        format!("{profile_id}: {row_count} rows, {verdict}{gaps}")
+        let mut line = format!("{profile_id}: {row_count} rows, {verdict}");
+        // Writing to a string cannot fail.
+        if !self.missing.is_empty() {
+            let names: Vec<_> = self.missing.iter().map(String::as_str).collect();
+            let _ = write!(line, " NOT READ, so do not add them up: {}.", names.join(", "));
+        }
+        if *notes_not_opened > 0 {
+            let _ = write!(line, " {notes_not_opened} notes were not opened.");
+        }
+        line
+    }
+
+    /// For the owner: what it lacks, or what stopped it. `None` when it is complete.
+    pub fn shortfall(&self) -> Option<Result<Words>> {
+        let rows = self.row_count;
+        Some(match (&self.failure, self.site_count) {
+            _ if self.complete => return None,
+            (Some(failure), _) => Err(failure.clone()),
+            (None, Some(count)) if count != rows => Ok(words!(
+                "{rows} rows were read, but Pinduoduo counts {count}.",
+                "Прочитано строк: {rows}, а по данным Pinduoduo их {count}.",
+                "读到 {rows} 行，但拼多多显示共有 {count} 行。"
+            )),
+            _ if self.missing.iter().any(|name| name.starts_with("items.")) => Ok(words!(
+                "Some amounts or other cells could not be read and are empty. Do not add them up.",
+                "Часть сумм или других ячеек не прочитана и пуста. Не складывайте их.",
+                "部分金额或其他单元格无法读取，已留空，请勿直接求和。"
+            )),
+            _ => Ok(words!(
+                "The rows could not be checked against Pinduoduo's own count.",
+                "Строки не удалось сверить с их числом на Pinduoduo.",
+                "无法与拼多多显示的总数核对。"
+            )),
+        })
     }
 }
 
@@ -145,24 +147,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_sites_own_count_makes_a_shop_complete() {
-        for (site_count, is_complete, words) in [
-            (Some(3), true, "as the site counts"),
-            (Some(4), false, "the site counts 4"),
-            (Some(2), false, "the site counts 2"),
-            (None, false, "no count"),
+    fn only_the_sites_own_count_and_every_value_make_a_shop_complete() {
+        for (site_count, gap, is_complete, words) in [
+            (Some(3), None, true, "as the site counts"),
+            (Some(3), Some("received"), false, "do not add them up: items.received"),
+            (Some(4), None, false, "the site counts 4"),
+            (Some(2), None, false, "the site counts 2"),
+            (None, None, false, "no count"),
         ] {
-            let count =
-                ShopCount { site_count, ..ShopCount::new("a".parse().unwrap()) }.close(3, Ok(()));
-            assert_eq!(count.complete, is_complete);
+            let outcome = Walked { row_count: 3, site_count, ..Walked::default() };
+            let count = ShopCount::new("a".parse().unwrap(), &outcome, gap.into_iter());
+            assert_eq!((count.complete, count.shortfall().is_none()), (is_complete, is_complete));
             assert!(count.describe().contains(words), "{}", count.describe());
         }
-    }
-
-    #[test]
-    fn progress_is_told_from_other_steps() {
-        let progress = Progress { read: 20, total: 55 };
-        assert_eq!(Progress::in_step(&progress.to_string()), Some(progress));
-        assert_eq!(Progress::in_step("Working in the browser of profile rows"), None);
     }
 }

@@ -25,6 +25,8 @@ const MOST_PAGES_TO_SKIP: usize = 12;
 const FRESH_SECONDS: i64 = 300;
 /// A caller that takes this many rows at once is reading the whole list.
 const BULK_ROWS: usize = 50;
+/// About as much as `MOST_TURNS` large pages hold.
+const BULK_BYTES: usize = 1 << 20;
 /// Choosing a larger page takes two clicks, so it pays only beyond this many pages.
 const MOST_SMALL_PAGES: usize = 3;
 const NARROW_DATES: &str = "filters.dates";
@@ -152,7 +154,7 @@ async fn walk<Row: ListRow>(
 ) -> Result<Batch<Row>> {
     let shown = Query { days: bookmark.shortcut.map(|s| s.days).or(query.days), ..query.clone() };
     let mut rows = Rows { taken: Vec::new(), bytes: 0, is_full: false };
-    let mut times = Vec::new();
+    let (mut times, total_at_start) = (Vec::new(), listing.outline.total);
     let (mut searched, mut target, mut turns) = (BTreeSet::new(), None, 0);
     let has_more = loop {
         let outline = &listing.outline;
@@ -195,6 +197,7 @@ async fn walk<Row: ListRow>(
         rows: rows.taken,
         read_at: times,
         total,
+        total_at_start,
         filters: listing.view,
         next: has_more.then_some(bookmark),
         is_cut: rows.is_full,
@@ -227,7 +230,9 @@ impl<Row: ListRow> Rows<Row> {
                     return Ok(false);
                 }
                 self.bytes += serde_json::to_vec(row).map_err(Failure::internal)?.len();
-                self.is_full = self.bytes > REPLY_BUDGET_BYTES && !self.taken.is_empty();
+                let room =
+                    if query.limit == Query::NO_LIMIT { BULK_BYTES } else { REPLY_BUDGET_BYTES };
+                self.is_full = self.bytes > room && !self.taken.is_empty();
                 if self.is_full {
                     return Ok(false);
                 }

@@ -17,7 +17,6 @@ use crate::source::{SourceKind, source};
 use crate::{Context, arguments};
 
 const DEFAULT_LIMIT: usize = 20;
-const DAY_NAMES: [&str; 2] = ["startDate", "endDate"];
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -106,13 +105,13 @@ fn start_or_resume(
 ) -> Result<(Profile, FirstCall, Option<Bookmark>)> {
     let status = serde_json::to_value(&input.status).map_err(Failure::internal)?;
     let status = status.as_str();
-    let start = days::argument(DAY_NAMES[0], input.start_date.as_deref())?;
-    let end = days::argument(DAY_NAMES[1], input.end_date.as_deref())?;
+    let (dates, today) = ([input.start_date.as_deref(), input.end_date.as_deref()], days::today());
+    let [start, end] = days::ends(dates, today, days::IN_TOOLS)?;
     let order_no = input.order_no.map(|text| arguments::order_no(context, &text)).transpose()?;
     let Some(cursor) = input.cursor else {
         let query = Query::new(status.unwrap_or(Query::ALL), input.limit.unwrap_or(DEFAULT_LIMIT));
         let query =
-            Query { days: Days::between(start, end, days::today(), DAY_NAMES)?, order_no, ..query };
+            Query { days: Days::between(start, end, today, days::IN_TOOLS)?, order_no, ..query };
         let profile = arguments::profile(context, input.profile_id)?;
         let asked = FirstCall { profile: profile.id.clone(), dates: [start, end], query };
         return Ok((profile, asked, None));
@@ -130,7 +129,7 @@ fn start_or_resume(
         ("shop", profile.shop.as_ref().is_none_or(|bound| bound.id != shop)),
         ("status", status.is_some_and(|status| status != asked.query.status)),
         ("startDate", start.is_some() && start != asked.dates[0]),
-        ("endDate", end.is_some() && end != asked.dates[1]),
+        ("endDate", dates[1].is_some() && end != asked.dates[1]),
         ("orderNo", order_no.is_some() && order_no != asked.query.order_no),
         ("limit", input.limit.is_some_and(|limit| limit != asked.query.limit)),
     ];

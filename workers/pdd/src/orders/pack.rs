@@ -31,6 +31,14 @@ pub struct Meanings {
     pub refunded: Pattern,
     pub noted: Pattern,
     pub delivered: Pattern,
+    /// The label of the tracking number's filter.
+    pub tracking: String,
+}
+
+impl Meanings {
+    pub fn has_note(&self, badges: &[String]) -> bool {
+        badges.iter().any(|badge| self.noted.is_match(badge))
+    }
 }
 
 #[derive(Debug, Deserialize)]
