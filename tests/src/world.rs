@@ -148,6 +148,7 @@ impl World {
             .args(arguments)
             .env("SHOPSTEWARD_HOME", self.home())
             .env("BASKETED_NO_OPEN", "1")
+            .env("SHOPSTEWARD_NOTIFIER", "off")
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         if matches!(arguments, ["clients" | "install" | "uninstall" | "doctor", ..]) {

@@ -1,5 +1,6 @@
 //! The owner's panel: in a real Chromium, and as a program that can only reach its port.
 
+mod channels;
 mod refusals;
 mod support;
 #[cfg(unix)]
