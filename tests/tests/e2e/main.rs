@@ -29,6 +29,8 @@ mod panel;
 mod pdd_bare;
 mod pdd_captures;
 mod pdd_commands;
+mod pdd_day;
+mod pdd_figures;
 mod pdd_paging;
 mod pdd_reading;
 mod pdd_sessions;

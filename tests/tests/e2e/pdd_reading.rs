@@ -165,11 +165,18 @@ async fn each_key_opens_its_after_sale(shop: &Shop<'_>, truth: &[Value]) {
             case,
         );
     }
-    let twice = &truth.windows(2).find(|pair| pair[0]["orderNo"] == pair[1]["orderNo"]).unwrap()[0];
-    let latest = get(json!({ "orderNo": twice["orderNo"] })).await.unwrap();
-    check(&latest, twice);
-    assert_eq!(latest["item"]["countForOrder"], 2);
-    check(&get(json!({ "afterSaleId": truth[1]["id"] })).await.unwrap(), &truth[1]);
+    let pair = truth.windows(2).find(|pair| pair[0]["orderNo"] == pair[1]["orderNo"]).unwrap();
+    assert_eq!([&pair[0]["status"], &pair[1]["status"]], ["售后关闭", "待商家处理"]);
+    let open = get(json!({ "orderNo": pair[0]["orderNo"] })).await.unwrap();
+    check(&open, &pair[1]);
+    assert_eq!(open["item"]["countForOrder"], 2);
+    // The second has a complaint warning, with a 查看详情 of its own.
+    for (case, opens) in [(1, "new_tab"), (13, "same_tab"), (12, "overlay")] {
+        shop.fault(json!({ "detailOpens": opens })).await;
+        check(&get(json!({ "afterSaleId": truth[case]["id"] })).await.unwrap(), &truth[case]);
+    }
+    shop.fault(json!({ "detailOpens": "new_tab" })).await;
+    assert_eq!(code(&get(json!({ "afterSaleId": "23999000000001" })).await), "NOT_FOUND");
 
     let crossed = json!({ "afterSaleId": truth[0]["id"], "orderNo": truth[1]["orderNo"] });
     assert_eq!(code(&get(crossed).await), "NOT_FOUND");

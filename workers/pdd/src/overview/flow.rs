@@ -97,7 +97,7 @@ struct View {
 
 impl View {
     fn new(kind: DeadlineKind, status: &str) -> Self {
-        Self { kind, query: Query::new(status, usize::MAX) }
+        Self { kind, query: Query::new(status, Query::NO_LIMIT) }
     }
 
     fn narrowed(&self, filters: &[BTreeMap<String, String>]) -> Vec<Self> {
@@ -160,7 +160,8 @@ impl Reading<'_> {
         }
     }
 
-    /// Reads views of one list, with one page load for as many as fit. Gives back the long ones.
+    /// Reads views of one list, with one page load for as many as fit. Gives back those
+    /// that are long, or whose rows did not add up.
     async fn short_lists<Row: DueRow>(&mut self, mut views: Vec<View>) -> Vec<View> {
         let mut long = Vec::new();
         while !views.is_empty() {
@@ -171,14 +172,13 @@ impl Reading<'_> {
             };
             let done: Vec<_> = views.drain(..glances.len()).collect();
             for (view, glance) in done.into_iter().zip(glances) {
-                let mut tally = Tally::default();
                 match glance {
                     Ok(None) => {}
                     Ok(Some(batch)) => {
+                        let mut tally = Tally::default();
                         self.keep(view.kind, &batch, &mut tally);
-                        match batch.next {
-                            Some(_) => long.push(view),
-                            None => self.close(view.kind, &tally),
+                        if batch.next.is_some() || !tally.is_whole() {
+                            long.push(view);
                         }
                     }
                     Err(failure) => self.fail(view.kind, failure),
@@ -202,7 +202,10 @@ impl Reading<'_> {
             self.keep(view.kind, &batch, &mut tally);
             from = batch.next;
             if from.is_none() {
-                return self.close(view.kind, &tally);
+                if !tally.is_whole() {
+                    self.miss(view.kind, "a list's rows do not agree with its count or filters");
+                }
+                return;
             }
         }
         self.miss(view.kind, "a list is too long to read to its end");
@@ -230,12 +233,6 @@ impl Reading<'_> {
             if let Some(deadline) = row.deadline(kind, *read_at, self.pack) {
                 self.found.insert(deadline.key.clone(), deadline);
             }
-        }
-    }
-
-    fn close(&mut self, kind: DeadlineKind, tally: &Tally) {
-        if !tally.is_whole() {
-            self.miss(kind, "a list's rows do not agree with its count or its filters");
         }
     }
 
@@ -271,7 +268,7 @@ struct Tally {
 impl Tally {
     fn add(&mut self, batch: &Batch<impl ListRow>) {
         self.keys.extend(batch.rows.iter().map(|row| row.identity().key));
-        self.count = self.count.into_iter().chain(batch.total).min();
+        self.count = [self.count, batch.total_at_start, batch.total].into_iter().flatten().min();
         self.is_doubtful |= !batch.doubts.is_empty();
     }
 
