@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
 
+use crate::policy::Seconds;
+
 /// Clients give up on a call after 30 s.
 const MAX_REPLY_SECONDS: u8 = 25;
 
@@ -15,6 +17,8 @@ pub struct DaemonSettings {
     pub http_port: u16,
     /// With none, the panel takes its last port, or its usual one.
     pub panel_port: Option<u16>,
+    /// The pause between two readings of a watched profile.
+    pub watch_seconds: Seconds,
 }
 
 impl DaemonSettings {
@@ -26,7 +30,12 @@ impl DaemonSettings {
 impl Default for DaemonSettings {
     fn default() -> Self {
         // One second is left for carrying the reply.
-        Self { reply_seconds: MAX_REPLY_SECONDS - 1, http_port: 8787, panel_port: None }
+        Self {
+            reply_seconds: MAX_REPLY_SECONDS - 1,
+            http_port: 8787,
+            panel_port: None,
+            watch_seconds: Seconds::new(1800),
+        }
     }
 }
 

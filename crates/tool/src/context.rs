@@ -17,6 +17,7 @@ use serde_json::Value;
 use vault::Vault;
 
 use crate::catalogue::Catalogue;
+use crate::watching::WatchRequest;
 use crate::{Marketplace, Meter, TokenReport};
 
 /// Work that has a profile's browser to itself.
@@ -56,6 +57,8 @@ pub trait Router: Send + Sync {
 
     /// What `steward_status` reports.
     fn status(&self) -> BoxFuture<'_, Result<Value>>;
+
+    fn watches(&self, request: WatchRequest) -> Result<Value>;
 }
 
 pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;

@@ -18,6 +18,7 @@ mod output;
 mod schema;
 mod subcommands;
 mod toolset;
+pub mod watching;
 
 use std::sync::Arc;
 
@@ -95,6 +96,7 @@ pub struct Tool {
     output_shape: fn() -> Shape,
     levers: Option<Levers>,
     plan_pointer: Option<&'static str>,
+    input_values: Option<(&'static str, Value)>,
     output_values: Option<(&'static str, Value)>,
     handler: Handler,
 }
@@ -127,6 +129,7 @@ impl Tool {
             output_shape: Shape::of::<Output>,
             levers: None,
             plan_pointer: None,
+            input_values: None,
             output_values: None,
             handler,
         }
@@ -150,6 +153,11 @@ impl Tool {
     /// and takes the owner's six digits as `code`. Its client may then ask the owner to approve.
     pub fn confirming(self, plan_pointer: &'static str) -> Self {
         Self { plan_pointer: Some(plan_pointer), ..self }
+    }
+
+    /// Lists the values of this argument, where no type can know them. The handler checks them.
+    pub fn with_input_values(self, argument: &'static str, values: Value) -> Self {
+        Self { input_values: Some((argument, values)), ..self }
     }
 
     /// Lists the values of the field at this pointer in the output schema, where no type can know them.
@@ -183,6 +191,9 @@ impl Tool {
         let mut schema = (self.input_schema)();
         if let Some(levers) = self.levers {
             levers.add_to(&mut schema);
+        }
+        if let Some((argument, values)) = &self.input_values {
+            schema["properties"][argument]["enum"] = values.clone();
         }
         schema
     }

@@ -8,6 +8,7 @@ use platform::{Home, OlderHome};
 use url::Url;
 use vault::Retailer;
 
+use crate::watching::{WatchKind, Watching};
 use crate::{Context, Marketplace, Subcommands, Tool};
 
 /// Work that no call asks for.
@@ -26,6 +27,8 @@ pub struct Toolset {
     /// Its tables in the settings file.
     pub sections: Vec<Section>,
     pub marketplace: Option<Marketplace>,
+    /// Its kinds of `steward_watch`.
+    pub watching: Option<Watching>,
     pub connectables: Vec<Connectable>,
     /// The tool whose list of stores the panel shows.
     pub store_list: Option<&'static str>,
@@ -50,6 +53,7 @@ impl Toolset {
             subcommands,
             sections,
             marketplace,
+            watching: None,
             connectables,
             store_list,
             label_plan: |_| None,
@@ -108,6 +112,14 @@ impl Toolsets {
     /// Whether the site's accounts can spend money. One that nobody registered might.
     pub fn can_buy(self, site: Site) -> bool {
         self.marketplace(site).ok().is_none_or(Marketplace::can_buy)
+    }
+
+    pub fn watchings(self) -> impl Iterator<Item = &'static Watching> {
+        self.all().filter_map(|toolset| toolset.watching.as_ref())
+    }
+
+    pub fn watch_kinds(self) -> impl Iterator<Item = (&'static Watching, &'static WatchKind)> {
+        self.watchings().flat_map(|watching| watching.kinds.iter().map(move |it| (watching, it)))
     }
 
     pub fn connectables(self) -> impl Iterator<Item = &'static Connectable> {

@@ -101,6 +101,8 @@ pub enum Command {
     Config(settings::Command),
     #[command(name = ipc::DAEMON_COMMAND, hide = true)]
     Daemon,
+    #[command(name = daemon::STANDBY_COMMAND, hide = true)]
+    Standby { daemon: u32 },
     #[command(name = browser::keeper::COMMAND, hide = true)]
     Keeper {
         #[arg(long)]

@@ -128,6 +128,7 @@ async fn run(chosen: Chosen<'_>, program: impl Fn() -> clap::Command) -> Result<
         Command::Owner(arguments) => owner::run(home, arguments).await,
         Command::Config(command) => settings::run(&home, command),
         Command::Keeper { keeps } => browser::keeper::run(&keeps).await,
+        Command::Standby { daemon } => daemon::stand_by(home, daemon).await,
         Command::Daemon => {
             logging::to_file(&home)?;
             daemon::run(home, toolsets())

@@ -14,6 +14,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tool::catalogue::Catalogue;
+use tool::watching::WatchRequest;
 use tool::{
     Context, Marketplace, Operation, Router, Schedule, Selection, StoreOperation, Tool, Toolset,
 };
@@ -216,6 +217,10 @@ impl Router for CallRouter {
 
     fn status(&self) -> BoxFuture<'_, Result<Value>> {
         async { self.daemon.report().await.and_then(to_wire) }.boxed()
+    }
+
+    fn watches(&self, request: WatchRequest) -> Result<Value> {
+        tokio::task::block_in_place(|| self.daemon.answer_watch(request))
     }
 }
 

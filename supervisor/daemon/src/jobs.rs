@@ -108,6 +108,10 @@ impl Jobs {
         self.pruned().values().all(|job| job.was_collected)
     }
 
+    pub fn is_any_running(&self) -> bool {
+        self.pruned().values().any(|job| job.finished_at().is_none())
+    }
+
     pub fn cancel_all(&self) {
         self.pruned().drain().for_each(|(_, job)| job.task.abort());
     }

@@ -4,6 +4,7 @@
 //! runs as one of the `Jobs`. The tool sends whole operations to the `Supervisor`, which queues them
 //! with the actor of their profile or store, and restarts an actor that crashes. `Guard` ties the
 //! ledger to the logins that it protects, and `reconcile` looks for what became of attempts.
+//! `watches` reads profiles unasked, and has a `standby` process that replaces a dead daemon.
 
 mod calls;
 mod for_panel;
@@ -16,9 +17,11 @@ mod reconcile;
 mod removal;
 mod replies;
 mod resolve;
+mod standby;
 mod status;
 mod steward;
 mod supervisor;
+mod watches;
 mod worker;
 
 use std::sync::{Arc, OnceLock};
@@ -43,9 +46,11 @@ use vault::Vault;
 use crate::guard::Guard;
 use crate::jobs::Jobs;
 pub use crate::offline::{Stopped, ledger_overview, stop};
+pub use crate::standby::{STANDBY_COMMAND, stand_by};
 pub use crate::status::stopped_workers;
 pub use crate::steward::{PROBE_COMMAND, REMOVE_COMMAND, STEWARD_TOOLSET};
 use crate::supervisor::Supervisor;
+use crate::watches::Watches;
 
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -67,6 +72,7 @@ struct Daemon {
     vault: Vault,
     notifier: Notifier,
     meter: Meter,
+    watches: Watches,
     panel: OnceLock<Arc<panel::Panel>>,
     /// From the latest client that had one.
     display: Mutex<Option<Display>>,
@@ -92,6 +98,7 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
         notifier: Notifier::new(&home, vault.clone()),
         vault,
         meter: Meter::default(),
+        watches: Watches::open(&home),
         panel: OnceLock::new(),
         home,
         display: Mutex::new(Display::from_env()),
@@ -104,6 +111,7 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
     tokio::select! {
         () = daemon.accept(&listener) => {}
         () = reconcile::keep_looking(&daemon) => {}
+        () = daemon.keep_watching() => {}
         () = daemon.home_removed() => {}
         () = daemon.supervisor.ended() => {}
         () = daemon.stopping.cancelled() => {}
@@ -111,6 +119,7 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
     }
     daemon.stopping.cancel();
     daemon.jobs.cancel_all();
+    daemon.stop_watching();
     daemon.callers.close();
     drop(tokio::time::timeout(FAREWELL_PATIENCE, daemon.callers.wait()).await);
     daemon.supervisor.stop().await;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tool::Toolsets;
 
 use crate::guard::Guard;
-use crate::stopped_workers;
+use crate::{standby, stopped_workers};
 
 /// `None` for a home that has never had a ledger.
 pub async fn ledger_overview(home: &Home, toolsets: Toolsets) -> Result<Option<Overview>> {
@@ -35,6 +35,8 @@ pub struct Stopped {
 }
 
 pub async fn stop(home: &Home, browsers: bool) -> Result<Stopped> {
+    // First, since a daemon that does not answer is killed.
+    standby::dismiss(home);
     let daemon_stopped = Client::new(home.clone())?.stop().await?;
     let workers = if browsers { stopped_workers(home)? } else { Vec::new() };
     // A keeper whose Chrome is relaunching has none for a moment.

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Daemon;
+use crate::watches::View;
 
 /// Every profile as it stands while no worker runs it. Its Chrome may still be open.
 pub fn stopped_workers(home: &Home) -> Result<Vec<WorkerStatus>> {
@@ -54,6 +55,8 @@ pub(crate) struct Report {
     waiting_for_owner: Vec<OwnerTask>,
     /// Why nothing can be bought, when the ledger cannot be read.
     ledger_failure: Option<Failure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    watching: Option<View>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -132,6 +135,7 @@ impl Daemon {
             approved: plans(|state| state == State::Approved),
             waiting_for_owner,
             ledger_failure: gate.err(),
+            watching: tokio::task::block_in_place(|| self.watch_report()),
         })
     }
 }

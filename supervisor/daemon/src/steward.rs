@@ -6,6 +6,7 @@ use model::{Probe, Purpose};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tool::watching::{BOARD_COMMAND, WATCH_TOOL, WatchInput, WatchRequest};
 use tool::{Context, Effect, NoInput, Schedule, Tool, Toolset};
 
 pub const STEWARD_TOOLSET: &str = "steward";
@@ -16,8 +17,10 @@ pub(crate) fn toolset(workers: &[Toolset]) -> Toolset {
     let marketplaces = workers.iter().filter_map(|toolset| toolset.marketplace.as_ref());
     let sites: Vec<_> =
         marketplaces.map(|it| Some(it.site)).chain([Some(Site::STORE), None]).collect();
+    let watchings = workers.iter().filter_map(|toolset| toolset.watching.as_ref());
+    let kinds: Vec<_> = watchings.flat_map(|it| &it.kinds).map(|kind| kind.name).collect();
     let tools = vec![
-        Tool::new("steward_status", Effect::ReadsLocal, "Workers, unsettled attempts and what waits for the owner.", status)
+        Tool::new("steward_status", Effect::ReadsLocal, "Workers, unsettled attempts, watches' hits and what waits for the owner.", status)
             .with_output_values("/properties/workers/items/properties/site", json!(sites)),
         Tool::new(
             JOB_TOOL,
@@ -26,10 +29,14 @@ pub(crate) fn toolset(workers: &[Toolset]) -> Toolset {
             job,
         )
         .scheduled(Schedule::Direct),
+        Tool::new(WATCH_TOOL, Effect::ChangesLocal, "Alerts to the owner that outlast this chat. Defaults: all shops, withinHours 24, a digest at 09:00.", watch)
+            .with_input_values("kind", json!(kinds))
+            .scheduled(Schedule::Direct),
     ];
     let commands = vec![
         Tool::new(PROBE_COMMAND, Effect::ReadsSite, "Test the provider of the model.", probe),
         Tool::new(REMOVE_COMMAND, Effect::ChangesLocal, "Delete a profile.", remove),
+        Tool::new(BOARD_COMMAND, Effect::ReadsLocal, "Watches, for the panel.", board),
     ];
     Toolset { commands, ..Toolset::new(STEWARD_TOOLSET, "follow the server itself", tools) }
 }
@@ -50,6 +57,24 @@ struct JobInput {
 
 async fn job(context: Context, input: JobInput) -> Result<Value> {
     context.router.wait_for_job(input.job_id).await
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(transparent)]
+struct WatchOutput(#[schemars(with = "crate::watches::View")] Value);
+
+async fn watch(context: Context, input: WatchInput) -> Result<WatchOutput> {
+    context.router.watches(WatchRequest::Tool(input)).map(WatchOutput)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct BoardInput {
+    language: Option<String>,
+}
+
+async fn board(context: Context, BoardInput { language }: BoardInput) -> Result<Value> {
+    context.router.watches(WatchRequest::Board { language })
 }
 
 #[derive(Deserialize, JsonSchema)]

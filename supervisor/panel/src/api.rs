@@ -9,6 +9,7 @@ mod profile;
 mod settings;
 mod shops;
 mod state;
+mod watches;
 
 use std::sync::Arc;
 
@@ -54,6 +55,8 @@ pub fn routes() -> Router<Arc<Panel>> {
         .route("/shops/calibrate", post(shops::calibrate))
         .route("/shops/export", post(shops::export))
         .route("/channels", post(channels::act))
+        .route("/watches", post(watches::board))
+        .route("/watches/change", post(watches::change))
         .route("/activity", post(activity::activity))
         .route("/settings", post(settings::settings))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

@@ -40,6 +40,7 @@ const FILES: &[(&str, &str)] = files![
     "pages/needs.js",
     "pages/settings.js",
     "pages/shops.js",
+    "pages/watches.js",
     "panel.css",
     "pictures.js",
     "plan.js",

@@ -41,3 +41,4 @@ mod report;
 mod serving;
 mod staying_up;
 mod stores;
+mod watches;

@@ -2,7 +2,7 @@
 
 mod channels;
 mod refusals;
-mod support;
+pub mod support;
 #[cfg(unix)]
 mod without_a_browser;
 

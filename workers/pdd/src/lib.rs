@@ -44,6 +44,7 @@ mod source;
 mod summary;
 mod toolset;
 mod walk;
+mod watches;
 
 use tool::Context;
 

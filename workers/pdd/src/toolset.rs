@@ -86,6 +86,7 @@ pub fn toolset() -> Toolset {
             inspectors: crate::inspect::inspectors(),
             catalogue: None,
         }),
+        watching: Some(crate::watches::watching()),
         older_home: Some(OlderHome { variable: "PDD_MCP_HOME", files: &["profiles"] }),
         ..Toolset::new("pdd", "read your Pinduoduo shops", tools)
     }

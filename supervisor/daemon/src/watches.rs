@@ -1,0 +1,176 @@
+//! Watches: the daemon reads profiles unasked, and tells the owner what has changed.
+//!
+//! The rules are pure. A `Book` holds each `Watch`, a `Lookout` for each profile that they cover, and
+//! the `Outbox` of every `Notice`. The `Store` keeps it in one file, so a change and its notice are
+//! saved together. This loop shows it the time and the profiles, starts the `errands` that it asks
+//! for one at a time, and lets `delivery` send its messages.
+
+mod book;
+mod delivery;
+mod errands;
+mod lookout;
+mod notice;
+mod outbox;
+mod requests;
+mod store;
+mod view;
+mod watch;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use config::Settings;
+use domain::{ProfileId, Result, Timestamp};
+use jiff::SignedDuration;
+use notify::desktop::NotShown;
+use parking_lot::Mutex;
+use platform::Home;
+use profiles::{AuthState, ProfileFailure};
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+
+use self::book::{Scene, Subject};
+use self::lookout::{Errand, Outcome};
+use self::store::Store;
+pub(crate) use self::view::View;
+use self::watch::has_passed;
+use crate::Daemon;
+use crate::standby::Standby;
+
+const TICK: Duration = Duration::from_secs(5);
+/// The saved time tells the next daemon since when nothing was watched.
+const HEARTBEAT: SignedDuration = SignedDuration::from_mins(5);
+
+pub(crate) struct Watches {
+    store: Mutex<Store>,
+    /// Wakes the loop.
+    changed: Notify,
+    /// Why the last desktop notice did not appear.
+    not_shown: Mutex<Option<NotShown>>,
+    standby: Mutex<Standby>,
+}
+
+impl Watches {
+    pub fn open(home: &Home) -> Self {
+        Self {
+            store: Mutex::new(Store::open(home, Timestamp::now())),
+            changed: Notify::new(),
+            not_shown: Mutex::default(),
+            standby: Mutex::new(Standby::new(home)),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Errands {
+    /// At most one.
+    running: JoinSet<(ProfileId, Outcome)>,
+    finished: Option<(ProfileId, Outcome)>,
+}
+
+impl Daemon {
+    /// Never resolves. The loop is a task, so that neither its files nor a panic hold up a call.
+    pub(crate) async fn keep_watching(self: &Arc<Self>) {
+        let mut task = JoinSet::new();
+        loop {
+            task.spawn(Arc::clone(self).take_turns());
+            task.join_next().await;
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    /// Tells the channels that silence no longer means that all is well.
+    pub(crate) fn stop_watching(self: &Arc<Self>) {
+        let (mut store, now) = (self.watches.store.lock(), Timestamp::now());
+        self.watches.standby.lock().release();
+        if !store.book.watches.is_empty() {
+            store.book.note_stop(now);
+            store.save(now);
+            self.deliver(&mut store, now, false);
+        }
+    }
+
+    async fn take_turns(self: Arc<Self>) {
+        let mut errands = Errands::default();
+        loop {
+            let pause = tokio::task::block_in_place(|| self.take_turn(&mut errands));
+            tokio::select! {
+                Some(done) = errands.running.join_next() => errands.finished = done.ok(),
+                () = self.watches.changed.notified() => {}
+                () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {}
+            }
+        }
+    }
+
+    /// Gives the time until the next turn, or `None` when there is nothing to wait for.
+    fn take_turn(self: &Arc<Self>, errands: &mut Errands) -> Option<Duration> {
+        let (mut store, now) = (self.watches.store.lock(), Timestamp::now());
+        let is_watching = !store.book.watches.is_empty();
+        if is_watching && !self.stopping.is_cancelled() {
+            self.watches.standby.lock().keep(self.display.lock().as_ref());
+        } else {
+            self.watches.standby.lock().release();
+            *errands = Errands::default();
+            if self.stopping.is_cancelled() || !store.book.outbox.has_work(now) {
+                return None;
+            }
+        }
+        let interval = self.watch_interval();
+        match self.scene(interval, now) {
+            Ok(scene) => self.advance(&mut store, &scene, errands),
+            // The heartbeat stops, so the gap is told when it ends.
+            Err(failure) => tracing::warn!(code = %failure.code, "cannot list profiles to watch"),
+        }
+        let is_reading = store.book.lookouts.values().any(|lookout| lookout.is_away);
+        self.deliver(&mut store, now, is_reading);
+        Some(TICK.min(interval))
+    }
+
+    fn advance(self: &Arc<Self>, store: &mut Store, scene: &Scene, errands: &mut Errands) {
+        let (now, last_hit) = (scene.now, store.book.outbox.last_number);
+        let mut must_save = has_passed(HEARTBEAT, store.saved_at, now);
+        if let Some((profile, outcome)) = errands.finished.take() {
+            must_save |= !matches!(outcome, Outcome::Glanced(_));
+            store.book.finish(&profile, outcome, scene);
+        }
+        store.book.advance(scene);
+        if errands.running.is_empty()
+            && let Some((subject, errand)) = store.book.next_errand(scene)
+        {
+            must_save |= errand != Errand::Glance;
+            store.book.begin(&subject.id, errand, now);
+            let (id, interval) = (subject.id.clone(), scene.interval.unsigned_abs());
+            errands.running.spawn(Arc::clone(self).run_errand(id, subject.auth, errand, interval));
+        }
+        if must_save || store.book.outbox.last_number != last_hit {
+            store.save(now);
+        }
+    }
+
+    /// A mistake in the settings fails each reading, which is told.
+    fn watch_interval(&self) -> Duration {
+        Settings::load(&self.home).unwrap_or_default().daemon.watch_seconds.get()
+    }
+
+    fn scene(&self, interval: Duration, now: Timestamp) -> Result<Scene> {
+        let subject = |id: ProfileId| match self.profiles.get(&id) {
+            Ok(it) => Some(Subject {
+                id,
+                name: it.name,
+                site: Some(it.site),
+                auth: it.auth_state,
+                created_at: it.created_at,
+            }),
+            Err(failure) if matches!(failure.cause(), Some(ProfileFailure::Unknown(_))) => None,
+            Err(_) => Some(Subject {
+                name: id.to_string(),
+                id,
+                site: None,
+                auth: AuthState::Authenticated,
+                created_at: Timestamp::UNIX_EPOCH,
+            }),
+        };
+        let profiles = self.profiles.ids()?.into_iter().filter_map(subject).collect();
+        Ok(Scene { now, interval: interval.try_into().unwrap_or(SignedDuration::MAX), profiles })
+    }
+}

@@ -1,0 +1,234 @@
+//! All watches, what is known of their profiles, and what is to be told. No I/O and no clock.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use domain::{ProfileId, Site, Timestamp};
+use jiff::SignedDuration;
+use notify::Language;
+use platform::stored::Stored;
+use profiles::AuthState;
+use serde::{Deserialize, Serialize};
+
+use super::lookout::{Errand, Lookout, Outcome, Wants};
+use super::notice::{About, Notice};
+use super::outbox::Outbox;
+use super::watch::{Rule, Watch, Zone, has_passed};
+
+/// A shorter absence, such as a restart, delays a notice no more than the pace itself does.
+const GAP: SignedDuration = SignedDuration::from_mins(15);
+/// How long a digest, or a deadline that may have been met during a gap, waits for a reading.
+const PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+/// The owner of a new profile is signing in, and needs no reminder.
+const TIME_TO_SIGN_IN: SignedDuration = SignedDuration::from_mins(15);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Book {
+    last_id: u32,
+    pub watches: Vec<Entry>,
+    pub lookouts: BTreeMap<ProfileId, Lookout>,
+    pub outbox: Outbox,
+    alive_at: Option<Timestamp>,
+    /// When the last gap ended, or the last watch was added.
+    woke_at: Option<Timestamp>,
+    was_stopped: bool,
+    /// In which the panel was last used. Desktop notices follow it.
+    pub language: Option<Language>,
+}
+
+impl Stored for Book {}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub id: u32,
+    pub watch: Watch,
+    /// No digest is owed for this time or an earlier one.
+    digested_at: Timestamp,
+}
+
+/// The world at one moment.
+pub struct Scene {
+    pub now: Timestamp,
+    /// Between two readings of one profile.
+    pub interval: SignedDuration,
+    pub profiles: Vec<Subject>,
+}
+
+/// One whose file cannot be read has no site and counts as signed in, so that its reading fails.
+pub struct Subject {
+    pub id: ProfileId,
+    pub name: String,
+    pub site: Option<Site>,
+    pub auth: AuthState,
+    pub created_at: Timestamp,
+}
+
+impl Entry {
+    fn digest_due(&self, now: Timestamp) -> Option<Timestamp> {
+        self.watch.last_digest_time(now).filter(|due| *due > self.digested_at)
+    }
+}
+
+impl Scene {
+    fn about<'a>(&self, subject: &'a Subject, zone: Zone) -> About<'a> {
+        About { id: &subject.id, name: &subject.name, zone, now: self.now }
+    }
+}
+
+impl Book {
+    /// Gives its id, which is the old one for a watch that is there already.
+    pub fn add(&mut self, watch: Watch, now: Timestamp) -> u32 {
+        if let Some(entry) = self.watches.iter().find(|entry| entry.watch == watch) {
+            return entry.id;
+        }
+        if self.watches.is_empty() {
+            (self.alive_at, self.was_stopped) = (None, false);
+        }
+        (self.last_id, self.woke_at) = (self.last_id.wrapping_add(1), Some(now));
+        self.watches.push(Entry { id: self.last_id, watch, digested_at: now });
+        self.last_id
+    }
+
+    pub fn remove(&mut self, id: u32) -> Option<Watch> {
+        let place = self.watches.iter().position(|entry| entry.id == id)?;
+        let removed = self.watches.remove(place);
+        if self.watches.is_empty() {
+            self.lookouts.clear();
+        }
+        Some(removed.watch)
+    }
+
+    pub fn note_stop(&mut self, now: Timestamp) {
+        self.was_stopped = true;
+        self.outbox.extend([Notice::stopped()], now);
+    }
+
+    /// Tells whatever the time and the profiles' states now call for.
+    pub fn advance(&mut self, scene: &Scene) {
+        let now = scene.now;
+        let mut notices = self.forget_removed(scene);
+        notices.extend(self.note_gap(now));
+        let waking = self.woke_at.filter(|woke| !has_passed(PATIENCE, Some(*woke), now));
+        for subject in &scene.profiles {
+            let Some((wants, zone)) = self.wants(subject, now) else { continue };
+            let about = scene.about(subject, zone);
+            let lookout = self.lookouts.entry(subject.id.clone()).or_default();
+            let is_new = !has_passed(TIME_TO_SIGN_IN, Some(subject.created_at), now);
+            if !is_new || subject.auth == AuthState::Authenticated || lookout.read_at.is_some() {
+                notices.extend(lookout.note_state(subject.auth, about));
+            }
+            // What is known from long ago may have been dealt with since.
+            let awaits_reading = subject.auth == AuthState::Authenticated
+                && waking.is_some_and(|woke| !lookout.is_settled_since(woke))
+                && has_passed(scene.interval, lookout.read_at, now);
+            if !awaits_reading {
+                notices.extend(lookout.due_notices(&wants.windows_hours, about));
+            }
+        }
+        notices.extend(self.digests(scene, waking.is_some()));
+        self.outbox.extend(notices, now);
+    }
+
+    /// The errand that has waited longest. All watches of a profile share it.
+    pub fn next_errand<'a>(&self, scene: &'a Scene) -> Option<(&'a Subject, Errand)> {
+        let errands = scene.profiles.iter().filter_map(|subject| {
+            let ((wants, _), lookout) =
+                (self.wants(subject, scene.now)?, self.lookouts.get(&subject.id)?);
+            Some((subject, lookout.errand(&wants, subject.auth, scene.interval, scene.now)?))
+        });
+        errands.min_by_key(|(_, (_, since))| *since).map(|(subject, (it, _))| (subject, it))
+    }
+
+    pub fn begin(&mut self, profile: &ProfileId, errand: Errand, now: Timestamp) {
+        if let Some(lookout) = self.lookouts.get_mut(profile) {
+            lookout.begin(errand, now);
+        }
+    }
+
+    pub fn finish(&mut self, profile: &ProfileId, outcome: Outcome, scene: &Scene) {
+        let subject = scene.profiles.iter().find(|subject| subject.id == *profile);
+        let Some(subject) = subject else { return };
+        let zone = self.wants(subject, scene.now).map(|(_, zone)| zone);
+        if let Some(lookout) = self.lookouts.get_mut(profile) {
+            let notice = lookout.finish(outcome, scene.about(subject, zone.unwrap_or_default()));
+            self.outbox.extend(notice.filter(|_| zone.is_some()), scene.now);
+        }
+    }
+
+    /// What is wrong now, as it was told.
+    pub fn troubles<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Notice> + 'a {
+        scene.profiles.iter().filter_map(|subject| {
+            let (_, zone) = self.wants(subject, scene.now)?;
+            let trouble = self.lookouts.get(&subject.id)?.trouble.as_ref()?;
+            Some(scene.about(subject, zone).trouble(trouble))
+        })
+    }
+
+    /// `None` for a profile that no watch covers.
+    fn wants(&self, subject: &Subject, now: Timestamp) -> Option<(Wants, Zone)> {
+        let (mut wants, mut zone) = (Wants::default(), None);
+        for entry in self.watches.iter().filter(|it| it.watch.covers(&subject.id, subject.site)) {
+            zone = Some(entry.watch.zone);
+            match entry.watch.rule {
+                Rule::Due { hours } => wants.windows_hours.push(hours),
+                Rule::Barred => wants.session = true,
+                Rule::Daily { .. } => wants.has_digest = true,
+            }
+            wants.digest_due = wants.digest_due.max(entry.digest_due(now));
+        }
+        Some((wants, zone?))
+    }
+
+    fn forget_removed(&mut self, scene: &Scene) -> Vec<Notice> {
+        let exists = |id: &ProfileId| scene.profiles.iter().any(|subject| subject.id == *id);
+        let mut removed: Vec<_> = self.lookouts.keys().filter(|id| !exists(id)).cloned().collect();
+        for named in self.watches.iter_mut().filter_map(|entry| entry.watch.profiles.as_mut()) {
+            removed.extend(named.extract_if(.., |id| !exists(id)));
+        }
+        self.watches.retain(|it| it.watch.profiles.as_ref().is_none_or(|named| !named.is_empty()));
+        // A watch that is added later starts afresh, and tells all that stands.
+        self.lookouts.retain(|id, _| {
+            let mut subjects = scene.profiles.iter().filter(|subject| subject.id == *id);
+            subjects.any(|it| self.watches.iter().any(|entry| entry.watch.covers(id, it.site)))
+        });
+        removed.sort();
+        removed.dedup();
+        removed.iter().map(Notice::profile_removed).collect()
+    }
+
+    fn note_gap(&mut self, now: Timestamp) -> Option<Notice> {
+        let (from, zone) = (self.alive_at.replace(now)?, self.watches.first()?.watch.zone);
+        let is_long = now.duration_since(from) > GAP;
+        if is_long {
+            self.woke_at = Some(now);
+        }
+        (std::mem::take(&mut self.was_stopped) || is_long).then(|| {
+            let passed = self.lookouts.values().map(|it| it.count_due_between(from, now)).sum();
+            Notice::gap(zone, from, passed)
+        })
+    }
+
+    fn digests(&mut self, scene: &Scene, is_waking: bool) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        for entry in &mut self.watches {
+            let Some(due) = entry.digest_due(scene.now) else { continue };
+            let covered = scene.profiles.iter().filter(|it| entry.watch.covers(&it.id, it.site));
+            let covered: Vec<_> =
+                covered.filter_map(|it| Some((it, self.lookouts.get(&it.id)?))).collect();
+            let is_ready = covered.iter().all(|(subject, lookout)| {
+                subject.auth != AuthState::Authenticated || lookout.is_settled_since(due)
+            });
+            if is_ready || !is_waking && has_passed(PATIENCE, Some(due), scene.now) {
+                entry.digested_at = due;
+                notices.extend(covered.into_iter().map(|(subject, lookout)| {
+                    lookout.digest(due, scene.about(subject, entry.watch.zone))
+                }));
+            }
+        }
+        notices
+    }
+}

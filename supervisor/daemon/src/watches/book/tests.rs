@@ -1,0 +1,297 @@
+//! The schedule and the once-only rules, on a clock that the test turns.
+
+use domain::{Code, Words, words};
+use jiff::civil::Time;
+use tool::watching::{Deadline, Glance, Reading, Unread};
+
+use super::*;
+use crate::watches::notice::Topic;
+
+const SITE: Site = Site::new("market");
+const HOUR: i64 = 60;
+
+/// Time is in minutes since a midnight of the site, and a reading takes none.
+struct Day {
+    book: Book,
+    minute: i64,
+    shops: Vec<(&'static str, AuthState)>,
+    /// What each shop shows, with the minute at which it is due.
+    rows: Vec<(String, Option<i64>)>,
+    answer: Answer,
+    glance: Glance,
+    errands: Vec<(i64, String, Errand)>,
+    heard: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Answer {
+    Whole,
+    /// This list is named as not read.
+    Without(&'static str),
+    Failure,
+    Slider,
+}
+
+fn time(minute: i64) -> Timestamp {
+    Timestamp::from_second((minute + 16 * HOUR) * 60).unwrap()
+}
+
+fn same(text: &str) -> Words {
+    words!("{text}", "{text}", "{text}")
+}
+
+impl Day {
+    fn with(rules: &[Rule]) -> Self {
+        let mut day = Self {
+            book: Book::default(),
+            minute: 0,
+            shops: vec![("a", AuthState::Authenticated)],
+            rows: Vec::new(),
+            answer: Answer::Whole,
+            glance: Glance::Unclear,
+            errands: Vec::new(),
+            heard: 0,
+        };
+        for &rule in rules {
+            day.add(rule, None);
+        }
+        day
+    }
+
+    fn add(&mut self, rule: Rule, only: Option<&str>) -> u32 {
+        let profiles = only.map(|id| vec![id.parse().unwrap()]);
+        let watch = Watch { kind: "any".into(), site: SITE, zone: Zone(8), rule, profiles };
+        self.book.add(watch, time(self.minute))
+    }
+
+    fn show(&mut self, rows: &[(&str, Option<i64>)]) {
+        self.rows = rows.iter().map(|(key, due)| ((*key).to_owned(), *due)).collect();
+    }
+
+    fn scene(&self) -> Scene {
+        let subject = |&(name, auth): &(&str, AuthState)| Subject {
+            id: name.parse().unwrap(),
+            name: name.into(),
+            site: Some(SITE),
+            auth,
+            created_at: time(if auth == AuthState::Unknown { 0 } else { -HOUR }),
+        };
+        let profiles = self.shops.iter().map(subject).collect();
+        Scene { now: time(self.minute), interval: SignedDuration::from_mins(30), profiles }
+    }
+
+    fn outcome(&mut self, errand: Errand) -> Outcome {
+        let unread = match (errand, self.answer) {
+            (Errand::Glance, _) => return Outcome::Glanced(self.glance),
+            (_, Answer::Failure) => return Outcome::Failed(Code::TIMEOUT),
+            (_, Answer::Slider) => {
+                self.shops[0].1 = AuthState::VerificationRequired;
+                return Outcome::Barred;
+            }
+            (Errand::CheckSession, _) => return Outcome::SignedIn,
+            (_, Answer::Whole) => None,
+            (_, Answer::Without(list)) => Some(Unread { lists: vec![list], titles: same(list) }),
+        };
+        self.shops[0].1 = AuthState::Authenticated;
+        let deadline = |(key, due): &(String, Option<i64>)| Deadline {
+            list: "orders".into(),
+            key: key.clone(),
+            what: same(key),
+            due: due.map(time),
+        };
+        let deadlines = self.rows.iter().map(deadline).collect();
+        Outcome::Read(Reading { deadlines, unread, summary: same("Counts.") })
+    }
+
+    /// Runs up to and including this minute, and gives each new hit with its minute.
+    fn until(&mut self, last: i64) -> Vec<(i64, String)> {
+        while self.minute <= last {
+            loop {
+                let scene = self.scene();
+                self.book.advance(&scene);
+                let Some((subject, errand)) = self.book.next_errand(&scene) else { break };
+                self.errands.push((self.minute, subject.name.clone(), errand));
+                self.book.begin(&subject.id, errand, scene.now);
+                let outcome = self.outcome(errand);
+                self.book.finish(&subject.id, outcome, &self.scene());
+            }
+            self.minute += 1;
+        }
+        let heard = std::mem::replace(&mut self.heard, self.book.outbox.last_number);
+        let hits = self.book.outbox.hits().skip(heard.try_into().unwrap());
+        hits.map(|hit| (hit.at.duration_since(time(0)).as_mins(), hit.notice.text.en.to_string()))
+            .collect()
+    }
+
+    /// The hits up to this minute start with these words.
+    #[track_caller]
+    fn hears(&mut self, last: i64, expected: &[(i64, &str)]) {
+        let heard = self.until(last);
+        let is_like = |((at, text), (minute, start)): (&(i64, String), &(i64, &str))| {
+            at == minute && text.starts_with(start)
+        };
+        assert!(
+            heard.len() == expected.len() && heard.iter().zip(expected).all(is_like),
+            "{heard:#?}"
+        );
+    }
+
+    fn loads(&self) -> Vec<i64> {
+        let loads = self.errands.iter().filter(|(.., errand)| *errand != Errand::Glance);
+        loads.map(|(minute, ..)| *minute).collect()
+    }
+
+    fn restart(&mut self) {
+        self.book = serde_json::from_value(serde_json::json!(self.book)).unwrap();
+    }
+}
+
+fn due(hours: u16) -> Rule {
+    Rule::Due { hours }
+}
+
+fn daily(hour: i8) -> Rule {
+    Rule::Daily { at: Time::constant(hour, 0, 0, 0) }
+}
+
+#[test]
+fn a_deadline_is_told_once_for_each_window_at_the_minute_it_enters_across_restarts() {
+    let mut day = Day::with(&[due(2), due(1), Rule::Barred]);
+    day.show(&[("near", Some(40)), ("far", Some(2 * HOUR + 7)), ("met", Some(2 * HOUR + 45))]);
+    day.hears(10, &[(0, "a: near, due 01-02 00:40 UTC+8."), (7, "a: far")]);
+    day.restart();
+    day.show(&[("near", Some(41)), ("far", Some(2 * HOUR + 7)), ("undated", None)]);
+    day.hears(70, &[(30, "a: undated, with no time"), (67, "a: far")]);
+    // Neither a row that slips out of one reading nor an overdue countdown is news.
+    day.show(&[]);
+    day.hears(100, &[]);
+    day.show(&[("near", Some(120)), ("far", Some(2 * HOUR + 7)), ("undated", None)]);
+    day.hears(125, &[]);
+    assert_eq!(day.loads(), [0, 30, 60, 90, 120]);
+}
+
+#[test]
+fn a_postponed_deadline_is_told_again_and_a_flood_is_counted() {
+    let mut day = Day::with(&[due(1)]);
+    day.show(&[("moved", Some(50))]);
+    day.hears(0, &[(0, "a: moved")]);
+    day.show(&[("moved", Some(5 * HOUR))]);
+    day.hears(4 * HOUR, &[(4 * HOUR, "a: moved, due 01-02 05:00")]);
+
+    day.rows = (0..25).map(|it| (format!("row {it}"), Some(5 * HOUR - it))).collect();
+    let heard = day.until(6 * HOUR);
+    assert!(heard.len() == 11 && heard[0].1.starts_with("a: row 24"), "{heard:#?}");
+    assert!(heard[10].1.starts_with("a: 15 more"));
+}
+
+#[test]
+fn trouble_is_told_once_after_a_second_try_and_so_is_its_end() {
+    let mut day = Day::with(&[due(1)]);
+    day.answer = Answer::Failure;
+    day.hears(1, &[]);
+    day.answer = Answer::Whole;
+    day.show(&[("known", Some(2 * HOUR))]);
+    day.hears(2, &[]);
+    day.answer = Answer::Failure;
+    let stale = "a: known, due 01-02 02:00 UTC+8. Last seen 01-02 00:02";
+    day.hears(90, &[(34, "a: cannot be read (timeout)"), (60, stale)]);
+    day.answer = Answer::Without("tickets");
+    day.hears(150, &[(94, "a: not read in full: tickets")]);
+    day.answer = Answer::Whole;
+    day.hears(300, &[(154, "a: is watched again")]);
+}
+
+#[test]
+fn only_a_list_that_was_read_in_full_can_show_that_a_deadline_was_met() {
+    for (unread, is_told) in [("orders", true), ("tickets", false)] {
+        let mut day = Day::with(&[due(1)]);
+        day.show(&[("row", Some(2 * HOUR))]);
+        day.until(0);
+        day.show(&[]);
+        day.answer = Answer::Without(unread);
+        let heard = day.until(2 * HOUR);
+        assert_eq!(heard.iter().any(|(_, text)| text.starts_with("a: row")), is_told);
+    }
+}
+
+#[test]
+fn a_barred_shop_is_read_again_only_when_its_barrier_is_seen_to_go_and_only_once() {
+    let mut day = Day::with(&[due(1), Rule::Barred]);
+    let paused = "a: watching is paused. Pass the slider";
+    (day.answer, day.glance) = (Answer::Slider, Glance::Clear);
+    day.hears(100, &[(0, paused)]);
+    for (last, heard) in [(110, &[(111, paused)][..]), (120, &[])] {
+        day.glance = Glance::Barred;
+        day.hears(last, &[]);
+        day.glance = Glance::Clear;
+        day.hears(last + 5, heard);
+    }
+    day.restart();
+    day.hears(199, &[]);
+    assert_eq!(day.loads(), [0, 111]);
+
+    // The owner has had it checked.
+    (day.answer, day.shops[0].1) = (Answer::Whole, AuthState::Authenticated);
+    day.hears(210, &[(200, "a: is watched again")]);
+}
+
+#[test]
+fn later_shops_are_covered_once_signed_in_and_a_removed_one_is_told() {
+    let mut day = Day::with(&[Rule::Barred]);
+    let named = day.add(due(1), Some("a"));
+    assert_eq!(day.add(due(1), Some("a")), named);
+    day.shops.push(("b", AuthState::Unknown));
+    day.hears(19, &[(15, "b: watching is paused. Sign in")]);
+    day.shops[1].1 = AuthState::Authenticated;
+    day.hears(20, &[(20, "b: is watched again")]);
+    assert_eq!(
+        day.errands,
+        [(0, "a".into(), Errand::Read), (20, "b".into(), Errand::CheckSession)]
+    );
+
+    day.shops.remove(0);
+    day.hears(60, &[(21, "Profile a was removed")]);
+    assert_eq!((day.book.watches.len(), day.book.lookouts.len()), (1, 1));
+}
+
+#[test]
+fn a_digest_reads_once_a_day_comes_once_however_late_and_says_what_was_not_read() {
+    let mut day = Day::with(&[daily(9)]);
+    day.show(&[("row", Some(99 * HOUR))]);
+    day.hears(30 * HOUR, &[(9 * HOUR, "a: daily digest: Counts. Soonest: row")]);
+    assert_eq!(day.loads(), [9 * HOUR]);
+
+    (day.minute, day.answer) = (90 * HOUR, Answer::Failure);
+    day.until(90 * HOUR + 5);
+    let topics: Vec<_> = day.book.outbox.hits().skip(1).map(|hit| hit.notice.topic).collect();
+    assert_eq!(topics, [Topic::RunningAgain, Topic::NotRunning, Topic::Digest]);
+    assert!(day.book.outbox.hits().last().unwrap().notice.text.en.contains("digest: not read"));
+}
+
+#[test]
+fn a_gap_and_a_stop_are_told_and_nothing_is_said_from_before_the_gap() {
+    let mut day = Day::with(&[due(1)]);
+    day.show(&[("passed", Some(3 * HOUR)), ("met", Some(9 * HOUR))]);
+    day.hears(5, &[]);
+    day.minute = 8 * HOUR + 30;
+    day.show(&[("passed", Some(3 * HOUR))]);
+    let gap = "Watching runs again. It was off since about 01-02 00:05 UTC+8. Known deadlines that fell in that time: 1.";
+    day.hears(9 * HOUR, &[(510, gap), (510, "a: passed, overdue")]);
+
+    day.book.note_stop(time(day.minute));
+    day.restart();
+    day.hears(10 * HOUR, &[(541, "Watching has stopped"), (541, "Watching runs again")]);
+}
+
+#[test]
+fn a_daemon_that_dies_in_each_reading_keeps_a_pace_and_a_clock_set_back_stalls_nothing() {
+    let mut day = Day::with(&[due(1)]);
+    let scene = day.scene();
+    day.book.advance(&scene);
+    day.book.begin(&scene.profiles[0].id, Errand::Read, scene.now);
+    day.restart();
+    day.until(5);
+    day.minute = -600;
+    day.until(-570);
+    assert_eq!(day.loads(), [2, -600, -570]);
+}

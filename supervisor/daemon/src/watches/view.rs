@@ -1,0 +1,168 @@
+//! The watches as an agent and the panel see them. Neither is given a channel's address.
+
+use std::borrow::Cow;
+
+use domain::{Cause, ProfileId, Timestamp, Words, words};
+use profiles::Profiles;
+use schemars::JsonSchema;
+use serde::Serialize;
+use tool::Toolsets;
+use tool::watching::Trigger;
+
+use super::notice::{Notice, Topic};
+use super::store::Store;
+use super::watch::{Rule, Watch};
+use crate::Daemon;
+
+const HITS_FOR_AGENT: usize = 15;
+const HITS_FOR_PANEL: usize = 100;
+const MOST_NAMES: usize = 5;
+
+/// `Text` is English for an agent, and [`Words`] for the panel.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct View<Text = Cow<'static, str>> {
+    /// Of the one that was added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    watch_id: Option<u32>,
+    watches: Vec<WatchRow<Text>>,
+    /// Why silence does not mean that all is well.
+    not_running: Vec<Text>,
+    failed_deliveries: Vec<Text>,
+    /// Chat groups and webhooks, which only the owner can add.
+    channels: usize,
+    /// Newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hits: Vec<HitRow<Text>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct WatchRow<Text> {
+    watch_id: u32,
+    kind: String,
+    what: Text,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct HitRow<Text> {
+    at: String,
+    topic: Topic,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile_id: Option<ProfileId>,
+    text: Text,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Board {
+    #[serde(flatten)]
+    view: View<Words>,
+    kinds: Vec<KindRow>,
+    interval_seconds: u64,
+    /// Why the last desktop notice did not appear.
+    no_desktop: Option<Words>,
+}
+
+#[derive(Serialize)]
+struct KindRow {
+    name: &'static str,
+    title: Words,
+    trigger: Trigger,
+    /// The ids and names of those that it can cover.
+    profiles: Vec<(ProfileId, String)>,
+}
+
+impl Daemon {
+    /// For `steward_status`. `None` for a home that has never had a watch.
+    pub(crate) fn watch_report(&self) -> Option<View> {
+        let store = self.watches.store.lock();
+        let is_used = !store.book.watches.is_empty() || store.book.outbox.last_number > 0;
+        is_used.then(|| self.view(&store, HITS_FOR_AGENT, |words| words.en))
+    }
+
+    pub(super) fn watch_list(&self, added: Option<u32>) -> View {
+        View { watch_id: added, ..self.view(&self.watches.store.lock(), 0, |words| words.en) }
+    }
+
+    pub(super) fn board(&self, store: &Store) -> Board {
+        let profiles = self.profiles.list().unwrap_or_default();
+        let kinds = self.toolsets.watch_kinds().map(|(watching, kind)| {
+            let own = profiles.iter().filter(|profile| profile.site == watching.site);
+            let profiles = own.map(|it| (it.id.clone(), it.name.clone())).collect();
+            KindRow { name: kind.name, title: kind.title.clone(), trigger: kind.trigger, profiles }
+        });
+        Board {
+            view: self.view(store, HITS_FOR_PANEL, |words| words),
+            kinds: kinds.collect(),
+            interval_seconds: self.watch_interval().as_secs(),
+            no_desktop: self.watches.not_shown.lock().map(|why| why.owner_words()),
+        }
+    }
+
+    fn view<Text>(&self, store: &Store, most_hits: usize, say: fn(Words) -> Text) -> View<Text> {
+        let book = &store.book;
+        let watches = book.watches.iter().map(|entry| WatchRow {
+            watch_id: entry.id,
+            kind: entry.watch.kind.clone(),
+            what: say(title(&entry.watch, self.toolsets, &self.profiles)),
+        });
+        let scene = self.scene(self.watch_interval(), Timestamp::now());
+        let troubles = scene.iter().flat_map(|scene| book.troubles(scene));
+        let channels = self.notifier.channels();
+        let failures = [store.failure.as_ref(), scene.as_ref().err(), channels.as_ref().err()];
+        let failures = failures.into_iter().flatten().map(|failure| {
+            let message = &failure.message;
+            let words = failure.cause.as_ref().map(|cause| cause.owner_words());
+            words.unwrap_or_else(|| words!("{message}", "{message}", "{message}"))
+        });
+        let failed = channels.iter().flatten().filter_map(|channel| {
+            let Words { en, ru, zh } = &channel.failure.as_ref()?.words;
+            let (label, waiting) = (&channel.label, book.outbox.waiting_for(channel.id.as_str()));
+            Some(say(words!(
+                "{label}: {en} Notices that wait to be tried again: {waiting}.",
+                "{label}: {ru} Уведомлений ждут новой попытки: {waiting}.",
+                "{label}：{zh}有 {waiting} 条提醒等待重发。"
+            )))
+        });
+        let hits = book.outbox.hits().rev().take(most_hits).map(|hit| {
+            let Notice { topic, profile, text } = hit.notice.clone();
+            HitRow { at: format!("{:.0}", hit.at), topic, profile_id: profile, text: say(text) }
+        });
+        View {
+            watch_id: None,
+            watches: watches.collect(),
+            not_running: failures.chain(troubles.map(|notice| notice.text)).map(say).collect(),
+            failed_deliveries: failed.collect(),
+            channels: channels.as_ref().map_or(0, Vec::len),
+            hits: hits.collect(),
+        }
+    }
+}
+
+/// What it looks for, and where.
+pub(super) fn title(watch: &Watch, toolsets: Toolsets, profiles: &Profiles) -> Words {
+    let kind = &watch.kind;
+    let found = toolsets.watch_kinds().find(|(_, it)| it.name == kind);
+    let Words { en, ru, zh } =
+        found.map_or_else(|| words!("{kind}", "{kind}", "{kind}"), |(_, it)| it.title.clone());
+    let Words { en, ru, zh } = match watch.rule {
+        Rule::Due { hours } => {
+            words!("{en} within {hours} h", "{ru} за {hours} ч", "{zh}（提前 {hours} 小时）")
+        }
+        Rule::Barred => Words { en, ru, zh },
+        Rule::Daily { at } => {
+            let (at, zone) = (at.strftime("%H:%M"), watch.zone);
+            words!("{en} at {at} {zone}", "{ru} в {at} {zone}", "{zh}（{at} {zone}）")
+        }
+    };
+    let Some(ids) = &watch.profiles else {
+        return words!("{en}, in all shops", "{ru}, все магазины", "{zh}，全部店铺");
+    };
+    let name = |id: &ProfileId| profiles.get(id).map_or_else(|_| id.to_string(), |it| it.name);
+    let mut names: Vec<_> = ids.iter().take(MOST_NAMES).map(name).collect();
+    names.extend((ids.len() > MOST_NAMES).then(|| format!("+{}", ids.len() - MOST_NAMES)));
+    let names = names.join(", ");
+    words!("{en}, in {names}", "{ru}, {names}", "{zh}，{names}")
+}

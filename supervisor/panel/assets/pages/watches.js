@@ -1,0 +1,156 @@
+// What the daemon watches by itself, and what it has found.
+
+import { ask } from "../api.js";
+import { button, field, h, input, live, notice, outlet, section, select } from "../dom.js";
+import { submit, task } from "../dom.js";
+import { explain, moment, spoken } from "../format.js";
+import { LANGUAGES, preferences } from "../preferences.js";
+
+/** @import { Words } from "../types.js" */
+
+/**
+ * @typedef {{ watchId: number, what: Words }} Watch
+ * @typedef {{ at: string, topic: string, text: Words }} Hit
+ * @typedef {["warn" | "bad" | "plain", string]} Remark
+ *
+ * @typedef {object} Kind
+ * @property {string} name
+ * @property {Words} title
+ * @property {"due" | "barred" | "daily"} trigger
+ * @property {[string, string][]} profiles Ids and names.
+ *
+ * @typedef {object} Board
+ * @property {Watch[]} watches
+ * @property {Words[]} notRunning
+ * @property {Words[]} failedDeliveries
+ * @property {number} channels
+ * @property {Hit[]} [hits] Newest first.
+ * @property {Kind[]} kinds
+ * @property {number} intervalSeconds
+ * @property {Words | null} noDesktop
+ */
+
+const POLL_MS = 5000;
+const HITS_IN_VIEW = 8;
+
+/** @satisfies {Record<string, [string, string, string]>} */
+const WORDS = {
+  title: ["Watches", "Наблюдения", "监控提醒"],
+  lead: ["Your shops are looked at every {} min while this computer is on, even with this page closed. You are told each thing once, and also when a shop cannot be read.", "Пока компьютер включён, магазины проверяются каждые {} мин, даже если эта страница закрыта. О каждом событии сообщается один раз, в том числе если магазин не читается.", "只要电脑开着，每 {} 分钟自动查看一次店铺，关掉本页面也照常运行。每件事只提醒一次；店铺读不到时也会告诉您。"],
+  none: ["Nothing is watched yet.", "Пока ничего не отслеживается.", "还没有设置监控。"],
+  noChannel: ["No chat group is added, so you will not be told on your phone.", "Группа не добавлена, поэтому на телефон уведомления не придут.", "还没有添加群，手机上收不到提醒。"],
+  undelivered: ["Not delivered. {}", "Не доставлено. {}", "发送失败。{}"],
+  kind: ["Tell me of", "О чём сообщать", "提醒内容"],
+  hours: ["Hours ahead", "За сколько часов", "提前几小时"],
+  at: ["At (the site's time)", "Во сколько (время сайта)", "每天几点（店铺后台的时间）"],
+  shop: ["Shop", "Магазин", "店铺"],
+  all: ["All shops, later ones too", "Все, включая будущие", "全部店铺（含以后添加的）"],
+  add: ["Add a watch", "Добавить наблюдение", "添加监控"],
+  added: ["Added.", "Добавлено.", "已添加。"],
+  remove: ["Remove", "Удалить", "删除"],
+  confirm: ["Yes, remove it and tell the groups", "Да, удалить и сообщить в группы", "确定删除（会通知群里）"],
+  hits: ["Latest notices", "Последние уведомления", "最近的提醒"],
+  older: ["Earlier notices", "Более ранние", "更早的提醒"],
+};
+
+/**
+ * @param {keyof typeof WORDS} key
+ * @param {string | number} [value]
+ */
+function say(key, value = "") {
+  const words = WORDS[key][Object.keys(LANGUAGES).indexOf(preferences.language)];
+  return words.replace("{}", () => String(value));
+}
+
+/** The whole section. It loads its own data, and keeps it fresh while it is on the page. */
+export function watches() {
+  const [lead, told] = [h("p", "muted"), outlet()];
+  const [remarks, list, forms, recent, earlier] = [0, 1, 2, 3, 4].map(() => h("div", "stack"));
+  const more = h("details", { hidden: true }, h("summary", {}, say("older")), earlier);
+  const hits = h("div", { class: "stack", hidden: true }, h("h3", {}, say("hits")), recent, more);
+  const whole = section(say("title"), lead, remarks, list, forms, told, hits);
+  whole.classList.add("watches");
+
+  const showRemarks = live(remarks, (/** @type {Remark} */ [tone, words]) => notice(tone, words));
+  const [showRecent, showEarlier] = [live(recent, hitRow), live(earlier, hitRow)];
+  const showWatches = live(list, watchRow);
+  const showForm = live(forms, form);
+
+  async function load() {
+    /** @type {Board} */
+    const board = await ask("watches", { language: preferences.language });
+    const found = board.hits ?? [];
+    lead.textContent = say("lead", Math.ceil(board.intervalSeconds / 60));
+    showRemarks(remarksOn(board));
+    showWatches(board.watches);
+    showForm(board.kinds.length > 0 ? [board.kinds] : []);
+    showRecent(found.slice(0, HITS_IN_VIEW));
+    showEarlier(found.slice(HITS_IN_VIEW));
+    [hits.hidden, more.hidden] = [found.length === 0, found.length <= HITS_IN_VIEW];
+  }
+
+  async function keepLoading() {
+    await load().catch((error) => showRemarks([["bad", explain(error)]]));
+    setTimeout(() => whole.isConnected && keepLoading(), POLL_MS);
+  }
+
+  /** @param {Watch} watch */
+  function watchRow({ watchId, what }) {
+    const remove = task(told, () => ask("watches/change", { action: "remove", watchId }).then(load));
+    const confirm = button(say("confirm"), remove, "bad");
+    const ponder = button(say("remove"), () => {
+      ponder.replaceWith(confirm);
+      confirm.focus();
+    });
+    return h("div", "row apart", h("strong", {}, spoken(what)), ponder);
+  }
+
+  /** @param {Kind[]} kinds */
+  function form(kinds) {
+    const kind = select("kind", kinds.map((it) => [it.name, spoken(it.title) ?? it.name]));
+    const hours = input("withinHours", { type: "number", min: 1, max: 168, value: 24, required: true });
+    const at = input("at", { type: "time", value: "09:00", required: true });
+    const shop = select("watched", []);
+    const [hoursField, atField] = [field(say("hours"), hours), field(say("at"), at)];
+    const fit = () => {
+      const { trigger, profiles } = kinds[kind.selectedIndex];
+      const chosen = shop.value;
+      hoursField.hidden = hours.disabled = trigger !== "due";
+      atField.hidden = at.disabled = trigger !== "daily";
+      shop.replaceChildren(...select("", [["", say("all")], ...profiles], chosen).children);
+    };
+    kind.addEventListener("change", fit);
+    fit();
+    const add = task(told, async () => {
+      await ask("watches/change", {
+        action: "add",
+        kind: kind.value,
+        withinHours: hours.disabled ? null : hours.valueAsNumber,
+        at: at.disabled ? null : at.value,
+        profileIds: shop.value ? [shop.value] : null,
+      });
+      await load();
+      return say("added");
+    });
+    const fields = [field(say("kind"), kind), hoursField, atField, field(say("shop"), shop)];
+    return h("form", { class: "row fields", submit: add }, fields, submit(say("add")));
+  }
+
+  keepLoading();
+  return whole;
+}
+
+/** @param {Board} board */
+function remarksOn({ watches, notRunning, failedDeliveries, channels, noDesktop }) {
+  /** @type {Remark[]} */
+  const remarks = [];
+  for (const words of notRunning) remarks.push(["warn", spoken(words) ?? ""]);
+  for (const words of failedDeliveries) remarks.push(["bad", say("undelivered", spoken(words))]);
+  if (watches.length === 0) remarks.push(["plain", say("none")]);
+  else if (channels === 0) remarks.push(["plain", `${say("noChannel")} ${spoken(noDesktop) ?? ""}`]);
+  return remarks;
+}
+
+/** @param {Hit} hit */
+const hitRow = ({ at, topic, text }) =>
+  h("div", { "data-topic": topic }, h("small", {}, moment(at)), h("bdi", {}, spoken(text)));

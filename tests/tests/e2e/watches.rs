@@ -1,0 +1,129 @@
+//! Watches: what the owner's groups are told while no client is connected.
+
+use serde_json::{Value, json};
+use shopsteward_tests::{Outcome, PASSPHRASE, World, code, eventually};
+
+use crate::panel::support::Api;
+use crate::pdd_shop::{Shop, assert_nothing_forbidden_was_clicked, patient_world, rows, text};
+
+async fn watch(world: &World, arguments: Value) -> Outcome {
+    world.call("steward_watch", arguments).await
+}
+
+async fn add_group(world: &World, service: &str) -> String {
+    let address = text(&world.get("/groups").await[service]["address"]).to_owned();
+    let command = ["owner", "channels", "add", "--passphrase-stdin"];
+    world.run_with_input(&command, &format!("{PASSPHRASE}\n{address}")).await.0.unwrap();
+    address
+}
+
+/// Everything that the group's members have read.
+async fn said(world: &World, service: &str) -> String {
+    rows(&world.get("/groups").await[service]["messages"]).iter().map(text).collect()
+}
+
+async fn hears(world: &World, service: &str, words: &str) {
+    let has_heard = async || said(world, service).await.contains(words).then_some(());
+    eventually(&format!("{service} is told `{words}`"), has_heard).await;
+}
+
+/// Gives the number of a new order, which must be shipped within days.
+async fn new_order(shop: &Shop<'_>) -> String {
+    let path = format!("/pdd/shops/{}/orders", shop.id);
+    text(&shop.world.post(&path, json!({ "count": 1 })).await["orders"][0]["orderNo"]).to_owned()
+}
+
+/// In the tab that met the login page, and with no word to the daemon.
+async fn sign_in_as_the_owner(shop: &Shop<'_>) {
+    let mut chrome = shop.world.devtools(shop.profile).await;
+    let tabs = chrome.tabs().await;
+    let login = tabs.iter().find(|tab| text(&tab["url"]).contains("/login")).unwrap();
+    let mut tab = chrome.attach(text(&login["targetId"])).await;
+    tab.evaluate(&format!("location = '/sandbox/sign-in?shop={}'", shop.id)).await;
+}
+
+#[tokio::test]
+async fn a_new_deadline_reaches_each_group_once_across_a_kill_with_no_client() {
+    let world = patient_world(1).await;
+    let shop = Shop::of(&world, 0).await;
+    shop.post("history", json!({ "count": 0 })).await;
+    world.set("daemon", "watch_seconds", 1);
+    world.owner(&["init"]).await.unwrap();
+    let address = add_group(&world, "wecom").await;
+    add_group(&world, "feishu").await;
+
+    // One group has the message and has not answered, and the other has refused it.
+    let first = new_order(&shop).await;
+    world.post("/groups/wecom", json!({ "replyDelayMs": 600_000 })).await;
+    world.post("/groups/feishu", json!({ "failWith": "busy" })).await;
+    let deadlines = json!({ "action": "add", "kind": "deadline", "withinHours": 168 });
+    let id = watch(&world, deadlines).await.unwrap()["watchId"].take();
+    hears(&world, "wecom", &first).await;
+    let status = eventually("the refusal is shown", async || {
+        let status = world.call("steward_status", json!({})).await.unwrap()["watching"].take();
+        (status["failedDeliveries"] != json!([])).then_some(status)
+    })
+    .await;
+    assert!(status["hits"].to_string().contains(&first), "{status}");
+    assert!(!status.to_string().contains(address.rsplit('=').next().unwrap()));
+    world.post("/groups/feishu", json!({ "failWith": null })).await;
+    hears(&world, "feishu", &first).await;
+
+    world.kill_daemon().await;
+    world.post("/groups/wecom", json!({ "replyDelayMs": 0 })).await;
+    let second = new_order(&shop).await;
+    for service in ["wecom", "feishu"] {
+        hears(&world, service, &second).await;
+    }
+
+    shop.fault(json!({ "signedOut": true })).await;
+    hears(&world, "wecom", "监控已暂停").await;
+    let api = Api::of(&world).await;
+    assert_eq!(code(&api.ask("watches", "", json!({})).await), "signed_out");
+    let board = api.ask("watches", &api.sign_in().await, json!({})).await.unwrap();
+    assert!(text(&board["notRunning"][0]["zh"]).contains("登录"), "{board}");
+    sign_in_as_the_owner(&shop).await;
+    hears(&world, "wecom", "已恢复监控").await;
+
+    watch(&world, json!({ "action": "remove", "watchId": id })).await.unwrap();
+    for service in ["wecom", "feishu"] {
+        hears(&world, service, "已删除监控").await;
+        let said = said(&world, service).await;
+        for once in [&first, &second, "监控已暂停"] {
+            assert_eq!(said.matches(once).count(), 1, "{once} in {said}");
+        }
+        for order in shop.true_orders().await {
+            assert!(!said.contains(text(&order["title"])), "{said}");
+        }
+    }
+    assert!(said(&world, "wecom").await.contains("上一条消息可能没有送达"));
+    assert_nothing_forbidden_was_clicked(&world).await;
+}
+
+#[tokio::test]
+async fn bad_requests_are_refused_and_a_stop_is_told_and_keeps_the_watches() {
+    let world = World::start(0).await;
+    for (arguments, cause) in [
+        (json!({ "action": "add" }), "deadline, sign_in, digest"),
+        (json!({ "action": "add", "kind": "digest", "at": "25:00" }), "time of day"),
+        (json!({ "action": "add", "kind": "deadline", "withinHours": 0 }), "at least 1"),
+        (json!({ "action": "add", "kind": "sign_in", "at": "9:00" }), "`at` does not go"),
+        (json!({ "action": "add", "kind": "sign_in", "profileIds": ["x"] }), "profile x"),
+        (json!({ "action": "add", "kind": "sign_in", "url": "x" }), "unknown field `url`"),
+        (json!({ "action": "remove", "watchId": 7 }), "no watch 7"),
+    ] {
+        let refusal = watch(&world, arguments).await.unwrap_err();
+        assert!(text(&refusal["message"]).contains(cause), "{refusal}");
+    }
+    world.owner(&["init"]).await.unwrap();
+    add_group(&world, "wecom").await;
+    let digest = json!({ "action": "add", "kind": "digest", "at": "8：30" });
+    let added = watch(&world, digest.clone()).await.unwrap();
+    assert_eq!(added["watches"][0]["what"], "A daily digest at 08:30 UTC+8, in all shops");
+
+    world.run(&["stop"]).await.unwrap();
+    assert!(!world.home().join("standby.pid").exists());
+    assert_eq!(watch(&world, digest).await.unwrap(), added);
+    hears(&world, "wecom", "监控已恢复").await;
+    assert_eq!(said(&world, "wecom").await.matches("监控已停止").count(), 1);
+}
