@@ -76,6 +76,16 @@ impl Gate {
             ledger.log(now, "limits_set", None, &format!("{per_order} an order, {per_day} a day"))
         })
     }
+
+    /// Every purchase in the currency is then refused.
+    pub fn remove_limit(&mut self, owner: &Owner, currency: Currency) -> Result<()> {
+        self.transact_as(owner, |ledger, now| {
+            let mut policy = ledger.policy()?;
+            policy.limits.remove(&currency);
+            ledger.set_policy(&policy)?;
+            ledger.log(now, "limits_set", None, &format!("none for {currency}"))
+        })
+    }
 }
 
 pub(crate) fn check(ledger: &Transaction, total: Money, now: Timestamp) -> Result<()> {

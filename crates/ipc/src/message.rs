@@ -128,6 +128,7 @@ pub enum OwnerAct {
         per_order: Option<u64>,
         per_day: Option<u64>,
     },
+    RemoveLimit(Currency),
     ChangeAllowLists(AllowListChange),
     ChangePassphrase(Passphrase),
     BackUp(PathBuf),

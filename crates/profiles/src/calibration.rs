@@ -1,5 +1,6 @@
 //! The report of a calibration. It holds our own names and verdicts, and no text of a page.
 
+use domain::Words;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +32,8 @@ pub struct Landmark {
 pub enum Status {
     Found,
     Missing,
+    /// It is there, in an obfuscating font or an unknown format.
+    Unreadable,
     NotChecked(Reason),
 }
 
@@ -48,7 +51,8 @@ pub enum Reason {
 impl Report {
     pub fn new(landmarks: Vec<Landmark>) -> Self {
         let has = |status| landmarks.iter().any(|landmark| landmark.status == status);
-        let outcome = if has(Status::Missing) || has(Status::NotChecked(Reason::Unreachable)) {
+        let faults = [Status::Missing, Status::Unreadable, Status::NotChecked(Reason::Unreachable)];
+        let outcome = if faults.into_iter().any(has) {
             CalibrationState::LandmarksMissing
         } else if has(Status::NotChecked(Reason::TooFewRecords)) {
             CalibrationState::PartlyChecked
@@ -56,6 +60,39 @@ impl Report {
             CalibrationState::AllFound
         };
         Self { version: VERSION, release: env!("CARGO_PKG_VERSION").to_owned(), outcome, landmarks }
+    }
+}
+
+/// One thing that the owner can ask for, judged by the landmarks that it rests on.
+#[derive(Serialize)]
+pub struct Ability {
+    pub title: Words,
+    pub health: Health,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Works,
+    /// The account has too few records to try all of it on.
+    Untried,
+    Unreadable,
+    /// It lies behind something else that does not work.
+    Blocked,
+    Changed,
+}
+
+impl Ability {
+    pub fn new<'a>(title: Words, rests_on: impl Iterator<Item = &'a Landmark>) -> Self {
+        let health = |landmark: &Landmark| match landmark.status {
+            Status::Found | Status::NotChecked(Reason::NotShown) => Health::Works,
+            Status::NotChecked(Reason::TooFewRecords) => Health::Untried,
+            Status::Unreadable => Health::Unreadable,
+            Status::NotChecked(Reason::Unreachable) => Health::Blocked,
+            Status::Missing => Health::Changed,
+        };
+        Self { title, health: rests_on.map(health).max().unwrap_or(Health::Untried) }
     }
 }
 
@@ -79,6 +116,10 @@ impl Checklist {
             Ok(false) => Status::Missing,
             Err(reason) => Status::NotChecked(reason),
         };
+        self.note(name, status);
+    }
+
+    pub fn note(&mut self, name: &str, status: Status) {
         self.landmarks.push(Landmark { page: self.page.to_owned(), name: name.to_owned(), status });
     }
 

@@ -10,7 +10,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use domain::{ProfileId, Result};
+use domain::{ProfileId, Result, Site, text};
 use platform::stored::Stored;
 use platform::{Home, files};
 
@@ -18,6 +18,7 @@ pub use crate::failure::ProfileFailure;
 pub use crate::profile::{AuthState, Calibration, CalibrationState, Profile, ShopBinding};
 
 pub const MAX_PROFILES: usize = 500;
+const MAX_NAME_CHARS: usize = 60;
 
 /// One folder for each profile. Only the daemon changes them while it runs.
 #[derive(Clone)]
@@ -61,6 +62,32 @@ impl Profiles {
 
     pub fn create(&self, profile: &Profile) -> Result<()> {
         let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        self.save_new(profile)
+    }
+
+    /// Makes a shop's profile under the first free id of `shop-1`, `shop-2` and so on.
+    pub fn create_shop(&self, make: impl FnOnce(ProfileId) -> Result<Profile>) -> Result<Profile> {
+        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ids = (1..=MAX_PROFILES).filter_map(|it| format!("shop-{it}").parse().ok());
+        let id = ids.find(|id| !self.file(id).exists()).ok_or(ProfileFailure::TooMany)?;
+        let profile = make(id)?;
+        self.save_new(&profile).map(|()| profile)
+    }
+
+    /// The typed name, cleaned, unless another of the site's profiles could be meant by it.
+    pub fn free_name(&self, id: &ProfileId, site: Site, typed: &str) -> Result<String> {
+        let name = fit_name(typed)?;
+        let is_namesake = |other: &Profile| {
+            let names = [other.name.to_lowercase(), other.id.to_string()];
+            other.site == site && other.id != *id && names.contains(&name.to_lowercase())
+        };
+        if self.list()?.iter().any(is_namesake) {
+            return Err(ProfileFailure::NameTaken(name).into());
+        }
+        Ok(name)
+    }
+
+    fn save_new(&self, profile: &Profile) -> Result<()> {
         let id = &profile.id;
         if self.file(id).exists() {
             return Err(ProfileFailure::Exists(id.clone()).into());
@@ -102,9 +129,16 @@ impl Profiles {
     }
 }
 
+/// The typed name, cleaned.
+pub fn fit_name(typed: &str) -> Result<String> {
+    let name = text::clean(typed);
+    let fits = (1..=MAX_NAME_CHARS).contains(&name.chars().count());
+    fits.then_some(name).ok_or_else(|| ProfileFailure::UnfitName.into())
+}
+
 #[cfg(test)]
 mod tests {
-    use domain::{Code, Site};
+    use domain::Code;
 
     use super::*;
 
@@ -124,5 +158,27 @@ mod tests {
         assert_eq!(profiles.create(&new).unwrap_err().code, Code::new("profile_exists"));
         assert_eq!(std::fs::read(profiles.file(&new.id)).unwrap(), br#"{"version":2}"#);
         assert_eq!(profiles.list().unwrap(), [old]);
+    }
+
+    #[test]
+    fn a_shop_gets_the_first_free_id_and_a_name_of_its_own() {
+        let folder = tempfile::tempdir().unwrap();
+        let (profiles, site) = (Profiles::new(Home::at(folder.path()).unwrap()), Site::new("a"));
+        let add = |typed: &str| {
+            profiles.create_shop(|id| {
+                let name = profiles.free_name(&id, site, typed)?;
+                Ok(Profile::new(id, site, &name))
+            })
+        };
+        let first = add(" 茶叶\u{200b}店 Tea ").unwrap();
+        assert_eq!((first.id.to_string(), &*first.name), ("shop-1".into(), "茶叶店 Tea"));
+        for taken in ["茶叶店 tea", "SHOP-1"] {
+            assert_eq!(add(taken).unwrap_err().code, Code::new("profile_exists"));
+        }
+        for unfit in ["", "\u{200b} ", &"店".repeat(61)] {
+            assert_eq!(add(unfit).unwrap_err().code, Code::INVALID_REQUEST);
+        }
+        assert_eq!(add(&"店".repeat(60)).unwrap().id.to_string(), "shop-2");
+        assert!(profiles.free_name(&first.id, site, "茶叶店 TEA").is_ok());
     }
 }

@@ -13,6 +13,7 @@ mod images;
 mod levers;
 mod marketplace;
 mod memos;
+pub mod merchant;
 mod meter;
 mod output;
 mod schema;

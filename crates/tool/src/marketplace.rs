@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::Context;
 use crate::catalogue::Catalogue;
+use crate::merchant::Merchant;
 
 pub struct Marketplace {
     pub site: Site,
@@ -37,8 +38,8 @@ pub type Inspector = fn(&Snapshot, &Settings) -> Result<Value>;
 pub enum Role {
     /// Its accounts can spend money. Its first profile is named after the site.
     Buyer(Box<dyn Outcomes>),
-    /// Its profiles are the owner's shops, which the panel shows with this tool and this command.
-    Merchant { overview: &'static str, export: &'static str },
+    /// Its profiles are the owner's shops, which the panel shows.
+    Merchant(Merchant),
 }
 
 /// The names of two tools that take `profileId`.

@@ -60,7 +60,8 @@ pub async fn run(home: &Home, arguments: Arguments) -> Result<ExitCode> {
         file.write(&serde_json::to_vec_pretty(&report).map_err(Failure::internal)?)?;
     }
     let count = |status| report.landmarks.iter().filter(|mark| mark.status == status).count();
-    let (found, missing) = (count(Status::Found), count(Status::Missing));
+    let (found, missing) =
+        (count(Status::Found), count(Status::Missing) + count(Status::Unreadable));
     let unchecked = report.landmarks.len() - found - missing;
     let mut lines: Vec<_> = report.landmarks.iter().map(describe).collect();
     lines.push(format!("\n{found} found, {missing} missing, {unchecked} not checked."));
@@ -77,6 +78,7 @@ fn describe(Landmark { page, name, status }: &Landmark) -> String {
     let verdict = match status {
         Status::Found => "found",
         Status::Missing => "MISSING",
+        Status::Unreadable => "UNREADABLE: in an obfuscating font or an unknown format",
         Status::NotChecked(Reason::Unreachable) => "not checked: it lies behind a missing one",
         Status::NotChecked(Reason::TooFewRecords) => "not checked: too few records",
         Status::NotChecked(Reason::NotShown) => "not checked: shown only at times",

@@ -10,6 +10,7 @@ use ipc::{OwnerAct, WorkerStatus};
 use panel::{Panel, Parts, Steward};
 use platform::desktop::Display;
 use serde_json::Value;
+use tool::Context;
 
 use crate::{Daemon, reconcile};
 
@@ -44,6 +45,10 @@ impl Steward for ForPanel {
             tool.call(context, arguments).await.map_err(toolset.translate)
         }
         .boxed()
+    }
+
+    fn context(&self) -> Result<Context> {
+        self.0.context()
     }
 
     fn look(&self, attempt: Token) -> BoxFuture<'_, Result<Observation>> {

@@ -79,6 +79,9 @@ impl Daemon {
                 self.ask_gate(move |gate| gate.set_limit(&owner, currency, per_order, per_day))
                     .await
             }
+            OwnerAct::RemoveLimit(currency) => {
+                self.ask_gate(move |gate| gate.remove_limit(&owner, currency)).await
+            }
             OwnerAct::ChangeAllowLists(change) => {
                 self.ask_gate(move |gate| gate.change_allow_lists(&owner, &change)).await
             }

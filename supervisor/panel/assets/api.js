@@ -11,6 +11,9 @@ export class Refusal extends Error {
   constructor({ code, message, words, hasDoubts = false }) {
     super(words?.[preferences.language] ?? message);
     this.code = code;
+    this.hasWords = Boolean(words);
+    /** The agent's message, which is in English. */
+    this.detail = message;
     this.hasDoubts = hasDoubts;
   }
 }

@@ -8,7 +8,7 @@ import { approvals } from "./pages/approvals.js";
 import { door } from "./pages/door.js";
 import { needs } from "./pages/needs.js";
 import { settings } from "./pages/settings.js";
-import { forgetShops, shops } from "./pages/shops.js";
+import { shops } from "./pages/shops.js";
 import { isUnsettled, tickCountdowns } from "./plan.js";
 import { LANGUAGES, THEMES, prefer, preferences } from "./preferences.js";
 
@@ -37,6 +37,8 @@ let [drawn, latestPoll, toastTimer] = ["", 0, 0];
 const trouble = h("div", { class: "trouble", role: "alert" });
 const toast = h("div", { class: "toast", role: "status" });
 const counts = { approvals: h("span", "count"), "needs-you": h("span", "count") };
+/** On every page but Shops, which says more. */
+const exportShort = h("a", { class: "notice bad banner", href: "/shops#export", role: "alert", click: follow });
 const waitingLine = h("p", { class: "waiting", role: "status" });
 
 /** @type {Frame} */
@@ -79,10 +81,7 @@ function draw() {
   drawn = screen();
   document.documentElement.lang = preferences.language;
   document.documentElement.dataset.theme = preferences.theme;
-  if (!isSignedIn()) {
-    [waiting, update] = [undefined, undefined];
-    forgetShops();
-  }
+  if (!isSignedIn()) [waiting, update] = [undefined, undefined];
   const view = isSignedIn() ? inside() : outside();
   document.body.replaceChildren(trouble, view, toast);
   show();
@@ -96,6 +95,7 @@ function show() {
   const chores = waiting ? [...waiting.profiles, ...waiting.orders, ...waiting.leftChanged, waiting.isShut, waiting.halt].filter(Boolean).length : 0;
   counts.approvals.textContent = String(toApprove || "");
   counts["needs-you"].textContent = String(plans.filter(isUnsettled).length + chores || "");
+  exportShort.hidden = !waiting?.isExportShort;
   const line = toApprove ? t("door.waiting", { count: toApprove }) : "";
   if (waitingLine.textContent !== line) waitingLine.textContent = line;
   document.title = `${toApprove ? `(${toApprove}) ` : ""}shopsteward`;
@@ -138,7 +138,8 @@ function inside() {
   update = PAGES[current].page(root, frame);
   const heading = h("h1", { tabindex: -1 }, named("page", current));
   const lead = h("p", "lead", named("lead", current));
-  return h("div", "inside", side, h("main", {}, heading, lead, root));
+  exportShort.textContent = t("export.banner");
+  return h("div", "inside", side, h("main", {}, current !== "shops" && exportShort, heading, lead, root));
 }
 
 /**

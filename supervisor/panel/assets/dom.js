@@ -1,6 +1,6 @@
 // Building the page. Text only ever becomes a text node, never markup.
 
-import { explain, named, t } from "./format.js";
+import { detailOf, explain, named, t } from "./format.js";
 
 /**
  * @typedef {Node | string | false | null | undefined} Child
@@ -60,9 +60,40 @@ export function task(told, work) {
     try {
       [told.dataset.tone, told.textContent] = ["good", (await work()) ?? ""];
     } catch (error) {
-      [told.dataset.tone, told.textContent] = ["bad", explain(error)];
+      told.dataset.tone = "bad";
+      told.replaceChildren(failure(error));
     }
   };
+}
+
+/**
+ * The owner's words for a failure, with any technical detail folded away.
+ * @param {unknown} error
+ */
+export function failure(error) {
+  const detail = detailOf(error);
+  const fold = h("details", "fold", h("summary", {}, t("fault.detail")), h("code", { lang: "en" }, detail));
+  return h("span", {}, explain(error), detail && fold);
+}
+
+/**
+ * Asks before `work` is done. The question stays open while the work runs, and if it fails.
+ * @param {{ title: string, body: Child[], caption: string, kind?: string }} wording
+ * @param {() => Promise<void>} work
+ */
+export function question({ title, body, caption, kind = "primary" }, work) {
+  const told = outlet();
+  const agree = task(told, async () => {
+    await work();
+    box.close();
+  });
+  // First, so that Enter alone agrees to nothing unless something was typed.
+  const answers = h("div", "row", button(t("cancel"), () => box.close()), submit(caption, kind));
+  const form = h("form", { class: "stack", submit: agree }, h("h2", {}, title), body, answers, told);
+  const box = h("dialog", { class: "card", "aria-label": title }, form);
+  box.addEventListener("close", () => box.remove());
+  document.body.append(box);
+  box.showModal();
 }
 
 /**
@@ -102,10 +133,10 @@ export const field = (caption, control, hint = "") =>
 
 /** @type {Record<string, string>} */
 const TONES = {
-  good: "native connected provider approved succeeded authenticated ready idle busy all_found",
+  good: "works native connected provider approved succeeded authenticated ready idle busy all_found",
   warn: `snapshot simulated prepared attempting unknown handed_off login_required needs_key
-    needs_auth verification_required restarting partly_checked awaiting not_read awaits_consent`,
-  bad: "site_blocked shop_mismatch parked landmarks_missing unavailable duplicated",
+    needs_auth verification_required restarting partly_checked awaiting not_read awaits_consent untried`,
+  bad: "site_blocked shop_mismatch parked landmarks_missing unavailable duplicated unreadable blocked changed",
 };
 
 /**
@@ -176,6 +207,23 @@ export function live(list, draw) {
         list.insertBefore(element, list.children[place] ?? null);
     });
     shown = next;
+  };
+}
+
+/**
+ * Keeps `holder` showing what `draw` makes of one changing value.
+ * @template Value
+ * @param {HTMLElement} holder
+ * @param {(value: Value) => (Child | Child[])[]} draw
+ * @returns {(value: Value) => void}
+ */
+export function follows(holder, draw) {
+  let shown = "";
+  return (value) => {
+    if (shown === JSON.stringify(value)) return;
+    shown = JSON.stringify(value);
+    holder.replaceChildren();
+    fill(holder, {}, draw(value));
   };
 }
 

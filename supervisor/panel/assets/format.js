@@ -26,7 +26,21 @@ export function named(kind, name, otherwise = name) {
 /** @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof Refusal)) return String(error);
-  return named("error", error.code.toLowerCase(), error.message);
+  const code = error.code.toLowerCase();
+  if (error.hasWords) return named("error", code, error.message);
+  // Whatever is left was written in English, for an agent.
+  const last = preferences.language === "en" ? error.message : t("fault.other");
+  return named("error", code, named("fault", code, last));
+}
+
+/** The owner's words for these leave out what someone who helps would need. */
+const TECHNICAL = "browser_unavailable internal_error invalid_config storage_error worker_parked".split(" ");
+
+/** @param {unknown} error */
+export function detailOf(error) {
+  if (!(error instanceof Refusal) || explain(error) === error.detail) return "";
+  const isTechnical = TECHNICAL.includes(error.code.toLowerCase()) || explain(error) === t("fault.other");
+  return isTechnical ? `${error.code}: ${error.detail}` : "";
 }
 
 /** @param {import("./types.js").Words | null | undefined} words */
@@ -54,9 +68,13 @@ export function money({ value, currency }) {
  */
 export const typedAmount = (field) => field.value.normalize("NFKC").replace("。", ".");
 
-/** @param {string | Date} time */
-export function moment(time) {
+/**
+ * @param {string | Date} time
+ * @param {string} [timeZone] The browser's own, unless given.
+ */
+export function moment(time, timeZone) {
   return new Date(time).toLocaleString(preferences.language, {
+    timeZone,
     month: "short",
     day: "numeric",
     hour: "2-digit",

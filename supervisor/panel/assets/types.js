@@ -10,7 +10,7 @@
  * @typedef {{ id: string, name: string, site: string, siteTitle: Words | null, authState: string, awaitsConsent: boolean, canSwitch: boolean }} Profile
  * @typedef {{ at: string, caption: string, orders: string[] }} Halt
  * @typedef {{ profile: string, at: string }} LeftChanged
- * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean, halt: Halt | null, leftChanged: LeftChanged[], orders: Card[] }} Waiting
+ * @typedef {{ plans: Card[], profiles: Profile[], isShut: boolean, halt: Halt | null, leftChanged: LeftChanged[], orders: Card[], isExportShort: boolean }} Waiting
  */
 
 /**

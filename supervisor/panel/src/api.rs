@@ -50,15 +50,12 @@ pub fn routes() -> Router<Arc<Panel>> {
         .route("/show", post(acts::show))
         .route("/window", post(profile::window))
         .route("/restart", post(profile::restart))
-        .route("/shops", post(shops::list))
-        .route("/shops/overview", post(shops::overview))
-        .route("/shops/calibrate", post(shops::calibrate))
-        .route("/shops/export", post(shops::export))
         .route("/channels", post(channels::act))
         .route("/watches", post(watches::board))
         .route("/watches/change", post(watches::change))
         .route("/activity", post(activity::activity))
         .route("/settings", post(settings::settings))
+        .merge(shops::routes())
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
 }
 

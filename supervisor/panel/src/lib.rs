@@ -5,14 +5,16 @@
 
 mod api;
 mod assets;
+mod desk;
 mod guard;
+mod kept;
 mod listener;
 mod opening;
 mod sessions;
 mod setup;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use domain::{Failure, ProfileId, Result, Token};
 use futures::future::BoxFuture;
@@ -22,11 +24,13 @@ use parking_lot::Mutex;
 use platform::Home;
 use platform::desktop::Display;
 use serde_json::Value;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use tool::Toolsets;
+use tool::{Context, Toolsets};
 use url::Url;
 use vault::Vault;
 
+use crate::desk::Desk;
 use crate::opening::Tab;
 use crate::sessions::Sessions;
 use crate::setup::Setup;
@@ -38,6 +42,9 @@ pub trait Steward: Send + Sync {
 
     /// Runs a tool or a command to its end.
     fn run(&self, tool: &'static str, arguments: Value) -> BoxFuture<'_, Result<Value>>;
+
+    /// What a worker's own functions run with.
+    fn context(&self) -> Result<Context>;
 
     /// Reads the site for signs of an attempt, which may settle it.
     fn look(&self, attempt: Token) -> BoxFuture<'_, Result<Observation>>;
@@ -76,6 +83,9 @@ pub struct Panel {
     sessions: Mutex<Sessions<Owner>>,
     setup: Mutex<Setup>,
     tab: Mutex<Tab>,
+    desk: Mutex<Desk>,
+    /// Reading more shops at once than Chromes may be open would reopen one for every page.
+    readers: OnceLock<Semaphore>,
 }
 
 impl Panel {
@@ -92,6 +102,8 @@ impl Panel {
             sessions: Mutex::default(),
             setup: Mutex::default(),
             tab: Mutex::default(),
+            desk: Mutex::default(),
+            readers: OnceLock::new(),
         })
     }
 

@@ -1,6 +1,7 @@
 //! The owner's panel: in a real Chromium, and as a program that can only reach its port.
 
 mod channels;
+mod merchant;
 mod refusals;
 pub mod support;
 #[cfg(unix)]
@@ -8,12 +9,12 @@ mod without_a_browser;
 
 use axum::response::Html;
 use axum::routing::get;
-use base64::Engine;
 use serde_json::json;
 use shopsteward_tests::{PASSPHRASE, Plan, World, code, eventually};
 
 use self::support::{Api, Tab};
 
+const NEW_LIMIT: &str = "[data-currency='']";
 const SCRIPTED_MUG: &str = "1700350276";
 
 #[tokio::test]
@@ -28,8 +29,8 @@ async fn the_owner_approves_settles_and_is_locked_out_in_a_real_browser() {
 
     approving(&world, &api, &tab).await;
     settling(&world, &tab).await;
-    shops(&world, &api, &tab).await;
-    settings(&world, &tab).await;
+    a_shop_that_needs_a_sign_in(&world, &tab).await;
+    settings(&world, &api, &tab).await;
     another_origin(&world, &api, &tab).await;
     locking_out(&world, &api, &tab).await;
 }
@@ -159,26 +160,8 @@ async fn settling(world: &World, tab: &Tab) {
     tab.sees("main", "All is settled").await;
 }
 
-async fn shops(world: &World, api: &Api, tab: &Tab) {
-    tab.press("nav", "Shops").await;
-    let shown = tab.sees("main", "Deadlines are in China time").await;
-    let session = api.sign_in().await;
-    let ask = async |path, body| api.ask(path, &session, body).await;
-    let overview = ask("shops/overview", json!({})).await.unwrap();
-    let soonest = overview["deadlines"][0]["orderNo"].as_str().unwrap();
-    assert!(shown.contains(soonest), "{shown}");
-
-    // Not by the button, whose download would land in the real user's folder.
+async fn a_shop_that_needs_a_sign_in(world: &World, tab: &Tab) {
     let shop = world.get("/pdd/shops").await["shops"][0]["id"].as_str().unwrap().to_owned();
-    let newest = world.get(&format!("/pdd/shops/{shop}/orders")).await["orders"][0].take();
-    let day = &newest["placedAt"].as_str().unwrap()[..10];
-    let mut request = json!({ "kind": "orders", "format": "csv", "from": day, "to": day });
-    let export = ask("shops/export", request.clone()).await.unwrap();
-    let csv = base64::engine::general_purpose::STANDARD.decode(export["content"].as_str().unwrap());
-    assert!(String::from_utf8(csv.unwrap()).unwrap().contains(newest["orderNo"].as_str().unwrap()));
-    request["profile"] = json!("--out");
-    assert_eq!(code(&ask("shops/export", request).await), "unknown_profile");
-
     let faults = format!("/pdd/shops/{shop}/faults");
     world.post(&faults, json!({ "signedOut": true })).await;
     world.call("pdd_session_status", json!({ "profileId": world.shops[0] })).await.unwrap();
@@ -190,7 +173,7 @@ async fn shops(world: &World, api: &Api, tab: &Tab) {
     tab.sees("main", "All is settled").await;
 }
 
-async fn settings(world: &World, tab: &Tab) {
+async fn settings(world: &World, api: &Api, tab: &Tab) {
     tab.press("nav", "Settings").await;
     tab.fill("[data-currency=RUB] [name=perOrder]", "9 000,50").await;
     tab.press("[data-currency=RUB]", "Save").await;
@@ -198,6 +181,25 @@ async fn settings(world: &World, tab: &Tab) {
     let limits = world.run(&["owner", "limits"]).await.unwrap();
     assert!(limits.to_string().contains(r#""currency":"RUB","perOrder":9000.5,"#), "{limits}");
 
+    for (currency, per_order, refusal) in
+        [("usd", "1", "already has limits"), ("RMB", "1", "CNY"), ("CNY", "3", "cannot be above")]
+    {
+        for (name, typed) in [("currency", currency), ("perOrder", per_order), ("perDay", "2")] {
+            tab.fill(&format!("{NEW_LIMIT} [name={name}]"), typed).await;
+        }
+        tab.press(NEW_LIMIT, "Add").await;
+        tab.sees(NEW_LIMIT, refusal).await;
+    }
+    tab.press("[data-currency=GBP]", "Remove").await;
+    tab.press("dialog", "Remove").await;
+    eventually("the row goes", async || {
+        (tab.count("[data-currency=GBP]").await == 0).then_some(())
+    })
+    .await;
+    assert!(!world.run(&["owner", "limits"]).await.unwrap().to_string().contains("GBP"));
+
+    allow_lists(api, tab).await;
+    tab.fill("[data-currency=EUR] [name=perOrder]", "77").await;
     let secret = "Zm9vYmFyMTIzNDU2Nzg5MGFiY2RlZg";
     tab.press("[data-store=costco]", "Costco.*").await;
     tab.sees("[data-store=costco]", "terms of service forbid").await;
@@ -209,6 +211,33 @@ async fn settings(world: &World, tab: &Tab) {
         shown.contains("Secrets taken out of replies: 0") && !shown.contains(secret),
         "{shown}"
     );
+    let unsaved = "document.querySelector('[data-currency=EUR] [name=perOrder]').value";
+    assert_eq!(tab.run(unsaved).await, "77");
+    tab.press("[data-store=costco]", "Costco.*").await;
+    tab.press("[data-store=costco]", "Disconnect").await;
+    tab.press("dialog", "Disconnect").await;
+    tab.sees("[data-store=costco] summary", "Not connected").await;
+}
+
+/// A store is matched by its name, and a list that another tab has changed is left alone.
+async fn allow_lists(api: &Api, tab: &Tab) {
+    let session = api.sign_in().await;
+    let elsewhere = json!({ "act": "set_allow_lists", "addresses": ["home"] });
+    api.ask("act", &session, elsewhere).await.unwrap();
+    tab.fill("[name=stores]", "Harbour Roasters, Nowhere").await;
+    tab.press("#allowed", "Save").await;
+    tab.sees("#allowed", "No store is called “Nowhere”").await;
+    tab.fill("[name=stores]", "harbour roasters，Ozon").await;
+    tab.press("#allowed", "Save").await;
+    let allowed = eventually("the stores are saved", async || {
+        let allowed = api.ask("settings", &session, json!({})).await.unwrap()["allowed"].take();
+        (allowed["stores"] != json!([])).then_some(allowed)
+    })
+    .await;
+    assert_eq!((&allowed["addresses"], &allowed["stores"][0]), (&json!(["home"]), &json!("ozon")));
+    assert!(allowed["stores"][1].as_str().unwrap().starts_with("shp:"), "{allowed}");
+    let anywhere = json!({ "act": "set_allow_lists", "stores": [], "addresses": [] });
+    api.ask("act", &session, anywhere).await.unwrap();
 }
 
 /// The page is even given a live session and the passphrase, so only the origin stands in its way.

@@ -1,5 +1,6 @@
 //! Looking on a shop's real pages for each landmark of the site pack.
 
+mod abilities;
 mod fields;
 mod flow;
 mod pages;
@@ -9,6 +10,7 @@ use profiles::calibration::Report;
 use profiles::{Calibration, CalibrationState, Profile};
 use tool::{Check, Verdict};
 
+pub use self::abilities::abilities;
 use crate::failure::SiteFailure;
 use crate::shops::tools::AnyProfile;
 use crate::{Context, arguments};

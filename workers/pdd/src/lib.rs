@@ -32,6 +32,7 @@ mod failure;
 mod inspect;
 mod levers;
 mod lists;
+mod merchant;
 mod orders;
 mod overview;
 mod pack;

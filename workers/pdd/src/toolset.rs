@@ -77,7 +77,7 @@ pub fn toolset() -> Toolset {
         marketplace: Some(Marketplace {
             site: crate::SITE,
             title: Words::new("Pinduoduo", "Pinduoduo", "拼多多"),
-            role: Role::Merchant { overview: "pdd_overview", export: export::NAME },
+            role: Role::Merchant(crate::merchant::merchant()),
             policy: |settings| crate::settings::PddSettings::of(settings).policy(),
             sign_in: SignIn { open: "pdd_session_login_open", check: "pdd_session_status" },
             check_pack: |settings| crate::pack::Pack::load(settings).map(drop),

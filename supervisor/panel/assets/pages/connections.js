@@ -1,7 +1,7 @@
 // Store connections. A credential goes in, and never comes back out.
 
 import { Refusal, ask } from "../api.js";
-import { badge, button, field, h, input, notice, outlet, submit, task } from "../dom.js";
+import { badge, button, field, h, input, notice, outlet, question, submit, task } from "../dom.js";
 import { explain, named, t } from "../format.js";
 
 /** @import { Connectable, Frame } from "../types.js" */
@@ -24,7 +24,11 @@ export function connection(connectable, frame) {
     const pasted = Object.fromEntries(inputs.map(({ name, value }) => [name, value]));
     return change({ act: "connect", store, origin, parts: pasted });
   });
-  const disconnect = task(told, () => change({ act: "disconnect", store }));
+  const disconnect = () => {
+    const body = [h("p", {}, t("disconnect.effect"))];
+    const wording = { title: t("disconnect.ask", { store: title }), body, caption: t("disconnect"), kind: "danger" };
+    question(wording, () => change({ act: "disconnect", store }));
+  };
   const status = statusOf(connectable);
   const inChrome = h("code", {}, `shopsteward owner connect ${store} --chrome`);
   const form = h(
@@ -33,6 +37,7 @@ export function connection(connectable, frame) {
     "Err" in connection && notice("bad", explain(new Refusal(connection.Err))),
     notice("warn", t("connection.terms", { store: title })),
     isIdle && h("p", "muted", t("connection.idle", { store: title })),
+    !isIdle && h("p", "muted", t("connection.untried", { store: title })),
     parts.map(([part, header], index) =>
       field(named("part", part), inputs[index], t("connection.header", { header })),
     ),

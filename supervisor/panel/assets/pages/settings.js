@@ -1,13 +1,13 @@
 // Limits, stores, workers, installation and the passphrase.
 
-import { ask, startSession, unwrap } from "../api.js";
+import { Refusal, ask, startSession, unwrap } from "../api.js";
 import { badge, button, field, h, input, notice, outlet, section } from "../dom.js";
-import { select, submit, table, task } from "../dom.js";
+import { question, select, submit, table, task } from "../dom.js";
 import { explain, named, spoken, t, typedAmount } from "../format.js";
 import { connection } from "./connections.js";
 import { newPassphrase, secret } from "./door.js";
 
-/** @import { Connectable, Frame, Limit, Outcome } from "../types.js" */
+/** @import { Connectable, Frame, Limit, Outcome, Profile } from "../types.js" */
 
 /**
  * @typedef {{ stores: string[], addresses: string[] }} AllowLists
@@ -21,30 +21,48 @@ import { newPassphrase, secret } from "./door.js";
  * @property {Outcome<{ stores: Store[] }>} stores
  * @property {Outcome<Connectable[]>} connections
  * @property {Outcome<Worker[]>} workers
+ * @property {Profile[]} profiles
  * @property {Record<string, import("../types.js").Words>} sites
+ * @property {string[]} sellers
  * @property {number} redactions
  * @property {Outcome<Snippet[]>} clients
  * @property {string} version
  */
 
+/** @type {Record<string, (all: Settings, frame: Frame) => HTMLElement[]>} */
+const PARTS = {
+  limits: ({ limits }, frame) => [...limits, null].map((limit) => limitForm(limit, limits, frame)),
+  allowed: (all, frame) => [allowLists(all, frame)],
+  stores: (all) => [storeTable(unwrap(all.stores).stores)],
+  connections: (all, frame) => [h("div", {}, unwrap(all.connections).map((it) => connection(it, frame)))],
+  health: (all, frame) => [workerTable(all, frame), redactions(all.redactions)],
+  install: (all) => snippets(unwrap(all.clients)),
+  passphrase: (_, frame) => [passphraseForm(frame)],
+};
+
 /** @type {import("../types.js").Page} */
-export function settings(root, frame) {
+export function settings(root, { done }) {
   const told = outlet();
   root.append(told);
+  /**
+   * Only the part that changed is drawn again, so what is typed in the others stays.
+   * @type {Frame}
+   */
+  const frame = {
+    done,
+    redraw: (changed) =>
+      task(told, async () => {
+        /** @type {Settings} */
+        const all = await ask("settings");
+        for (const name of [changed, "stores"])
+          root.querySelector(`#${name}`)?.replaceWith(part(name, () => PARTS[name](all, frame)));
+      })(),
+  };
   task(told, async () => {
     /** @type {Settings} */
     const all = await ask("settings");
-    const connections = () => unwrap(all.connections).map((it) => connection(it, frame));
-    root.append(
-      part("limits", () => [...all.limits, null].map((limit) => limitForm(limit, frame))),
-      part("allowed", () => [allowLists(all.allowed, frame)]),
-      part("stores", () => [storeTable(unwrap(all.stores).stores)]),
-      part("connections", () => [h("div", {}, connections())]),
-      part("health", () => [workerTable(unwrap(all.workers), all.sites, frame), redactions(all.redactions)]),
-      part("install", () => snippets(unwrap(all.clients))),
-      part("passphrase", () => [passphraseForm(frame)]),
-      h("small", {}, `shopsteward ${all.version}`),
-    );
+    const parts = Object.entries(PARTS).map(([name, draw]) => part(name, () => draw(all, frame)));
+    root.append(...parts, h("small", {}, `shopsteward ${all.version}`));
     document
       .getElementById(location.hash.slice(1) || location.pathname.split("/")[1])
       ?.scrollIntoView();
@@ -68,9 +86,10 @@ function part(name, draw) {
 
 /**
  * @param {Limit | null} limit Null adds a currency.
+ * @param {Limit[]} all
  * @param {Frame} frame
  */
-function limitForm(limit, frame) {
+function limitForm(limit, all, frame) {
   const amount = (/** @type {"perOrder" | "perDay"} */ name) =>
     input(name, { inputmode: "decimal", required: true, value: limit?.[name].value ?? "" });
   const known = limit?.perDay.currency ?? "";
@@ -83,32 +102,69 @@ function limitForm(limit, frame) {
   const [perOrder, perDay, told] = [amount("perOrder"), amount("perDay"), outlet()];
   const save = task(told, async () => {
     const amounts = { perOrder: typedAmount(perOrder), perDay: typedAmount(perDay) };
-    await ask("act", { act: "set_limit", currency: currency.value.toUpperCase(), ...amounts });
+    const code = currency.value.toUpperCase();
+    if (!limit && all.some((it) => it.perDay.currency === code)) throw new Refusal({ code: "limit_exists", message: "" });
+    if (!limit && !Intl.supportedValuesOf("currency").includes(code)) throw new Refusal({ code: "no_currency", message: "" });
+    await ask("act", { act: "set_limit", currency: code, ...amounts });
     if (!limit) frame.redraw("limits");
     await frame.done(t("done.saved"));
   });
+  const remove = () => {
+    const body = [h("p", {}, t("limit.removeEffect", { currency: known }))];
+    question({ title: t("limit.removeAsk", { currency: known }), body, caption: t("remove"), kind: "danger" }, async () => {
+      await ask("act", { act: "remove_limit", currency: known });
+      frame.redraw("limits");
+      await frame.done(t("done.saved"));
+    });
+  };
   const fields = [
     field(t("currency"), currency),
     field(t("perOrder"), perOrder),
     field(t("perDay"), perDay),
   ];
-  const row = h("div", "row fields", fields, submit(t(limit ? "save" : "add"), ""));
+  const row = h("div", "row fields", fields, submit(t(limit ? "save" : "add"), ""), limit && button(t("remove"), remove, "quiet"));
   return h("form", { class: "limit-row", "data-currency": known, submit: save }, row, told);
 }
 
 /**
- * @param {AllowLists} allowed
+ * The ids of the stores that were typed by name or by id.
+ * @param {string} typed
+ * @param {Settings} all
+ */
+function storeIds(typed, { stores, sellers, sites, allowed }) {
+  const known = [
+    ...("Ok" in stores ? stores.Ok.stores : []).map(({ id, name }) => [id, name]),
+    ...sellers.map((site) => [site, ...Object.values(sites[site])]),
+    ...allowed.stores.map((id) => [id]),
+  ];
+  const names = typed.split(/[,，、]/).map((name) => name.trim()).filter(Boolean);
+  return names.map((name) => {
+    const isMeant = (/** @type {string} */ it) => it.toLowerCase() === name.toLowerCase();
+    const byId = known.find(([id]) => isMeant(id));
+    const ids = byId ? [byId[0]] : [...new Set(known.filter((it) => it.some(isMeant)).map(([id]) => id))];
+    if (ids.length === 1) return ids[0];
+    const words = t(ids.length ? "allowed.several" : "allowed.unknown", { name, ids: ids.join(", ") });
+    throw new Refusal({ code: "unknown_store", message: words, words: {} });
+  });
+}
+
+/**
+ * @param {Settings} all
  * @param {Frame} frame
  */
-function allowLists(allowed, frame) {
-  const stores = input("stores", { value: allowed.stores.join(", ") });
-  const addresses = h("textarea", { name: "addresses", rows: "3" }, allowed.addresses.join("\n"));
-  const ids = (/** @type {HTMLInputElement} */ list) =>
-    list.value.split(/[\s,，]+/).filter(Boolean);
+function allowLists(all, frame) {
+  const stores = input("stores", { value: all.allowed.stores.join(", ") });
+  const addresses = h("textarea", { name: "addresses", rows: "3" }, all.allowed.addresses.join("\n"));
   const told = outlet();
+  // A list that was not touched here is not sent, since another tab may have changed it.
+  const isEdited = (/** @type {HTMLInputElement | HTMLTextAreaElement} */ it) => it.value !== it.defaultValue;
   const save = task(told, async () => {
-    const lines = addresses.value.split("\n").filter((line) => line.trim());
-    await ask("act", { act: "set_allow_lists", stores: ids(stores), addresses: lines });
+    await ask("act", {
+      act: "set_allow_lists",
+      stores: isEdited(stores) ? storeIds(stores.value, all) : null,
+      addresses: isEdited(addresses) ? addresses.value.split("\n").filter((line) => line.trim()) : null,
+    });
+    frame.redraw("allowed");
     await frame.done(t("done.saved"));
   });
   return h(
@@ -133,19 +189,21 @@ function storeTable(stores) {
 }
 
 /**
- * @param {Worker[]} workers
- * @param {Record<string, import("../types.js").Words>} sites
+ * @param {Settings} all
  * @param {Frame} frame
  */
-function workerTable(workers, sites, frame) {
+function workerTable({ workers, profiles, sites }, frame) {
   const told = outlet();
   const restart = (/** @type {string} */ profile) =>
     task(told, async () => {
       await ask("restart", { profile });
       frame.redraw("health");
     });
-  const rows = workers.map(({ profileId, site, state, authState, restarts, reason }) => [
-    [profileId, h("small", {}, site && (spoken(sites[site]) ?? site))],
+  const rows = unwrap(workers).map(({ profileId, site, state, authState, restarts, reason }) => [
+    [
+      h("bdi", {}, profiles.find((it) => it.id === profileId)?.name ?? profileId),
+      h("small", {}, site && `${spoken(sites[site]) ?? site} · ${profileId}`),
+    ],
     [
       h(
         "div",

@@ -15,6 +15,7 @@ use super::{Answer, Input, Person, Shared};
 use crate::Panel;
 
 const UNCLEAR_AMOUNT: Code = Code::new("unclear_amount");
+const LIMITS_CROSSED: Code = Code::new("limits_crossed");
 
 /// Not [`OwnerAct`] itself, which can also name a file or a credential's origin.
 #[derive(Deserialize)]
@@ -26,7 +27,8 @@ pub enum Act {
     Resolve(Resolution),
     Resume,
     SetLimit { currency: Currency, per_order: String, per_day: String },
-    SetAllowLists { stores: Vec<String>, addresses: Vec<String> },
+    RemoveLimit { currency: Currency },
+    SetAllowLists(AllowListChange),
     Connect { store: RetailerId, origin: url::Url, parts: BTreeMap<Part, String> },
     Disconnect { store: RetailerId },
 }
@@ -74,15 +76,16 @@ impl Act {
             Self::Reject { token } => OwnerAct::Reject(token),
             Self::Resolve(said) => OwnerAct::Resolve(said),
             Self::Resume => OwnerAct::Resume,
-            Self::SetLimit { currency, per_order, per_day } => OwnerAct::SetLimit {
-                currency,
-                per_order: Some(minor_units(&per_order, currency)?),
-                per_day: Some(minor_units(&per_day, currency)?),
-            },
-            Self::SetAllowLists { stores, addresses } => {
-                let (stores, addresses) = (Some(stores), Some(addresses));
-                OwnerAct::ChangeAllowLists(AllowListChange { stores, addresses })
+            Self::SetLimit { currency, per_order, per_day } => {
+                let per_order = Some(minor_units(&per_order, currency)?);
+                let per_day = Some(minor_units(&per_day, currency)?);
+                if per_order > per_day {
+                    return Err(LIMITS_CROSSED.because("One order's limit is above the day's."));
+                }
+                OwnerAct::SetLimit { currency, per_order, per_day }
             }
+            Self::RemoveLimit { currency } => OwnerAct::RemoveLimit(currency),
+            Self::SetAllowLists(change) => OwnerAct::ChangeAllowLists(change),
             Self::Connect { store, origin, mut parts } => {
                 let store = panel.toolsets.connectable(store)?;
                 // An agent can edit the settings while the owner fetches the credential.

@@ -27,6 +27,19 @@ pub struct ProfileRow {
 }
 
 impl ProfileRow {
+    pub fn of(panel: &Panel, profile: &Profile) -> Self {
+        let standing = keeper::standing(&panel.home.profile_dir(&profile.id));
+        Self {
+            id: profile.id.clone(),
+            name: profile.name.clone(),
+            site: profile.site,
+            site_title: panel.toolsets.marketplace(profile.site).ok().map(|it| it.title.clone()),
+            auth_state: profile.auth_state,
+            awaits_consent: standing.is_some_and(|it| it.awaits_consent),
+            can_switch: standing.is_some_and(|it| it.chosen == Connection::Pipe),
+        }
+    }
+
     pub fn needs_owner(&self) -> bool {
         self.awaits_consent || self.auth_state.needs_owner()
     }
@@ -47,22 +60,9 @@ pub struct OneProfile {
 }
 
 /// One that cannot be read is named among the workers, with its cause.
-pub fn rows(panel: &Panel, is_wanted: impl Fn(&Profile) -> bool) -> Result<Vec<ProfileRow>> {
+pub fn rows(panel: &Panel) -> Result<Vec<ProfileRow>> {
     let profiles = Profiles::new(panel.home.clone());
-    let row = |profile: Profile| {
-        let standing = keeper::standing(&panel.home.profile_dir(&profile.id));
-        ProfileRow {
-            id: profile.id,
-            name: profile.name,
-            site: profile.site,
-            site_title: panel.toolsets.marketplace(profile.site).ok().map(|it| it.title.clone()),
-            auth_state: profile.auth_state,
-            awaits_consent: standing.is_some_and(|it| it.awaits_consent),
-            can_switch: standing.is_some_and(|it| it.chosen == Connection::Pipe),
-        }
-    };
-    let readable = profiles.ids()?.into_iter().filter_map(|id| profiles.get(&id).ok());
-    Ok(readable.filter(is_wanted).map(row).collect())
+    Ok(profiles.list()?.iter().map(|profile| ProfileRow::of(panel, profile)).collect())
 }
 
 pub fn marketplace_of(panel: &Panel, profile: &ProfileId) -> Result<&'static Marketplace> {

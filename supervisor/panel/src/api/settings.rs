@@ -15,6 +15,7 @@ use url::Url;
 use vault::{Connection, Part};
 
 use super::card::Limit;
+use super::profile::{self, ProfileRow};
 use super::{Answer, Person, Shared};
 use crate::Panel;
 
@@ -26,7 +27,10 @@ pub struct Settings {
     stores: Result<Value>,
     connections: Result<Vec<Connectable>>,
     workers: Result<Vec<WorkerStatus>>,
+    profiles: Vec<ProfileRow>,
     sites: HashMap<Site, Words>,
+    /// The marketplaces that the list of allowed stores can name.
+    sellers: Vec<Site>,
     /// Secrets taken out of replies since the daemon started.
     redactions: u64,
     clients: Result<Vec<Snippet>>,
@@ -65,6 +69,13 @@ pub async fn settings(State(panel): Shared, _: Person) -> Answer<Settings> {
         connections: connections(&panel),
         workers: panel.steward.workers().await,
         sites: panel.toolsets.marketplaces().map(|it| (it.site, it.title.clone())).collect(),
+        profiles: profile::rows(&panel).unwrap_or_default(),
+        sellers: panel
+            .toolsets
+            .marketplaces()
+            .filter(|it| it.can_buy())
+            .map(|it| it.site)
+            .collect(),
         redactions: panel.vault.alarms(),
         clients: snippets(&panel),
         version: env!("CARGO_PKG_VERSION"),

@@ -1,83 +1,64 @@
-//! The merchant's shops. The page gets what the tools give an agent.
+//! The merchant's shops, of the first marketplace that has any.
 
-use axum::Json;
-use axum::extract::State;
-use domain::{Code, Failure, ProfileId, Result};
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-use tool::Role;
+mod board;
+mod export;
+mod manage;
+mod reading;
 
-use super::profile::{self, OneProfile, ProfileRow};
-use super::{Answer, Input, Person, Shared};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::routing::post;
+use domain::{Code, Failure, ProfileId, Result, Timestamp};
+use profiles::{Profile, ProfileFailure, Profiles};
+use serde::Serialize;
+use tool::merchant::Merchant;
+use tool::{Marketplace, Role};
+
+use super::Refusal;
 use crate::Panel;
+use crate::kept::Kept;
 
-/// The most that the tool gives.
-const DEADLINES: usize = 50;
-
-pub async fn list(State(panel): Shared, _: Person) -> Answer<Vec<ProfileRow>> {
-    Ok(Json(profile::rows(&panel, |profile| !panel.toolsets.can_buy(profile.site))?))
+pub fn routes() -> Router<Arc<Panel>> {
+    Router::new()
+        .route("/shops", post(board::board))
+        .route("/shops/read", post(reading::read))
+        .route("/shops/sales", post(reading::sales))
+        .route("/shops/calibrate", post(reading::calibrate))
+        .route("/shops/add", post(manage::add))
+        .route("/shops/rename", post(manage::rename))
+        .route("/shops/rebind", post(manage::rebind))
+        .route("/shops/remove", post(manage::remove))
+        .route("/shops/export", post(export::start))
+        .route("/shops/download", post(export::download))
+        .route("/shops/dismiss", post(export::dismiss))
 }
 
-pub async fn overview(State(panel): Shared, _: Person) -> Answer<Value> {
-    let (overview, _) = overview_and_export(&panel)?;
-    Ok(Json(panel.steward.run(overview, json!({ "limit": DEADLINES })).await?))
-}
-
-pub async fn calibrate(
-    State(panel): Shared,
-    _: Person,
-    Input(input): Input<OneProfile>,
-) -> Answer<Value> {
-    let command =
-        profile::marketplace_of(&panel, &input.profile)?.calibrate.ok_or_else(not_offered)?;
-    let arguments = json!({ "profileId": input.profile });
-    Ok(Json(panel.steward.run(command, arguments).await?))
-}
-
-#[derive(Deserialize)]
-pub struct Form {
-    /// `None` is every profile.
-    profile: Option<ProfileId>,
-    /// The command checks them.
-    #[serde(flatten)]
-    arguments: Map<String, Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Reply {
-    File(Download),
-    NoFile { failure: Failure },
-}
-
-#[derive(Serialize, Deserialize)]
+/// Long work, as the page gets it.
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Download {
-    #[serde(rename(serialize = "name"))]
-    file_name: String,
-    media_type: String,
-    #[serde(rename(serialize = "content"))]
-    base64: String,
-    /// It names each profile that was not read in full.
-    summary: Value,
+struct Progress<T> {
+    is_running: bool,
+    /// Of the value, which may be older than the failure.
+    at: Option<Timestamp>,
+    value: Option<T>,
+    failure: Option<Refusal>,
 }
 
-/// A worker's export as a download.
-pub async fn export(State(panel): Shared, _: Person, Input(form): Input<Form>) -> Answer<Download> {
-    let Form { profile, mut arguments } = form;
-    arguments.insert("profiles".into(), json!(profile.as_slice()));
-    let (_, command) = overview_and_export(&panel)?;
-    let reply = panel.steward.run(command, arguments.into()).await?;
-    match serde_json::from_value(reply).map_err(Failure::internal)? {
-        Reply::File(download) => Ok(Json(download)),
-        Reply::NoFile { failure } => Err(failure.into()),
+impl<T> Progress<T> {
+    fn of<'a, Held: Send + 'static>(
+        kept: &'a Kept<Held>,
+        show: impl FnOnce(&'a Held) -> T,
+    ) -> Self {
+        let (at, value) = kept.value.as_ref().map(|(at, value)| (*at, show(value))).unzip();
+        let failure = kept.failure.clone().map(Refusal::from);
+        Self { is_running: kept.is_running(), at, value, failure }
     }
 }
 
-/// The page shows the first marketplace that has shops.
-fn overview_and_export(panel: &Panel) -> Result<(&'static str, &'static str)> {
-    let found = panel.toolsets.marketplaces().find_map(|it| match it.role {
-        Role::Merchant { overview, export } => Some((overview, export)),
+fn merchant(panel: &Panel) -> Result<(&'static Marketplace, &'static Merchant)> {
+    let found = panel.toolsets.marketplaces().find_map(|marketplace| match &marketplace.role {
+        Role::Merchant(merchant) => Some((marketplace, merchant)),
         Role::Buyer(_) => None,
     });
     found.ok_or_else(not_offered)
@@ -85,4 +66,31 @@ fn overview_and_export(panel: &Panel) -> Result<(&'static str, &'static str)> {
 
 fn not_offered() -> Failure {
     Code::INVALID_REQUEST.because("No worker of this program offers that.")
+}
+
+/// A buyer's profile is no shop.
+fn shop(panel: &Panel, id: &ProfileId) -> Result<Profile> {
+    let profile = Profiles::new(panel.home.clone()).get(id)?;
+    let is_shop = profile.site == merchant(panel)?.0.site;
+    is_shop.then_some(profile).ok_or_else(|| ProfileFailure::Unknown(id.clone()).into())
+}
+
+type Damaged = Vec<(ProfileId, Refusal)>;
+
+/// Oldest first. A profile that cannot be read may be a shop's, so it comes with its cause.
+fn all_shops(panel: &Panel) -> Result<(Vec<Profile>, Damaged)> {
+    let (mut shops, mut damaged) = (Vec::new(), Vec::new());
+    for id in Profiles::new(panel.home.clone()).ids()? {
+        match shop(panel, &id) {
+            Ok(profile) => shops.push(profile),
+            Err(failure) if is_no_shop(&failure) => {}
+            Err(failure) => damaged.push((id, failure.into())),
+        }
+    }
+    shops.sort_by_key(|shop| shop.created_at);
+    Ok((shops, damaged))
+}
+
+fn is_no_shop(failure: &Failure) -> bool {
+    matches!(failure.cause(), Some(ProfileFailure::Unknown(_)))
 }

@@ -29,6 +29,8 @@ pub struct Waiting {
     left_changed: Vec<LeftChanged>,
     /// Orders that await payment or have duplicates.
     orders: Vec<Card>,
+    /// The last export fell short, and the owner has not yet dismissed that.
+    is_export_short: bool,
 }
 
 #[derive(Deserialize)]
@@ -42,11 +44,12 @@ pub async fn state(State(panel): Shared, headers: HeaderMap) -> Answer<Waiting> 
     panel.tab.lock().note_sign(Instant::now());
     let read = |gate: &mut Gate| Ok((gate.live_views()?, gate.overview()?));
     let (plans, overview) = panel.gate.call(read).await?;
-    let mut profiles = profile::rows(&panel, |_| true)?;
+    let mut profiles = profile::rows(&panel)?;
     profiles.retain(ProfileRow::needs_owner);
     Ok(Json(Waiting {
         plans: plans.into_iter().map(|view| Card::of_view(view, panel.toolsets)).collect(),
         profiles,
+        is_export_short: panel.desk.lock().is_export_short(),
         is_shut: overview.hold.is_some(),
         halt: overview.halt,
         left_changed: overview.left_changed,

@@ -1,18 +1,10 @@
 //! The gate's refusals as the owner reads them in the panel.
 
 use serde_json::json;
-use shopsteward_tests::{DevTools, PASSPHRASE, World};
+use shopsteward_tests::{PASSPHRASE, World};
 
 use super::card;
 use super::support::{Api, Tab};
-
-/// For the controls that are not buttons.
-async fn run_in_panel(world: &World, api: &Api, script: &str) {
-    let mut chrome = DevTools::on(&world.home().join("spare")).await;
-    let tabs = chrome.tabs().await;
-    let tab = tabs.iter().find(|tab| tab["url"].as_str().unwrap().starts_with(&api.url)).unwrap();
-    chrome.attach(tab["targetId"].as_str().unwrap()).await.evaluate(script).await;
-}
 
 #[tokio::test]
 async fn a_refusal_reaches_the_owner_in_their_language_with_its_data() {
@@ -28,7 +20,7 @@ async fn a_refusal_reaches_the_owner_in_their_language_with_its_data() {
     tab.sign_in(PASSPHRASE).await;
     tab.press(&it, "Not placed").await;
     tab.sees(&it, "Not this attempt's").await;
-    run_in_panel(&world, &api, "document.querySelector('[name=notOurs]').click()").await;
+    tab.run("document.querySelector('[name=notOurs]').click()").await;
     tab.press(&it, "Not placed").await;
     tab.sees(&it, "it can appear late. Try again in 75:").await;
 
@@ -39,7 +31,7 @@ async fn a_refusal_reaches_the_owner_in_their_language_with_its_data() {
             "{{ const menu = document.querySelector('[name=language]'); menu.value = '{language}'; \
              menu.dispatchEvent(new Event('change')) }}"
         );
-        run_in_panel(&world, &api, &choose).await;
+        tab.run(&choose).await;
         tab.press(&it, not_placed).await;
         tab.sees(&format!("{it} .outlet"), wait).await;
     }

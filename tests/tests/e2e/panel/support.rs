@@ -2,13 +2,29 @@
 
 use browser::{Control, Selector, Waited};
 use serde_json::{Value, json};
-use shopsteward_tests::{Outcome, PASSPHRASE, PATIENCE, SpareChrome, World};
+use shopsteward_tests::{DevTools, Outcome, PASSPHRASE, PATIENCE, SpareChrome, World};
 
 pub struct Tab(SpareChrome);
 
 impl Tab {
     pub async fn start(world: &World) -> Self {
-        Self(SpareChrome::start(world, &["--accept-lang=en"]).await)
+        Self::speaking(world, "en").await
+    }
+
+    pub async fn speaking(world: &World, language: &str) -> Self {
+        Self(SpareChrome::start(world, &[&format!("--accept-lang={language}")]).await)
+    }
+
+    pub async fn devtools(&self) -> DevTools {
+        self.0.devtools().await
+    }
+
+    /// For what no button does. Gives the script's value, once it has one.
+    pub async fn run(&self, script: &str) -> Value {
+        let script = json!({ "expression": script, "returnByValue": true, "awaitPromise": true });
+        let mut reply = self.devtools().await.call("Runtime.evaluate", script).await;
+        assert!(reply["exceptionDetails"].is_null(), "{reply}");
+        reply["result"]["value"].take()
     }
 
     pub async fn open(&self, address: &str) {

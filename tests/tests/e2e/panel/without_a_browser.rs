@@ -7,7 +7,7 @@ use shopsteward_tests::{Agent, Era, Options, PASSPHRASE, World, code, eventually
 
 use super::support::Api;
 
-const NEEDS_A_SESSION: [&str; 13] = [
+const NEEDS_A_SESSION: [&str; 20] = [
     "state",
     "plan",
     "act",
@@ -15,7 +15,14 @@ const NEEDS_A_SESSION: [&str; 13] = [
     "window",
     "restart",
     "shops",
-    "shops/overview",
+    "shops/read",
+    "shops/sales",
+    "shops/add",
+    "shops/rename",
+    "shops/rebind",
+    "shops/remove",
+    "shops/download",
+    "shops/dismiss",
     "shops/calibrate",
     "shops/export",
     "activity",

@@ -1,6 +1,6 @@
 //! The landmarks that count as found when the field that rests on them has a value in a reply.
 
-use profiles::calibration::{Checklist, Reason, Seen};
+use profiles::calibration::{Checklist, Reason, Seen, Status};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -100,13 +100,25 @@ impl Fields {
             let records = records.as_ref().map_err(|reason| *reason)?.as_array();
             Ok(records.into_iter().flatten().any(|row| row.pointer(pointer).is_some_and(is_read)))
         };
+        let rows = records.iter().filter_map(Value::as_array).flatten();
+        let unreadable = rows.filter_map(|row| row["unreadableFields"].as_array()).flatten();
+        let unreadable: Vec<_> = unreadable.filter_map(Value::as_str).map(last_name).collect();
         for (name, pointer) in self.always {
-            list.needs(name, any_has(pointer));
+            match any_has(pointer) {
+                Ok(false) if unreadable.contains(&last_name(pointer)) => {
+                    list.note(name, Status::Unreadable);
+                }
+                is_found => list.needs(name, is_found),
+            }
         }
         for (name, pointer) in self.at_times {
             list.may_show(name, any_has(pointer));
         }
     }
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit(['/', '.']).next().unwrap_or(path)
 }
 
 fn is_read(value: &Value) -> bool {

@@ -1,14 +1,13 @@
 //! The tools for profiles and their logins.
 
-use domain::{ActionRequired, ProfileId, Result, text};
-use profiles::{AuthState, CalibrationState, Profile, ProfileFailure};
+use domain::{ActionRequired, ProfileId, Result};
+use profiles::{AuthState, CalibrationState, Profile};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tool::NoInput;
 
 use super::read::Shop;
 use crate::arguments::ShopName;
-use crate::codes::VALIDATION_FAILED;
 use crate::failure::SiteFailure;
 use crate::source::source;
 use crate::{Context, arguments};
@@ -94,25 +93,13 @@ pub struct LoginOpened {
 }
 
 pub async fn create(context: Context, input: NewProfile) -> Result<ProfileView> {
-    let name = text::clean(&input.name);
-    if name.is_empty() {
-        return Err(VALIDATION_FAILED.because("name must have a visible character."));
-    }
-    let mut number = 0;
-    loop {
-        number += 1;
-        let id = match &input.profile_id {
-            Some(id) => id.clone(),
-            None => format!("shop-{number}").parse().map_err(domain::Failure::internal)?,
-        };
-        let profile = Profile::new(id, crate::SITE, &name);
-        match context.profiles.create(&profile) {
-            Err(failure)
-                if matches!(failure.cause(), Some(ProfileFailure::Exists(_)))
-                    && input.profile_id.is_none() => {}
-            created => return created.map(|()| profile.into()),
-        }
-    }
+    let name = profiles::fit_name(&input.name)?;
+    let named = |id| Profile::new(id, crate::SITE, &name);
+    let profile = match input.profile_id.map(named) {
+        Some(profile) => context.profiles.create(&profile).map(|()| profile),
+        None => context.profiles.create_shop(|id| Ok(named(id))),
+    };
+    profile.map(Into::into)
 }
 
 pub async fn list(context: Context, _: NoInput) -> Result<ProfileList> {

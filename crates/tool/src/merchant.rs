@@ -1,0 +1,112 @@
+//! What a worker declares so that the panel can show its shops. It is all worded for the owner.
+
+use std::path::PathBuf;
+
+use domain::{Currency, Failure, Major, ProfileId, Result, Timestamp, Words};
+use futures::future::BoxFuture;
+use jiff::civil::Date;
+use profiles::Profile;
+use profiles::calibration::{Ability, Report};
+use serde::{Deserialize, Serialize};
+
+use crate::Context;
+
+type Work<T> = BoxFuture<'static, Result<T>>;
+
+pub struct Merchant {
+    /// Of every amount.
+    pub currency: Currency,
+    pub clock: Clock,
+    pub to_do: fn(Context, Profile) -> Work<ToDo>,
+    /// Of this many days, up to today.
+    pub sales: fn(Context, Profile, u8) -> Work<Sales>,
+    /// A mistake in the request is refused before the work begins.
+    pub export: fn(Context, ExportRequest) -> Result<Work<Export>>,
+    /// Binds the profile to the shop that it is now signed in to.
+    pub rebind: fn(Context, Profile) -> Work<()>,
+    /// What a calibration means for each thing that the owner can ask.
+    pub abilities: fn(&Report) -> Vec<Ability>,
+}
+
+/// The time that the site's days and deadlines are in.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Clock {
+    pub name: Words,
+    pub utc_offset_hours: i8,
+}
+
+/// What one shop has waiting.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToDo {
+    pub counters: Vec<(Words, Option<u32>)>,
+    pub today: Takings,
+    /// Soonest first.
+    #[serde(skip)]
+    pub deadlines: Vec<Deadline>,
+    /// The lists that were not read in full, so that a deadline may be missing.
+    pub gaps: Vec<Words>,
+    /// What ended the reading half-way.
+    #[serde(skip)]
+    pub stopped_by: Option<Failure>,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Deadline {
+    pub task: Words,
+    pub order_no: Option<String>,
+    pub title: Option<String>,
+    pub amount: Option<Major>,
+    pub due_at: Option<Timestamp>,
+    /// Why not to do it, or not yet.
+    pub warning: Option<Words>,
+}
+
+/// The paid orders of one day. `None` was not read.
+#[derive(Serialize)]
+pub struct Takings {
+    pub orders: Option<u32>,
+    pub amount: Option<Major>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sales {
+    pub days: Vec<(Date, Takings)>,
+    pub is_complete: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExportRequest {
+    pub kind: Records,
+    pub format: Sheet,
+    pub from: String,
+    pub to: String,
+    /// `None` is every shop.
+    pub profile: Option<ProfileId>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Records {
+    Orders,
+    AfterSales,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sheet {
+    Xlsx,
+    Csv,
+}
+
+pub struct Export {
+    /// `None` when no shop could be read.
+    pub file: Option<PathBuf>,
+    pub row_count: usize,
+    /// Each shop that was not read in full, with what it lacks or what stopped it.
+    pub shortfalls: Vec<(ProfileId, Result<Words>)>,
+}

@@ -1,0 +1,143 @@
+//! Starting a shop's readings: by themselves at a polite pace, or when the owner asks.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use domain::{Failure, ProfileId, Result, Timestamp};
+use jiff::SignedDuration;
+use profiles::{MAX_PROFILES, Profile};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::Semaphore;
+use tool::Context;
+use tool::merchant::Merchant;
+
+use super::{all_shops, merchant, not_offered, shop};
+use crate::Panel;
+use crate::api::profile::{OneProfile, ProfileRow};
+use crate::api::{Answer, Input, Person, Shared};
+use crate::desk::{Calibrated, Readings};
+use crate::kept::Kept;
+
+pub const TO_DO_PACE: SignedDuration = SignedDuration::from_mins(10);
+/// Sales take a page turn for every few dozen orders.
+const SALES_PACE: SignedDuration = SignedDuration::from_hours(3);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shops {
+    /// `None` is every shop.
+    profile: Option<ProfileId>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SalesWanted {
+    profile: Option<ProfileId>,
+    span: Span,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Span {
+    Week = 7,
+    Month = 30,
+}
+
+/// Only for a shop whose window needs nothing of the owner, since nothing may retry a challenge.
+pub fn keep_fresh(panel: &Arc<Panel>, merchant: &Merchant, shop: &Profile, held: &mut Readings) {
+    let now = Timestamp::now();
+    if held.is_busy() {
+        return;
+    }
+    if held.to_do.is_due(TO_DO_PACE, now) {
+        start(panel, shop, &mut held.to_do, merchant.to_do);
+    } else if held.to_do.failure.is_none() && held.sales.is_due(SALES_PACE, now) {
+        start_sales(panel, merchant, shop, held, Span::Week);
+    }
+}
+
+pub async fn read(State(panel): Shared, _: Person, Input(input): Input<Shops>) -> Answer<()> {
+    let (_, merchant) = merchant(&panel)?;
+    for shop in chosen(&panel, input.profile.as_ref())? {
+        start(&panel, &shop, &mut panel.desk.lock().readings(&shop).to_do, merchant.to_do);
+    }
+    Ok(Json(()))
+}
+
+pub async fn sales(
+    State(panel): Shared,
+    _: Person,
+    Input(input): Input<SalesWanted>,
+) -> Answer<()> {
+    let (_, merchant) = merchant(&panel)?;
+    for shop in chosen(&panel, input.profile.as_ref())? {
+        let mut desk = panel.desk.lock();
+        let held = desk.readings(&shop);
+        // A reading under way may be of fewer days.
+        held.sales.cancel();
+        start_sales(&panel, merchant, &shop, held, input.span);
+    }
+    Ok(Json(()))
+}
+
+pub async fn calibrate(
+    State(panel): Shared,
+    _: Person,
+    Input(input): Input<OneProfile>,
+) -> Answer<()> {
+    let ((marketplace, merchant), shop) = (merchant(&panel)?, shop(&panel, &input.profile)?);
+    let (command, runner) = (marketplace.calibrate.ok_or_else(not_offered)?, Arc::clone(&panel));
+    let work = move |_, shop: Profile| async move {
+        let report = runner.steward.run(command, json!({ "profileId": shop.id })).await?;
+        let report = serde_json::from_value(report).map_err(Failure::internal)?;
+        Ok(Calibrated { abilities: (merchant.abilities)(&report), report })
+    };
+    let mut desk = panel.desk.lock();
+    let calibration = &mut desk.readings(&shop).calibration;
+    calibration.value = None;
+    start(&panel, &shop, calibration, work);
+    Ok(Json(()))
+}
+
+/// "Every shop" leaves out those that wait for the owner, each of which has its own button.
+fn chosen(panel: &Panel, one: Option<&ProfileId>) -> Result<Vec<Profile>> {
+    if let Some(id) = one {
+        return Ok(vec![shop(panel, id)?]);
+    }
+    let (mut all, _) = all_shops(panel)?;
+    all.retain(|shop| !ProfileRow::of(panel, shop).needs_owner());
+    Ok(all)
+}
+
+fn start_sales(
+    panel: &Arc<Panel>,
+    merchant: &Merchant,
+    shop: &Profile,
+    held: &mut Readings,
+    span: Span,
+) {
+    let read = merchant.sales;
+    start(panel, shop, &mut held.sales, move |context, shop| read(context, shop, span as u8));
+}
+
+fn start<T: Send + 'static, Work: Future<Output = Result<T>> + Send>(
+    panel: &Arc<Panel>,
+    profile: &Profile,
+    kept: &mut Kept<T>,
+    work: impl FnOnce(Context, Profile) -> Work + Send + 'static,
+) {
+    let (judge, id) = (Arc::clone(panel), profile.id.clone());
+    let needs_owner =
+        move || shop(&judge, &id).is_ok_and(|it| ProfileRow::of(&judge, &it).needs_owner());
+    let (panel, profile) = (Arc::clone(panel), profile.clone());
+    let in_turn = async move {
+        let context = panel.steward.context()?;
+        let closing = (merchant(&panel)?.0.policy)(&context.settings).closing;
+        let room = || Semaphore::new(closing.map_or(MAX_PROFILES, |it| it.max_open));
+        let _turn = panel.readers.get_or_init(room).acquire().await;
+        work(context, profile).await
+    };
+    kept.start(in_turn, needs_owner);
+}
