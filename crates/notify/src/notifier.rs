@@ -99,7 +99,7 @@ impl Notifier {
     }
 
     /// Tries once, and may wait some seconds for the channel's pace. A long message goes in parts;
-    /// if it fails halfway and is the next to be sent, the parts that arrived are not repeated.
+    /// if it fails halfway and is sent again, the parts that arrived are not repeated.
     pub async fn send(&self, id: &ChannelId, message: &Message) -> Result<(), Undelivered> {
         let quota = self.open(id)?.0.details().service.quota();
         let new_turn = || Arc::new(DefaultDirectRateLimiter::direct(quota).into());
@@ -125,8 +125,8 @@ impl Notifier {
                     history.unfinished = Some((digest.clone(), number));
                 }
                 Ok(()) => {
-                    history =
-                        History { delivered_at: Some(Timestamp::now()), ..History::default() };
+                    (history.delivered_at, history.failure) = (Some(Timestamp::now()), None);
+                    history.unfinished.take_if(|(earlier, _)| *earlier == digest);
                 }
                 Err(cause) => {
                     tracing::warn!(channel = %id, ?cause, "a message was not delivered");

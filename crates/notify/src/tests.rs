@@ -94,7 +94,7 @@ async fn each_service_gets_plain_text_signed_and_within_its_size() {
         let channel = rig.notifier().add(&draft).unwrap();
         assert_eq!(json!(channel.service), service);
 
-        let mut lines = orders(if service == "wecom" { 40 } else { 140 });
+        let mut lines = orders(if service == "wecom" { 40 } else { 160 });
         lines.push("<at user_id=\"all\"> @all\nhttps://a.example".into());
         rig.notifier().send(&channel.id, &message(&lines)).await.unwrap();
 
@@ -173,8 +173,10 @@ async fn a_pause_and_a_half_sent_message_outlast_a_restart() {
     rig.set("wecom", json!({ "failWith": "busy", "failAfter": 2 })).await;
     assert_eq!(rig.notifier().send(&id, &message(&lines)).await, Err(Undelivered::ServiceDown));
     rig.set("wecom", json!({ "failWith": null })).await;
+    rig.notifier().send_test(&id).await.unwrap();
     rig.notifier().send(&id, &message(&lines)).await.unwrap();
-    let got = rig.messages("wecom").await;
+    let mut got = rig.messages("wecom").await;
+    assert!(got.remove(2).contains("测试"));
     assert_eq!(got.iter().flat_map(|it| it.lines().skip(1)).collect::<Vec<_>>(), lines);
 }
 

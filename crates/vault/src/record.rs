@@ -63,7 +63,7 @@ impl Record {
         self.connection.store == store && is_signed.is_some_and(|(right, found)| right == found)
     }
 
-    /// The one function that gives secrets in the clear. They never leave this crate.
+    /// The one function that gives a store's secrets in the clear. They never leave this crate.
     pub fn reveal(&self, key: &Key) -> Result<Vec<Revealed>> {
         let Connection { store, origin, .. } = &self.connection;
         let open = |(part, sealed): (&Part, &String)| {

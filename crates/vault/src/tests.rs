@@ -212,7 +212,7 @@ fn the_net_catches_secrets_and_nothing_that_only_looks_random() {
 }
 
 #[test]
-fn secrets_are_revealed_only_to_the_header_and_the_net() {
+fn secrets_are_revealed_only_to_a_request_and_the_net() {
     let sources = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap();
     let mut calls = Vec::new();
     for file in
@@ -224,5 +224,8 @@ fn secrets_are_revealed_only_to_the_header_and_the_net() {
         }
     }
     calls.sort();
-    assert_eq!(calls, ["key.decrypt(", "lib.reveal(", "record.unseal(", "send.reveal("]);
+    assert_eq!(
+        calls,
+        ["channel.unseal(", "key.decrypt(", "lib.reveal(", "record.unseal(", "send.reveal("]
+    );
 }
