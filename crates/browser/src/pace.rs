@@ -15,7 +15,10 @@ pub struct Rate {
 
 /// Clones share one budget.
 #[derive(Clone, Default)]
-pub struct Limiter(Arc<Mutex<(Rate, Option<Arc<DefaultDirectRateLimiter>>)>>);
+pub struct Limiter(Arc<Mutex<(Rate, Option<Arc<Line>>)>>);
+
+/// First come, first served: the limiter alone could pass one waiter over again and again.
+type Line = tokio::sync::Mutex<DefaultDirectRateLimiter>;
 
 impl Limiter {
     /// Keeps what was already spent, unless the rate changes.
@@ -25,14 +28,15 @@ impl Limiter {
             let burst = NonZeroU32::new(rate.burst).unwrap_or(NonZeroU32::MIN);
             let quota = NonZeroU32::new(rate.per_minute)
                 .map(|count| Quota::per_minute(count).allow_burst(burst));
-            *current = (rate, quota.map(|quota| Arc::new(DefaultDirectRateLimiter::direct(quota))));
+            let line = quota.map(|quota| Line::new(DefaultDirectRateLimiter::direct(quota)));
+            *current = (rate, line.map(Arc::new));
         }
     }
 
     async fn take_permit(&self) {
         let limiter = self.0.lock().1.clone();
         if let Some(limiter) = limiter {
-            limiter.until_ready().await;
+            limiter.lock().await.until_ready().await;
         }
     }
 }

@@ -6,6 +6,7 @@ mod tab;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType;
@@ -20,7 +21,7 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 use url::Url;
 
-use self::tab::{Point, Purpose, Tab};
+use self::tab::{Depth, Point, Purpose, Tab};
 use crate::cdp::{self, Cdp};
 use crate::{Bounds, FileInput, Node, Pacer, Reversible, Snapshot, Writes};
 
@@ -37,12 +38,14 @@ pub enum Waited<T> {
 
 /// Dropping the last handle stops the actor and leaves the tab open.
 #[derive(Clone)]
-pub struct Page(Arc<Handle>);
+pub struct Page(Arc<Handle>, Depth);
 
 struct Handle {
     actor: ActorRef<Step>,
     tab_id: String,
     pacer: Pacer,
+    /// A turn was taken ahead, for the next navigation or click.
+    has_turn: AtomicBool,
     address: watch::Sender<Option<Url>>,
 }
 
@@ -65,7 +68,14 @@ impl Page {
             None => Actor::spawn(None, PageActor, tab).await,
         };
         let (actor, _) = spawned.map_err(Failure::internal)?;
-        Ok(Self(Arc::new(Handle { actor, tab_id, pacer, address: watch::Sender::new(None) })))
+        let (has_turn, address) = (AtomicBool::new(false), watch::Sender::new(None));
+        Ok(Self(Arc::new(Handle { actor, tab_id, pacer, has_turn, address }), Depth::Document))
+    }
+
+    /// The same tab, whose snapshots also tell what floats over the page and what can be seen, and
+    /// hold the frames of any origin and the open shadow roots.
+    pub fn deep(&self) -> Self {
+        Self(Arc::clone(&self.0), Depth::Deep)
     }
 
     pub fn tab_id(&self) -> &str {
@@ -89,7 +99,8 @@ impl Page {
 
     /// Reads the page without changing it. Only the latest snapshot's nodes can be acted on.
     pub async fn snapshot(&self) -> Result<Snapshot> {
-        let snapshot = self.step(|tab| async move { tab.snapshot().await }).await?;
+        let depth = self.1;
+        let snapshot = self.step(move |tab| async move { tab.snapshot(depth).await }).await?;
         self.0.address.send_replace(Some(snapshot.url.clone()));
         Ok(snapshot)
     }
@@ -208,7 +219,15 @@ impl Page {
     /// Waits for the limiters. Call it before the last read ahead of [`Page::click_final`], which
     /// does not wait, so that nothing delays the click once the facts are checked.
     pub async fn take_turn(&self) {
-        self.0.pacer.take_permit().await;
+        if !self.0.has_turn.swap(false, Ordering::Relaxed) {
+            self.0.pacer.take_permit().await;
+        }
+    }
+
+    /// Waits for the limiters now, so that the next navigation or click follows its look at once.
+    pub async fn reserve_turn(&self) {
+        self.take_turn().await;
+        self.0.has_turn.store(true, Ordering::Relaxed);
     }
 
     /// Fails if a click on this node would not reach it.

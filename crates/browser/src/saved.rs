@@ -14,6 +14,7 @@ use crate::{Browser, Chrome, Connection, Pacer, Settings, Snapshot, Waited, code
 
 const MAX_FILE_BYTES: usize = 32 << 20;
 const PARSE_PATIENCE: Duration = Duration::from_secs(30);
+const FRAME_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A headless Chrome that can reach nothing. It is killed when this is dropped. It has no keeper:
 /// this process holds its pipe, so it cannot outlive us.
@@ -113,9 +114,21 @@ async fn start_in(folder: &Path, settings: &Settings) -> Result<(Chrome, Browser
 }
 
 async fn show(browser: &Browser, html: String) -> Result<Snapshot> {
-    let page = browser.page("saved").await?;
+    let page = browser.page("saved").await?.deep();
     page.show_without_scripts(html).await?;
-    let (Waited::Found((), snapshot) | Waited::GaveUp(snapshot)) =
+    let (Waited::Found((), mut snapshot) | Waited::GaveUp(mut snapshot)) =
         page.wait_for(PARSE_PATIENCE, |snapshot| snapshot.is_parsed.then_some(())).await?;
+    if !are_frames_filled(&snapshot) {
+        let (Waited::Found((), filled) | Waited::GaveUp(filled)) =
+            page.wait_for(FRAME_PATIENCE, |page| are_frames_filled(page).then_some(())).await?;
+        snapshot = filled;
+    }
     Ok(snapshot.at_saved_address())
+}
+
+/// A frame whose markup is in the file is parsed after the file itself.
+fn are_frames_filled(snapshot: &Snapshot) -> bool {
+    let frames = snapshot.root().descendants().filter(|node| node.is_frame() && node.is_seen());
+    let mut written = frames.filter(|frame| frame.attr("srcdoc").is_some());
+    written.all(|frame| frame.with_inner().any(|inner| !inner.text().is_empty()))
 }

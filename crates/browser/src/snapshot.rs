@@ -1,5 +1,6 @@
 //! An immutable copy of a page, which readers query without a browser.
 
+mod deep;
 mod html;
 mod selector;
 
@@ -14,11 +15,17 @@ pub use self::selector::Selector;
 /// Over ten times the heaviest real page that we have seen.
 pub(crate) const MAX_NODES: usize = 300_000;
 
-const HIDDEN: u8 = 1;
-const BLOCK: u8 = 2;
-const CHECKED: u8 = 4;
-const DISABLED: u8 = 8;
-const TRANSPARENT: u8 = 16;
+const HIDDEN: u16 = 1;
+const BLOCK: u16 = 2;
+const CHECKED: u16 = 4;
+const DISABLED: u16 = 8;
+const TRANSPARENT: u16 = 16;
+/// The root of a frame or of a shadow tree. Its parent is its host, but it is no part of the host.
+const INNER: u16 = 32;
+const OUT_OF_SIGHT: u16 = 64;
+const FLOATING: u16 = 128;
+const COVERING: u16 = 256;
+const PICTURE: u16 = 512;
 
 /// A page as `world.js` describes it.
 #[derive(Deserialize)]
@@ -28,11 +35,13 @@ pub(crate) struct Raw {
     title: String,
     is_parsed: bool,
     http_status: u16,
-    rows: Vec<(usize, String, u8, Vec<String>)>,
+    rows: Vec<(usize, String, u16, Vec<String>)>,
 }
 
-/// Holds no style sheet, script (JSON-LD aside), frame content, SVG content or password.
-#[derive(Clone)]
+/// Holds no style sheet, script (JSON-LD aside), SVG content or password. What frames and shadow
+/// roots hold is reached only through [`Node::with_inner`].
+#[derive(Clone, Deserialize)]
+#[serde(from = "Raw")]
 pub struct Snapshot {
     id: u32,
     pub url: Url,
@@ -51,7 +60,7 @@ struct Row {
     end: usize,
     /// Empty for text.
     tag: String,
-    flags: u8,
+    flags: u16,
     /// The text, or attribute names and values in turn.
     strings: Vec<String>,
 }
@@ -72,8 +81,10 @@ impl Snapshot {
             rows.push(Row { parent: 0, end: 1, tag: "html".into(), flags: 0, strings: Vec::new() });
         }
         for index in (1..rows.len()).rev() {
-            let Row { parent, end, .. } = rows[index];
-            rows[parent].end = rows[parent].end.max(end);
+            let Row { parent, end, flags, .. } = rows[index];
+            if flags & INNER == 0 {
+                rows[parent].end = rows[parent].end.max(end);
+            }
         }
         let title = text::clean(&raw.title);
         Self {
@@ -88,6 +99,12 @@ impl Snapshot {
 
     pub fn root(&self) -> Node<'_> {
         Node { snapshot: self, index: 0 }
+    }
+}
+
+impl From<Raw> for Snapshot {
+    fn from(raw: Raw) -> Self {
+        Self::new(0, raw)
     }
 }
 

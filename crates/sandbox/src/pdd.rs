@@ -71,6 +71,7 @@ impl Market {
             .route("/sandbox/rows/orders", get(pages::order_rows::rows))
             .route("/sandbox/rows/after-sales", get(after_sale_list::rows))
             .route("/sandbox/rows/tickets", get(ticket_list::rows))
+            .route("/sandbox/challenge", get(pages::dialogs::challenge_frame))
             .route("/sandbox/clicks", post(session::record_click))
             .route("/sandbox/scripts/{name}", get(scripts::file))
             .with_state(self.world.clone())

@@ -27,6 +27,7 @@ mod ozon_research;
 mod pages;
 mod panel;
 mod pdd_bare;
+mod pdd_barriers;
 mod pdd_captures;
 mod pdd_commands;
 mod pdd_day;

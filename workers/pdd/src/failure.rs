@@ -1,6 +1,7 @@
 //! The failures that a flow branches on, or that the owner meets.
 
 use domain::{Cause, Code, ProfileId, Words, words};
+use profiles::AuthState;
 
 use crate::page::Barrier;
 
@@ -31,6 +32,12 @@ pub enum SiteFailure {
     UnreadableProfile(ProfileId),
     #[error("Pass --profile with a shop from `shopsteward profile list`.")]
     NoProfileOption,
+}
+
+impl SiteFailure {
+    pub fn barred(profile: &ProfileId, barrier: Barrier) -> Self {
+        Self::Barred { subject: format!("Profile {profile}"), barrier }
+    }
 }
 
 const SIGN_IN_OR_REBIND: &str =
@@ -69,11 +76,11 @@ pub enum NotFound {
 impl Cause for SiteFailure {
     fn code(&self) -> Code {
         match self {
-            Self::Barred { barrier: Barrier::Login, .. } => Code::new("AUTH_REQUIRED"),
-            Self::Barred { barrier: Barrier::Verification, .. } => {
-                Code::new("USER_VERIFICATION_REQUIRED")
-            }
-            Self::Barred { barrier: Barrier::RiskControl, .. } => Code::new("PDD_RISK_CONTROL"),
+            Self::Barred { barrier, .. } => Code::new(match barrier.state() {
+                AuthState::LoginRequired => "AUTH_REQUIRED",
+                AuthState::SiteBlocked => "PDD_RISK_CONTROL",
+                _ => "USER_VERIFICATION_REQUIRED",
+            }),
             Self::ShopMismatch { .. } => Code::new("SHOP_MISMATCH"),
             Self::PageChanged { .. } | Self::OtherKindOfPage => Code::new("PAGE_CHANGED"),
             Self::NotFound(_) => Code::new("NOT_FOUND"),
@@ -86,12 +93,14 @@ impl Cause for SiteFailure {
 
     fn action_required(&self) -> Option<&'static str> {
         match self {
-            Self::Barred { barrier: Barrier::Verification, .. } => Some("complete_verification"),
-            Self::Barred { barrier: Barrier::RiskControl, .. } => Some("check_browser"),
+            Self::Barred { barrier: Barrier::Verification | Barrier::IdentityCheck, .. } => {
+                Some("complete_verification")
+            }
             Self::ShopMismatch { how: Mismatch::CannotRebind { .. }, .. } => None,
             Self::Barred { barrier: Barrier::Login, .. } | Self::ShopMismatch { .. } => {
                 Some("login")
             }
+            Self::Barred { .. } => Some("check_browser"),
             _ => None,
         }
     }
@@ -105,11 +114,31 @@ impl Cause for SiteFailure {
                 "请在该店铺的 Chrome 窗口中登录。"
             ),
             Self::Barred { barrier: Barrier::Verification, .. } => words!(
-                "Pinduoduo asks for a slider or an SMS code in this shop's window.",
-                "Pinduoduo просит сдвинуть ползунок или ввести код из SMS в окне этого магазина.",
-                "拼多多要求滑块或短信验证，请在该店铺的窗口中完成。"
+                "Pinduoduo asks for a slider, a picture puzzle or an SMS code in this shop's window.",
+                "Pinduoduo просит сдвинуть ползунок, решить задачу с картинкой или ввести код из SMS в окне этого магазина.",
+                "拼多多要求滑块、图片或短信验证，请在该店铺的窗口中完成。"
             ),
-            Self::Barred { barrier: Barrier::RiskControl, .. } => words!(
+            Self::Barred { barrier: Barrier::IdentityCheck, .. } => words!(
+                "Pinduoduo asks to check the merchant's identity in this shop's window.",
+                "Pinduoduo просит подтвердить личность продавца в окне этого магазина.",
+                "拼多多要求进行商家身份核实，请在该店铺的窗口中完成。"
+            ),
+            Self::Barred { barrier: Barrier::UnknownDialog, .. } => words!(
+                "An unfamiliar dialog is open in this shop's window. Answer it or close it.",
+                "В окне этого магазина открыт незнакомый диалог. Ответьте на него или закройте его.",
+                "该店铺的窗口中有一个无法识别的弹窗，请处理或关闭它。"
+            ),
+            Self::Barred { barrier: Barrier::Expired, .. } => words!(
+                "The page in this shop's window has expired. Refresh it.",
+                "Страница в окне этого магазина устарела. Обновите её.",
+                "该店铺窗口中的页面已过期，请刷新。"
+            ),
+            Self::Barred { barrier: Barrier::Paused { seconds_left }, .. } => words!(
+                "Pinduoduo warned of too many requests, so this shop rests for another {seconds_left} s.",
+                "Pinduoduo предупредил о слишком частых запросах. Магазин на паузе ещё {seconds_left} с.",
+                "拼多多提示操作太过频繁，该店铺暂停读取，{seconds_left} 秒后恢复。"
+            ),
+            Self::Barred { barrier: Barrier::RiskControl | Barrier::RateLimit, .. } => words!(
                 "Pinduoduo's risk control has stopped this shop. Look at its window.",
                 "Контроль рисков Pinduoduo остановил этот магазин. Посмотрите в его окно.",
                 "该店铺被拼多多风控拦截，请查看其窗口。"

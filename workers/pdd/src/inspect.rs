@@ -1,18 +1,21 @@
 //! What the matching tool would say of a saved page.
 
+#[cfg(test)]
+mod tests;
+
 use browser::Snapshot;
 use config::Settings;
 use domain::{Failure, Result};
 use serde_json::{Value, json};
 
 use crate::after_sales::{AfterSale, AfterSaleRow};
-use crate::failure::SiteFailure;
-
+use crate::failure::{NotFound, SiteFailure};
 use crate::levers;
 use crate::lists::{ListPage, ListRow, Pager};
 use crate::orders::{Order, OrderRow};
 use crate::pack::Pack;
 use crate::page::Barrier;
+use crate::page::wording::says_absent;
 use crate::reply::Caveats;
 use crate::shops::Header;
 use crate::source::SourceKind;
@@ -39,6 +42,14 @@ pub fn inspect(kind: InspectKind, snapshot: &Snapshot, settings: &Settings) -> R
     let pack = &*Pack::load(settings)?;
     if let Some(barrier) = Barrier::on(snapshot, pack) {
         return Err(SiteFailure::Barred { subject: "The saved page".to_owned(), barrier }.into());
+    }
+    let absence = match kind {
+        InspectKind::Order => Some((&pack.order.not_found, NotFound::Order)),
+        InspectKind::AfterSale => Some((&pack.after_sale.not_found, NotFound::AfterSale)),
+        InspectKind::Orders | InspectKind::AfterSales => None,
+    };
+    if let Some((_, what)) = absence.filter(|(words, _)| says_absent(snapshot, words, pack)) {
+        return Err(SiteFailure::NotFound(what).into());
     }
     let read = match kind {
         InspectKind::Orders => list::<OrderRow>(snapshot, pack),

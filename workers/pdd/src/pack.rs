@@ -59,4 +59,6 @@ pub struct Routes {
 pub struct Formats {
     pub order_no: Pattern,
     pub captions: Pattern,
+    pub hints: Pattern,
+    pub remark: Pattern,
 }

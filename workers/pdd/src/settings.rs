@@ -1,6 +1,7 @@
 //! The `[pdd]` settings.
 
 use std::num::NonZeroU8;
+use std::time::Duration;
 
 use browser::Rate;
 use serde::{Deserialize, Deserializer};
@@ -9,6 +10,8 @@ use url::Url;
 use config::{Closing, Seconds, Section, SitePolicy, origin};
 
 const REAL_ORIGIN: &str = "https://mms.pinduoduo.com";
+/// Closing pop-ups, choosing dates and setting the other filters take about 25.
+const ACTIONS_OF_OPERATION: u32 = 40;
 
 pub const SECTION: Section = Section::of::<PddSettings>("pdd");
 
@@ -22,6 +25,7 @@ pub struct PddSettings {
     actions_per_minute: u32,
     site_actions_per_minute: u32,
     burst: u32,
+    rate_limit_pause_seconds: u16,
     idle_close_seconds: Seconds,
     pub max_open_browsers: NonZeroU8,
 }
@@ -32,9 +36,10 @@ impl Default for PddSettings {
             origin: origin::real(REAL_ORIGIN),
             page_seconds: Seconds::new(15),
             operation_seconds: Seconds::new(45),
-            actions_per_minute: 60,
-            site_actions_per_minute: 300,
-            burst: 30,
+            actions_per_minute: 30,
+            site_actions_per_minute: 120,
+            burst: 4,
+            rate_limit_pause_seconds: 300,
             idle_close_seconds: Seconds::new(900),
             max_open_browsers: const { NonZeroU8::new(8).unwrap() },
         }
@@ -46,17 +51,30 @@ impl PddSettings {
         settings.of()
     }
 
+    /// Between two actions of one shop, and between two shops' starts. Zero when nothing is paced.
+    pub fn action_gap(&self) -> Duration {
+        gap(self.actions_per_minute)
+    }
+
+    pub fn pause(&self) -> Duration {
+        let seconds = if self.actions_per_minute == 0 { 0 } else { self.rate_limit_pause_seconds };
+        Duration::from_secs(seconds.into())
+    }
+
+    /// `operation_seconds`, and the time that an operation may wait for its turns while every open
+    /// shop is busy.
+    pub fn deadline(&self) -> Duration {
+        let shared = gap(self.site_actions_per_minute) * self.max_open_browsers.get().into();
+        self.operation_seconds.get() + self.action_gap().max(shared) * ACTIONS_OF_OPERATION
+    }
+
     pub fn policy(&self) -> SitePolicy {
         let max_open = self.max_open_browsers.get();
         SitePolicy {
             origin: self.origin.clone(),
-            deadline: self.operation_seconds.get(),
+            deadline: self.deadline(),
             profile_rate: Rate { per_minute: self.actions_per_minute, burst: self.burst },
-            // Every open shop may spend its own burst at the same moment.
-            site_rate: Rate {
-                per_minute: self.site_actions_per_minute,
-                burst: self.burst.saturating_mul(max_open.into()),
-            },
+            site_rate: Rate { per_minute: self.site_actions_per_minute, burst: self.burst },
             closing: Some(Closing {
                 after_idle: self.idle_close_seconds.get(),
                 max_open: max_open.into(),
@@ -65,6 +83,26 @@ impl PddSettings {
     }
 }
 
+fn gap(per_minute: u32) -> Duration {
+    Duration::from_mins(1).checked_div(per_minute).unwrap_or_default()
+}
+
 fn checked_origin<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Url, D::Error> {
     origin::real_or_loopback(deserializer, REAL_ORIGIN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_deadline_allows_for_the_pace_and_a_pace_of_zero_lifts_everything() {
+        let seconds = |it: &PddSettings| {
+            [it.action_gap(), it.pause(), it.policy().deadline].map(|time| time.as_secs())
+        };
+        let paced = PddSettings::default();
+        assert_eq!(seconds(&paced), [2, 300, 205]);
+        let lifted = PddSettings { actions_per_minute: 0, site_actions_per_minute: 0, ..paced };
+        assert_eq!(seconds(&lifted), [0, 0, 45]);
+    }
 }

@@ -27,6 +27,7 @@ use chromiumoxide::cdp::browser_protocol::target::{
 use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, RemoteObjectId};
 use chromiumoxide::types::Command;
 use domain::{Failure, Result};
+use futures::future::BoxFuture;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -48,6 +49,15 @@ const TRIES_ACROSS_NAVIGATIONS: u32 = 40;
 const ARRIVAL_GAP: Duration = Duration::from_millis(10);
 /// Several times what `world.js` gives one document, for a page that forwards to another.
 const MOST_ARRIVAL_LOOKS: u32 = 1000;
+const MOST_FRAMES: usize = 6;
+const MOST_NESTED_FRAMES: u8 = 2;
+const FRAME_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    Document,
+    Deep,
+}
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Point {
@@ -70,10 +80,8 @@ pub(super) struct Tab {
 
 impl Tab {
     pub async fn attach(cdp: Cdp, tab_id: &str) -> Result<Self> {
-        let attach =
-            AttachToTargetParams { target_id: tab_id.to_owned().into(), flatten: Some(true) };
-        let attached: AttachToTargetReturns = cdp.call(None, attach).await?;
-        let tab = Self { cdp, session: attached.session_id, frame: tab_id.to_owned() };
+        let session = session_of(&cdp, tab_id).await?;
+        let tab = Self { cdp, session, frame: tab_id.to_owned() };
         tab.drive();
         tab.send(EnableParams::default()).await?;
         // Otherwise a covered or background tab stops drawing and takes seconds over each click.
@@ -124,11 +132,55 @@ impl Tab {
         self.send(SetDocumentContentParams::new(self.frame.clone(), html)).await
     }
 
-    pub async fn snapshot(&self) -> Result<Snapshot> {
+    pub async fn snapshot(&self, depth: Depth) -> Result<Snapshot> {
         let id = u32::from_be_bytes(platform::random()?);
+        let raw = match depth {
+            Depth::Document => self.describe(id, depth).await?,
+            Depth::Deep => self.describe_with_frames(id, MOST_NESTED_FRAMES).await?,
+        };
+        Ok(Snapshot::new(id, raw))
+    }
+
+    /// A frame that cannot be read is left empty.
+    fn describe_with_frames(&self, id: u32, levels: u8) -> BoxFuture<'_, Result<Raw>> {
+        Box::pin(async move {
+            let mut raw = self.describe(id, Depth::Deep).await?;
+            let Some(levels) = levels.checked_sub(1) else { return Ok(raw) };
+            let hosts: Vec<_> = raw.frames().take(MOST_FRAMES).collect();
+            let frames: Vec<_> = (hosts.iter().copied())
+                .map(|index| self.describe_frame(Address { snapshot: id, index }, levels))
+                .collect();
+            for (host, frame) in hosts.into_iter().zip(futures::future::join_all(frames).await) {
+                if let Some(frame) = frame {
+                    raw.add_frame(host, frame);
+                }
+            }
+            Ok(raw)
+        })
+    }
+
+    async fn describe_frame(&self, host: Address, levels: u8) -> Option<Raw> {
+        let object_id = Some(self.element(host).await.ok()?);
+        let describe = DescribeNodeParams { object_id, ..DescribeNodeParams::default() };
+        let frame = self.call::<Described>(describe).await.ok()?.node.frame_id?;
+        let mut inner = Self { cdp: self.cdp.clone(), session: self.session.clone(), frame };
+        // Another site's frame runs in a process of its own, which takes a session of its own.
+        let is_apart = inner.evaluate("''").await.is_err();
+        if is_apart {
+            inner.session = session_of(&self.cdp, &inner.frame).await.ok()?;
+        }
+        let reading = inner.describe_with_frames(host.snapshot, levels);
+        let raw = tokio::time::timeout(FRAME_PATIENCE, reading).await;
+        if is_apart {
+            inner.detach().await;
+        }
+        raw.ok()?.ok()
+    }
+
+    async fn describe(&self, id: u32, depth: Depth) -> Result<Raw> {
         for _ in 0..MOST_ARRIVAL_LOOKS {
-            match self.run("snapshot", json!([id, MAX_NODES])).await? {
-                Look::Page(raw) => return Ok(Snapshot::new(id, raw)),
+            match self.run("snapshot", json!([id, MAX_NODES, depth == Depth::Deep])).await? {
+                Look::Page(raw) => return Ok(raw),
                 Look::Arriving => tokio::time::sleep(ARRIVAL_GAP).await,
                 Look::TooLarge => {
                     return Err(PageFailure::TooLarge { max_nodes: MAX_NODES }.into());
@@ -144,7 +196,7 @@ impl Tab {
             .run("aim", json!([node.snapshot, node.index, MAX_NODES, purpose == Purpose::Click]))
             .await?;
         let Aim { point, now } = aim.ok_or_else(stale)?;
-        if Snapshot::new(0, now).root().caption() != caption {
+        if Snapshot::from(now).root().caption() != caption {
             return Err(stale());
         }
         point.ok_or_else(|| PageFailure::Covered { caption: caption.to_owned() }.into())
@@ -265,6 +317,11 @@ impl Tab {
     }
 }
 
+async fn session_of(cdp: &Cdp, target: &str) -> Result<SessionId> {
+    let attach = AttachToTargetParams { target_id: target.to_owned().into(), flatten: Some(true) };
+    Ok(cdp.call::<AttachToTargetReturns>(None, attach).await?.session_id)
+}
+
 fn stale() -> Failure {
     PageFailure::Stale.into()
 }
@@ -304,6 +361,7 @@ struct Described {
 #[serde(rename_all = "camelCase")]
 struct DescribedNode {
     backend_node_id: BackendNodeId,
+    frame_id: Option<String>,
 }
 
 #[derive(Deserialize)]

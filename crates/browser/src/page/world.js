@@ -10,6 +10,11 @@ const BLOCK = 2;
 const CHECKED = 4;
 const DISABLED = 8;
 const TRANSPARENT = 16;
+const INNER = 32;
+const OUT_OF_SIGHT = 64;
+const FLOATING = 128;
+const COVERING = 256;
+const PICTURE = 512;
 const GUARD_MS = 10000;
 // Describing half a document only slows its parser down, so a new one gets this long to arrive.
 const ARRIVAL_MS = 2000;
@@ -34,19 +39,68 @@ const isSkipped = (element) =>
   SKIPPED.has(element.localName) && element.getAttribute("type") !== "application/ld+json";
 
 /**
+ * @param {Element} element
+ * @param {number} x
+ * @param {number} y
+ */
+const isHitAt = (element, x, y) => {
+  const root = element.getRootNode();
+  return element.contains((root instanceof ShadowRoot ? root : document).elementFromPoint(x, y));
+};
+
+/**
+ * The flags that say where an element lies on the screen.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {number} parentFlags
+ */
+const placeOf = (element, style, parentFlags) => {
+  if (element === document.documentElement || element === document.body) return 0;
+  const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+  const { position } = style;
+  const hasArea = width > 1 && height > 1;
+  const isFixed = position === "fixed";
+  if (parentFlags & OUT_OF_SIGHT && !(isFixed && hasArea)) return OUT_OF_SIGHT;
+  if (!hasArea) {
+    if (style.overflow !== "visible" || style.transform.startsWith("matrix(0,")) return OUT_OF_SIGHT;
+    // An empty box that takes every click draws from a closed shadow root, which no script can read.
+    const isSealed = element.parentElement === document.body && !element.firstElementChild && !element.shadowRoot;
+    const takesAll = isSealed && isHitAt(element, 4, 4) && isHitAt(element, innerWidth / 2, innerHeight / 2);
+    return takesAll ? FLOATING | COVERING | PICTURE : 0;
+  }
+  const isOffScreen = isFixed
+    ? right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight
+    : position === "absolute" && (right + scrollX <= 0 || bottom + scrollY <= 0);
+  if (isOffScreen) return OUT_OF_SIGHT;
+  const isLarge = width >= 100 && height >= 50;
+  const isPicture = isLarge && (/^(img|canvas|svg)$/.test(element.localName) || style.backgroundImage.includes("url("));
+  const fillsScreen = position !== "static" && width >= innerWidth * 0.9 && height >= innerHeight * 0.9;
+  const isLifted = isFixed || (position === "absolute" && fillsScreen && element.parentElement === document.body);
+  const isInFront =
+    isLifted && (isHitAt(element, left + width / 2, top + height / 2) || isHitAt(element, left + 4, top + 4));
+  return (isPicture ? PICTURE : 0) | (isInFront ? FLOATING | (fillsScreen ? COVERING : 0) : 0);
+};
+
+/**
  * @param {Element} root
  * @param {number} maxNodes
+ * @param {boolean} [isDeep] Also where things lie, and the open shadow roots, whose rows come last.
  */
-const describe = (root, maxNodes) => {
+const describe = (root, maxNodes, isDeep) => {
   /** @type {Row[]} */
   const rows = [];
   /** @type {Node[]} */
   const nodes = [];
   /** @type {[Node, number, boolean][]} */
   const stack = [[root, 0, false]];
-  for (let next = stack.pop(); next; next = stack.pop()) {
+  /** @type {typeof stack} */
+  const shadows = [];
+  for (let next = stack.pop(); next; next = stack.pop() ?? shadows.pop()) {
     const [node, parent, isInUndrawn] = next;
-    if (node instanceof Text) {
+    if (node instanceof ShadowRoot) {
+      for (let child = node.lastChild; child; child = child.previousSibling) stack.push([child, rows.length, false]);
+      rows.push([parent, "shadow-root", INNER | ((rows[parent]?.[2] ?? 0) & (HIDDEN | OUT_OF_SIGHT)), []]);
+    } else if (node instanceof Text) {
       rows.push([parent, "", (rows[parent]?.[2] ?? 0) & HIDDEN, [node.data.toWellFormed()]]);
     } else if (node instanceof Element && !isSkipped(node)) {
       const style = isInUndrawn ? null : getComputedStyle(node);
@@ -57,7 +111,9 @@ const describe = (root, maxNodes) => {
         (isInline ? 0 : BLOCK) |
         (style?.opacity === "0" ? TRANSPARENT : 0) |
         (node instanceof HTMLInputElement && node.checked ? CHECKED : 0) |
-        ("disabled" in node && node.disabled === true ? DISABLED : 0);
+        ("disabled" in node && node.disabled === true ? DISABLED : 0) |
+        (isDeep && style && display !== "none" ? placeOf(node, style, rows[parent]?.[2] ?? 0) : 0);
+      if (isDeep && node.shadowRoot && display !== "none") shadows.push([node.shadowRoot, rows.length, false]);
       const last = node.localName === "svg" ? null : node.lastChild;
       for (let child = last; child; child = child.previousSibling) {
         stack.push([child, rows.length, display === "none"]);
@@ -95,7 +151,7 @@ const uncoveredPoint = (element) => {
   const box = element.getClientRects()[0];
   if (!box) return null;
   const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
-  return element.contains(document.elementFromPoint(x, y)) ? { x, y } : null;
+  return isHitAt(element, x, y) ? { x, y } : null;
 };
 
 /** @param {Element} element */
@@ -131,10 +187,11 @@ const world = {
   /**
    * @param {number} id
    * @param {number} maxNodes
+   * @param {boolean} isDeep
    */
-  snapshot(id, maxNodes) {
+  snapshot(id, maxNodes, isDeep) {
     if (document.readyState === "loading" && performance.now() < ARRIVAL_MS) return "arriving";
-    const described = describe(document.documentElement ?? document.createElement("html"), maxNodes);
+    const described = describe(document.documentElement ?? document.createElement("html"), maxNodes, isDeep);
     memory.last = { id, nodes: described?.nodes ?? [] };
     return described ? { page: described.page } : "tooLarge";
   },

@@ -32,7 +32,7 @@ impl Snapshot {
             while let Some((_, tag)) = open.pop_if(|(end, _)| *end <= index) {
                 let _ = write!(html, "</{tag}>");
             }
-            let Some(row) = self.rows.get(index) else { return html };
+            let Some(row) = self.rows[..self.rows[0].end].get(index) else { return html };
             let node = self.root().at(index);
             index += 1;
             if !node.is_element() {

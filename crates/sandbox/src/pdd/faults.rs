@@ -22,6 +22,10 @@ pub struct ShopFaults {
     pub stale_counters: bool,
     pub redesigned: bool,
     pub popups: bool,
+    /// How many adverts lie over each page, one on another.
+    pub adverts: u8,
+    /// An after-sale's page has 售后编号, a coarse countdown, no status headline and no 退货包运费.
+    pub terse_detail: bool,
     pub leftover_filter: bool,
     pub long_text: bool,
     pub linger_ms: u32,
@@ -35,6 +39,16 @@ pub struct ShopFaults {
 pub enum Challenge {
     None,
     Slider,
+    /// 请点击…, in a dialog with a close button.
+    Picture,
+    Frame,
+    /// In another site's frame, inside the page.
+    ForeignFrame,
+    ShadowRoot,
+    IdentityCheck,
+    UnknownDialog,
+    /// 当前页面停留时间过长, until the tab is loaded again.
+    Expired,
     Sms,
     RateLimit,
     #[serde(rename = "http_403")]
@@ -75,6 +89,8 @@ impl Default for ShopFaults {
             stale_counters: false,
             redesigned: false,
             popups: true,
+            adverts: 0,
+            terse_detail: false,
             leftover_filter: false,
             long_text: false,
             linger_ms: 300,

@@ -2,6 +2,7 @@
 
 pub mod after_sale_detail;
 pub mod after_sale_list;
+pub mod dialogs;
 mod form;
 pub mod home;
 mod kit;

@@ -53,7 +53,7 @@ impl FromRequestParts<SharedWorld> for Visit {
             Challenge::RateLimit if wants_rows => {
                 Json(json!({"error_code": 54001, "error_msg": TOO_FREQUENT})).into_response()
             }
-            Challenge::None | Challenge::Slider | Challenge::RateLimit | Challenge::Sms => {
+            _ => {
                 let other = faults.act_as_shop.as_ref().and_then(|id| world.lock().shop(id).ok());
                 return Ok(Self { shop: other.unwrap_or(own), faults });
             }

@@ -10,8 +10,10 @@ use super::read::{AfterSale, AfterSaleRow};
 use crate::codes;
 use crate::failure::{NotFound, SiteFailure};
 use crate::lists::{self, Query, filters, form, results};
-use crate::page::{Tab, Visit, values, visit};
+use crate::page::{Shown, Tab, Visit, values, visit};
 use crate::shops::{self, Shop};
+
+const LATE_PARTS: Duration = Duration::from_secs(5);
 
 pub enum AfterSaleKey {
     Both {
@@ -28,17 +30,20 @@ pub async fn after_sale(visit: &Visit, key: &AfterSaleKey) -> Result<(Shop, Afte
         AfterSaleKey::Order(order_no) => latest_of_order(visit, order_no).await,
         AfterSaleKey::Both { id, order_no } => {
             let shop = shops::flow::check(visit).await?;
-            let found = by_address(visit, &[("id", id), ("orderSn", order_no)]).await?;
-            let is_it = |found: &AfterSale| {
-                found.id == *id && found.order_no.as_ref().is_none_or(|no| no == order_no)
+            let found = match by_address(visit, &[("id", id), ("orderSn", order_no)]).await? {
+                Shown::Record(found) if found.id == *id => found,
+                Shown::Absent => return Err(no_such_after_sale()),
+                // Another shop's after-sale gives an empty page, so only the list can tell.
+                Shown::Record(_) | Shown::Nothing => search_by_id(visit, id).await?.1,
             };
-            Ok((shop, found.filter(is_it).ok_or_else(no_such_after_sale)?))
+            let is_it = found.order_no.as_ref().is_none_or(|no| no == order_no);
+            is_it.then_some((shop, found)).ok_or_else(no_such_after_sale)
         }
         AfterSaleKey::Id(id) => search_by_id(visit, id).await,
     }
 }
 
-async fn by_address(visit: &Visit, query: &[(&str, &str)]) -> Result<Option<AfterSale>> {
+async fn by_address(visit: &Visit, query: &[(&str, &str)]) -> Result<Shown<AfterSale>> {
     let tab = visit.tab(visit::MAIN).await?;
     tab.open(&visit.url(&visit.pack.routes.after_sale, query)?).await?;
     read_after_sale(&tab).await
@@ -68,7 +73,7 @@ async fn search_by_id(visit: &Visit, id: &str) -> Result<(Shop, AfterSale)> {
         boxes.any(|field| pack.after_sales.takes_ids.is_match(&field.input.node().caption()))
     };
     if !tab.sees(Duration::ZERO, takes_ids).await? {
-        let found = by_address(visit, &[("id", id)]).await?.filter(|found| found.id == id);
+        let found = by_address(visit, &[("id", id)]).await?.record().filter(|found| found.id == id);
         let problem = "the list has no search by after-sale id, so pass the orderNo too";
         return Ok((shop, found.ok_or_else(|| codes::page_changed(problem))?));
     }
@@ -109,7 +114,8 @@ async fn open_row(list: &Tab<'_>, row: &AfterSaleRow) -> Result<AfterSale> {
             by_address(visit, &[("id", &id), ("orderSn", order_no)]).await?
         }
     };
-    let found = found.filter(|found| found.order_no.is_none() || found.order_no == row.order_no);
+    let found =
+        found.record().filter(|found| found.order_no.is_none() || found.order_no == row.order_no);
     found.ok_or_else(|| codes::page_changed("查看详情 did not show the row's after-sale"))
 }
 
@@ -136,17 +142,16 @@ async fn opened(list: &Tab<'_>) -> Result<Opened> {
     Err(codes::page_changed("查看详情 opened nothing"))
 }
 
-/// The page is rendered on the server, so once it has arrived, an empty one means "not here".
-async fn read_after_sale(tab: &Tab<'_>) -> Result<Option<AfterSale>> {
+/// The page is rendered on the server, so one that has arrived empty gets little more time.
+async fn read_after_sale(tab: &Tab<'_>) -> Result<Shown<AfterSale>> {
+    let (pack, patience) = (tab.pack(), tab.visit.patience());
     let has_arrived = |page: &Snapshot| (page.is_parsed && page.http_status != 0).then_some(());
-    match tab.wait(tab.visit.patience(), has_arrived).await? {
-        Waited::GaveUp(_) => return Err(codes::too_slow()),
-        Waited::Found((), page) if page.http_status >= 500 => {
-            return Err(codes::page_changed(&format!("it answered HTTP {}", page.http_status)));
-        }
-        Waited::Found(..) => {}
+    if let Waited::GaveUp(_) = tab.wait(patience, has_arrived).await? {
+        return Err(codes::too_slow());
     }
-    tab.read_whole(|snapshot| AfterSale::read(snapshot, tab.pack()), |found| &found.notes).await
+    let read = |page: &Snapshot| AfterSale::read(page, pack);
+    tab.read_record(patience.min(LATE_PARTS), &pack.after_sale.not_found, read, |it| &it.notes)
+        .await
 }
 
 fn no_such_after_sale() -> Failure {

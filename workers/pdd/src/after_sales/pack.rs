@@ -4,6 +4,7 @@ use browser::{Control, Pattern, Selector};
 use serde::Deserialize;
 
 use crate::lists::pack::StatusTabs;
+use crate::page::Label;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,11 +42,14 @@ pub struct AfterSaleColumns {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AfterSalePage {
+    pub not_found: Pattern,
     pub kinds: Pattern,
+    pub statuses: Pattern,
+    pub actions: Pattern,
     pub received: Pattern,
     pub goods_summary: Pattern,
     pub status_noise: Pattern,
-    pub other_sections: Vec<String>,
+    pub other_sections: Vec<Label>,
     pub sections: AfterSaleSections,
     pub labels: AfterSaleLabels,
 }
@@ -53,27 +57,29 @@ pub struct AfterSalePage {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AfterSaleSections {
-    pub form: String,
-    pub receiver: String,
-    pub tracking: String,
-    pub status: String,
-    pub negotiation: String,
-    pub chat: String,
+    pub form: Label,
+    pub receiver: Label,
+    pub note: Label,
+    pub tracking: Label,
+    pub status: Label,
+    pub negotiation: Label,
+    pub chat: Label,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AfterSaleLabels {
-    pub id: String,
-    pub kind: String,
-    pub shipping: String,
-    pub refund: String,
-    pub reason: String,
-    pub description: String,
-    pub carrier: String,
-    pub tracking_no: String,
-    pub return_tracking_no: String,
-    pub order_no: String,
-    pub ordered_at: String,
-    pub before_goods: String,
+    pub id: Label,
+    pub kind: Label,
+    pub shipping: Label,
+    pub refund: Label,
+    pub reason: Label,
+    pub description: Label,
+    pub carrier: Label,
+    pub tracking_no: Label,
+    pub return_tracking_no: Label,
+    pub order_no: Label,
+    pub ordered_at: Label,
+    pub confirmed_at: Label,
+    pub before_goods: Label,
 }

@@ -1,16 +1,18 @@
-//! The rows of the after-sales list, which are divs and show no after-sale id, and an after-sale's
-//! own page.
+//! The rows of the after-sales list, which are divs and show no after-sale id.
 
-use browser::{Node, Reversible, Snapshot};
+mod detail;
+
+use browser::{Node, Reversible};
 use domain::Major;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::detail::AfterSale;
 use crate::lists::pack::StatusTabs;
 use crate::lists::{ListRow, RowIdentity};
 use crate::pack::Pack;
 use crate::page::table::Columns;
-use crate::page::{FieldNotes, Lines, Receiver, lines, values};
+use crate::page::{FieldNotes, values, wording};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -81,7 +83,13 @@ impl AfterSaleRow {
         let cells: Vec<_> = record.visible(&list.cell).collect();
         let text = |header| columns.text(&cells, header);
         let part = |selector| record.visible(selector).next().map(Node::text);
-        let heading = record.visible(&list.heading).next().map(values::spaced).unwrap_or_default();
+        let heading = record.visible(&list.heading).next();
+        let heading = heading.map(|it| wording::site_text(it, pack)).unwrap_or_default();
+        // The countdown can stand under the status too.
+        let state = columns.cell(&cells, &list.columns.status).map(Node::lines).unwrap_or_default();
+        let (status, rest) = (state.first(), state.iter().skip(1).map(String::as_str));
+        let rest = rest.filter(|line| !values::speaks_of_deadline(line));
+        let status: Vec<_> = status.map(String::as_str).into_iter().chain(rest).collect();
         let number = pack.formats.order_no.find(&heading).map(|number| number.as_str());
         let applied_at = values::time_in(&heading);
         let amounts = text(&list.columns.amounts).unwrap_or_default();
@@ -91,113 +99,18 @@ impl AfterSaleRow {
             order_no: notes.required("orderNo", number),
             applied_at: notes.required("appliedAt", applied_at),
             kind: notes.required("type", text(&list.columns.kind).as_deref()),
-            status: notes.required("status", text(&list.columns.status).as_deref()),
+            status: notes.required("status", Some(&status.join(" "))),
             title: notes.required("title", part(&list.title).as_deref()),
             spec: notes.optional("spec", part(&list.spec).as_deref()),
             received: notes.amount("received", values::captured(&list.received, &amounts)),
             refund: notes.amount("refund", values::captured(&list.refund, &amounts)),
             shipping_status: notes
-                .optional("shippingStatus", text(&list.columns.shipping).as_deref()),
-            reason: notes.optional("reason", text(&list.columns.reason).as_deref()),
+                .placed("shippingStatus", text(&list.columns.shipping).as_deref()),
+            reason: notes.placed("reason", text(&list.columns.reason).as_deref()),
             negotiation: notes
                 .masked("negotiation", &text(&list.columns.negotiation).unwrap_or_default()),
-            seconds_left: notes.countdown("secondsLeft", &values::TIME.replace_all(&heading, " ")),
+            seconds_left: notes.countdown("secondsLeft", &format!("{heading} {}", state.join(" "))),
             notes,
         }
     }
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct AfterSale {
-    #[serde(rename = "afterSaleId")]
-    pub id: String,
-    pub order_no: Option<String>,
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    status: Option<String>,
-    /// Until the site decides by itself, by the page's own clock.
-    seconds_left: Option<u32>,
-    refund: Option<Major>,
-    received: Option<Major>,
-    reason: Option<String>,
-    description: Option<String>,
-    shipping_status: Option<String>,
-    carrier: Option<String>,
-    tracking_no: Option<String>,
-    return_tracking_no: Option<String>,
-    ordered_at: Option<String>,
-    title: Option<String>,
-    spec: Option<String>,
-    quantity: Option<u32>,
-    receiver: Receiver,
-    tracking: Option<String>,
-    negotiation: Option<String>,
-    /// How many after-sales the list shows for the order, when it was looked up there.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub count_for_order: Option<usize>,
-    #[serde(flatten)]
-    pub notes: FieldNotes,
-}
-
-impl AfterSale {
-    /// `None` when the page shows no after-sale id.
-    pub fn read(snapshot: &Snapshot, pack: &Pack) -> Option<Self> {
-        let (page, mut notes) = (&pack.after_sale, FieldNotes::default());
-        let (named, labels) = (&page.sections, &page.labels);
-        let text = lines::of_page(snapshot, pack);
-        let mut headings =
-            vec![&named.receiver, &named.tracking, &named.status, &named.negotiation, &named.chat];
-        headings.extend(&page.other_sections);
-        let section = |heading| Lines::new(&text, pack).section(heading, &headings);
-        let (form, state) = (section(&named.form), section(&named.status));
-        let value = |label| form.value(label);
-        let id = value(&labels.id).filter(|id| id.len() <= 40)?;
-        let kind = value(&labels.kind);
-        let kind = kind.map(|kind| page.kinds.find(kind).map_or(kind, |known| known.as_str()));
-        let status = state.lines.iter().find(|line| !page.status_noise.is_match(line));
-        let order_no = value(&labels.order_no).and_then(|text| pack.formats.order_no.find(text));
-        let summary = form.lines.iter().rposition(|line| page.goods_summary.is_match(line));
-        let totals = summary.map(|at| form.lines[at..].join(" ")).unwrap_or_default();
-        let goods = goods(form, summary, &labels.before_goods);
-        Some(Self {
-            id: notes.required("afterSaleId", Some(id))?,
-            order_no: notes.required("orderNo", order_no.map(|number| number.as_str())),
-            kind: notes.required("type", kind),
-            status: notes.required("status", status.map(String::as_str)),
-            seconds_left: notes.countdown("secondsLeft", &state.lines.join(" ")),
-            refund: notes.amount("refund", value(&labels.refund)),
-            received: notes.amount("received", values::captured(&page.received, &totals)),
-            reason: notes.required("reason", value(&labels.reason)),
-            description: notes.optional("description", value(&labels.description)),
-            shipping_status: notes.optional("shippingStatus", value(&labels.shipping)),
-            carrier: notes.optional("carrier", value(&labels.carrier)),
-            tracking_no: notes.optional("trackingNo", value(&labels.tracking_no)),
-            return_tracking_no: notes
-                .optional("returnTrackingNo", value(&labels.return_tracking_no)),
-            ordered_at: notes.time("orderedAt", value(&labels.ordered_at)),
-            title: notes.required("title", goods.first().map(String::as_str)),
-            spec: notes.optional("spec", goods.get(1).map(String::as_str)),
-            quantity: notes.parsed(
-                "quantity",
-                values::captured(&page.goods_summary, &totals),
-                values::count,
-            ),
-            receiver: Receiver::read(section(&named.receiver), &mut notes),
-            tracking: notes.masked("tracking", &section(&named.tracking).text()),
-            negotiation: notes.masked("negotiation", &section(&named.negotiation).text()),
-            count_for_order: None,
-            notes,
-        })
-    }
-}
-
-/// The goods card has no label: it lies between the form's last field and its own summary.
-fn goods<'a>(form: Lines<'a>, summary: Option<usize>, last_label: &str) -> &'a [String] {
-    let card = || {
-        let last = form.label_at(last_label)?;
-        let has_own_line = form.lines[last].trim_end_matches([':', '：']) == last_label;
-        form.lines.get(last + 1 + usize::from(has_own_line)..summary?)
-    };
-    card().unwrap_or_default()
 }

@@ -11,7 +11,7 @@ use super::RowIdentity;
 use super::pack::StatusTabs;
 use super::position::PageOutline;
 use crate::pack::Pack;
-use crate::page::{FieldNotes, lines, values};
+use crate::page::{FieldNotes, lines, values, wording};
 
 /// A row of a list.
 pub trait ListRow: Clone + Serialize + Send + Sync + 'static {
@@ -103,7 +103,8 @@ impl<Row: ListRow> ListPage<Row> {
 
 /// The count above the rows, or else the pager's. Text inside a row is never taken for it.
 fn total(scope: Node<'_>, pager: Option<&Pager<'_>>, pack: &Pack) -> Option<usize> {
-    let above = scope.text_runs().map(|(_, run)| run);
+    let name = wording::shop_name(scope, pack);
+    let above = scope.text_runs().map(|(_, run)| run).filter(|run| Some(run) != name.as_ref());
     let above: String = above.take_while(|run| !pack.formats.order_no.is_match(run)).collect();
     let below = pager.map(|pager| pager.root.text()).unwrap_or_default();
     [below, above].iter().find_map(|text| count_in(text, pack))

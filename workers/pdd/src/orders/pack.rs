@@ -6,6 +6,7 @@ use browser::Pattern;
 use serde::Deserialize;
 
 use crate::lists::pack::StatusTabs;
+use crate::page::Label;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,6 +15,9 @@ pub struct OrderList {
     pub heading: Pattern,
     pub time: Pattern,
     pub badges: Pattern,
+    pub hold: Pattern,
+    pub held_badge: String,
+    pub goods_id: Pattern,
     pub goods: Pattern,
     pub message: Pattern,
     pub actions: Pattern,
@@ -59,13 +63,14 @@ pub struct OrderPage {
     pub number: Pattern,
     pub not_found: Pattern,
     pub steps: Pattern,
+    pub shipped: Pattern,
     pub received: Pattern,
     pub no_note: Pattern,
-    pub status: String,
-    pub message: String,
-    pub parcel: String,
-    pub tracking: String,
-    pub other_sections: Vec<String>,
+    pub status: Label,
+    pub message: Label,
+    pub parcel: Label,
+    pub tracking: Label,
+    pub other_sections: Vec<Label>,
     pub sections: OrderSections,
     pub columns: GoodsColumns,
 }
@@ -73,9 +78,9 @@ pub struct OrderPage {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OrderSections {
-    pub receiver: String,
-    pub note: String,
-    pub parcels: String,
+    pub receiver: Label,
+    pub note: Label,
+    pub parcels: Label,
 }
 
 #[derive(Debug, Deserialize)]

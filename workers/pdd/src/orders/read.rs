@@ -1,22 +1,22 @@
-//! The rows of the order list, and an order's own page.
+//! The rows of the order list.
 
-use browser::{Node, Snapshot};
+mod detail;
+
+use browser::Node;
 use domain::Major;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::detail::Order;
 use crate::lists::pack::StatusTabs;
 use crate::lists::{ListRow, RowIdentity};
 use crate::pack::Pack;
 use crate::page::table::{self, Columns};
-use crate::page::{FieldNotes, Lines, Receiver, lines, values};
+use crate::page::{FieldNotes, values, wording};
 
 /// A heading has a checkbox and one wide cell; a body row has a cell for each column.
 const MOST_HEADING_CELLS: usize = 3;
 const MOST_PARCELS: usize = 20;
-
-/// Far above any real order, and low enough to bound a reply.
-const MOST_ENTRIES: usize = 100;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -43,6 +43,9 @@ pub struct OrderRow {
     pub seconds_left: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub badges: Vec<String>,
+    /// The platform is reviewing the order.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub do_not_ship: bool,
     pub parcels: Vec<Parcel>,
     #[serde(flatten)]
     notes: FieldNotes,
@@ -92,12 +95,12 @@ impl ListRow for OrderRow {
                 if let Some(order) = orders.last_mut().filter(|order| order.body.is_none()) {
                     (order.body, order.cells) = (Some(row), cells);
                 }
-            } else if pack.orders.heading.is_match(&row.text()) {
+            } else if pack.orders.heading.is_match(&wording::site_text(row, pack)) {
                 orders.push(RowNodes { heading: row, body: None, cells: vec![], trailing: vec![] });
             }
         }
         let mut started = 0;
-        for (holder, run) in scope.text_runs() {
+        for (holder, run) in wording::site_runs(scope, pack) {
             if orders.get(started).is_some_and(|next| next.heading.contains(holder)) {
                 started += 1;
             } else if let Some(order) = orders[..started].last_mut()
@@ -132,26 +135,31 @@ impl OrderRow {
         let text = |header| columns.text(&parts.cells, header);
         let lines =
             |header| columns.cell(&parts.cells, header).map(Node::lines).unwrap_or_default();
-        let heading = values::spaced(parts.heading);
+        let heading = wording::site_text(parts.heading, pack);
         let after = |label: &browser::Pattern| Some(heading[label.find(&heading)?.end()..].trim());
         let number = after(&list.heading).and_then(|rest| rest.split(' ').next());
         let order_no = notes.parsed("orderNo", number, |number| {
             pack.formats.order_no.find(number).map(|number| number.as_str().to_owned())
         });
         let placed_at = notes.time("placedAt", after(&list.time));
-        let status_lines = lines(&list.columns.status);
+        let mut status_lines = lines(&list.columns.status);
+        status_lines.retain(|line| !list.hold.is_match(line));
         let status = notes.required("status", status_lines.first().map(String::as_str));
         let buyer = text(&list.columns.buyer);
         let buyer = buyer.map(|buyer| pack.formats.captions.replace(&buyer, "").into_owned());
         let message = buyer_message(&lines(&list.columns.actions), pack);
         let badges = list.badges.find_iter(&heading).take(8);
+        let mut badges: Vec<_> = badges.map(|badge| badge.as_str().to_owned()).collect();
+        if !badges.contains(&list.held_badge) && says_held(parts, &heading, columns, pack) {
+            badges.push(list.held_badge.clone());
+        }
         Self {
             identity: RowIdentity::new(number.unwrap_or(&heading), placed_at.as_deref()),
             stage: stage(status.as_deref(), pack),
             paid: status.as_deref().and_then(|status| is_paid(status, pack)),
             after_sale_status: notes
                 .optional("afterSaleStatus", status_lines.get(1..).map(|l| l.join(" ")).as_deref()),
-            goods: Goods::read(&lines(&list.columns.goods), pack, &mut notes),
+            goods: Goods::read(columns.cell(&parts.cells, &list.columns.goods), pack, &mut notes),
             quantity: notes.parsed("quantity", text(&list.columns.quantity).as_deref(), quantity),
             goods_total: notes
                 .amount("goodsTotal", lines(&list.columns.goods_total).first().map(String::as_str)),
@@ -159,8 +167,9 @@ impl OrderRow {
                 .amount("received", lines(&list.columns.received).first().map(String::as_str)),
             buyer: notes.optional("buyer", buyer.as_deref()),
             buyer_message: notes.optional("buyerMessage", message.as_deref()),
-            seconds_left: notes.countdown("secondsLeft", &values::TIME.replace_all(&heading, " ")),
-            badges: badges.map(|badge| badge.as_str().to_owned()).collect(),
+            seconds_left: notes.countdown("secondsLeft", &heading),
+            do_not_ship: badges.contains(&list.held_badge),
+            badges,
             parcels: row_parcels(&parts.trailing.join(" "), pack, &mut notes),
             order_no,
             placed_at,
@@ -170,20 +179,61 @@ impl OrderRow {
     }
 }
 
+/// The warning can stand anywhere in the order, but not in a cell that people write in.
+fn says_held(parts: &RowNodes<'_>, heading: &str, columns: &Columns, pack: &Pack) -> bool {
+    let (list, named) = (&pack.orders, &pack.orders.columns);
+    let typed = [&named.goods, &named.buyer, &named.actions];
+    let typed = typed.map(|header| columns.cell(&parts.cells, header));
+    // Without its goods cell, no cell of the row is known for what it is.
+    let mut own =
+        parts.cells.iter().filter(|it| typed[0].is_some() && !typed.contains(&Some(**it)));
+    list.hold.is_match(heading)
+        || list.hold.is_match(&parts.trailing.concat())
+        || own.any(|cell| list.hold.is_match(&wording::site_text(*cell, pack)))
+}
+
 impl Goods {
-    fn read(lines: &[String], pack: &Pack, notes: &mut FieldNotes) -> Self {
+    fn read(cell: Option<Node<'_>>, pack: &Pack, notes: &mut FieldNotes) -> Self {
+        let mut lines = cell.map(Node::lines).unwrap_or_default();
+        if lines.len() > 1 {
+            lines.pop_if(|line| pack.formats.captions.matches_whole(line));
+        }
         let text = lines.join("\n");
-        let text = pack.formats.captions.replace(&text, "");
-        let parts = pack.orders.goods.captures(&text);
+        let start = cell.and_then(|cell| id_start(cell, &text, pack));
+        let title = start.map(|start| domain::text::clean(&text[..start]));
+        let rest = start.map(|start| match &text[start..] {
+            // The code then has a line of its own, spaces and all.
+            rest if rest.contains('\n') => format!("{rest}\n"),
+            rest => pack.formats.captions.replace(rest, "").into_owned(),
+        });
+        let parts = rest.as_deref().and_then(|rest| pack.orders.goods.captures(rest));
         let part = |name| Some(domain::text::clean(parts.as_ref()?.name(name)?.as_str()));
         Self {
-            title: notes
-                .required("goods.title", part("title").as_ref().or(lines.first()).map(|t| &**t)),
+            title: notes.required("goods.title", title.as_ref().or(lines.first()).map(|t| &**t)),
             id: notes.required("goods.goodsId", part("id").as_deref()),
             code: notes.optional("goods.code", part("line").or(part("word")).as_deref()),
             spec: notes.optional("goods.spec", part("spec").as_deref()),
         }
     }
+}
+
+/// Where the site's own "ID:" stands in a goods cell's text. A title or a spec can have one too, so
+/// it must open a later line or element than the title's, or else be the only one that fits.
+fn id_start(cell: Node<'_>, text: &str, pack: &Pack) -> Option<usize> {
+    let starts: Vec<_> = pack.orders.goods_id.find_iter(text).map(|label| label.start()).collect();
+    let mut runs = cell.text_runs().map(|(_, run)| run);
+    let first = runs.next()?;
+    if runs.any(|run| !pack.formats.captions.matches_whole(&run)) {
+        let opens = |at: &usize| text[..*at].ends_with('\n') || text[..*at].trim_end() == first;
+        return starts.into_iter().find(opens);
+    }
+    let has_code = |at: &usize| {
+        let parts = pack.orders.goods.captures(&text[*at..]);
+        parts.is_some_and(|parts| parts.name("word").is_some())
+    };
+    let fitting: Vec<_> =
+        starts.iter().copied().filter(|at| starts.len() == 1 || has_code(at)).collect();
+    (fitting.len() == 1).then(|| fitting[0])
 }
 
 fn quantity(text: &str) -> Option<u32> {
@@ -207,9 +257,18 @@ fn is_paid(status: &str, pack: &Pack) -> Option<bool> {
 
 /// The site can show the message twice over.
 fn buyer_message(lines: &[String], pack: &Pack) -> Option<String> {
-    let (list, text) = (&pack.orders, lines.join(" "));
-    let label = list.message.find(&text)?;
-    let rest = list.actions.replace(&text[label.end()..], "");
+    let (list, remark) = (&pack.orders, &pack.formats.remark);
+    // The seller's note shares the cell, and only a line's first label is the site's.
+    let is_message = |line: &String| Some(list.message.is_match(remark.find(line)?.as_str()));
+    let start = lines
+        .iter()
+        .position(|line| is_message(line).unwrap_or_else(|| list.message.is_match(line)))?;
+    let own = lines[start..].iter().take_while(|line| is_message(line) != Some(false));
+    let own = own.filter(|line| !list.actions.matches_whole(line));
+    let text = own.map(String::as_str).collect::<Vec<_>>().join(" ");
+    let rest = &text[list.message.find(&text)?.end()..];
+    // In a cell of one line, the captions run on from the message.
+    let rest = if lines.len() == 1 { list.actions.replace(rest, "") } else { rest.into() };
     let mut copies = list.message.find_iter(&rest);
     let copy = copies.find(|again| rest[..again.start()].trim() == rest[again.end()..].trim());
     Some(copy.map_or(&*rest, |again| &rest[..again.start()]).to_owned())
@@ -231,148 +290,4 @@ fn row_parcels(mut text: &str, pack: &Pack, notes: &mut FieldNotes) -> Vec<Parce
         });
     }
     parcels
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Order {
-    #[serde(rename = "orderNo")]
-    pub number: String,
-    /// The page's own status, or else the last step reached.
-    status: Option<String>,
-    steps: Vec<Step>,
-    items: Vec<Item>,
-    received: Option<Major>,
-    receiver: Receiver,
-    buyer_message: Option<String>,
-    pub note: Option<String>,
-    parcels: Vec<Parcel>,
-    tracking: Option<String>,
-    #[serde(flatten)]
-    pub notes: FieldNotes,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-struct Step {
-    name: String,
-    at: String,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Item {
-    #[serde(flatten)]
-    goods: Goods,
-    unit_price: Option<Major>,
-    quantity: Option<u32>,
-    goods_total: Option<Major>,
-    shop_discount: Option<Major>,
-    platform_discount: Option<Major>,
-    payment_discount: Option<Major>,
-}
-
-impl Order {
-    /// `None` when the page shows no order number.
-    pub fn read(snapshot: &Snapshot, pack: &Pack) -> Option<Self> {
-        let (page, mut notes) = (&pack.order, FieldNotes::default());
-        let text = lines::of_page(snapshot, pack);
-        let all = Lines::new(&text, pack);
-        let (top, number) = (0..text.len()).find_map(|index| {
-            let pair = text[index..text.len().min(index + 2)].join(" ");
-            Some((index, values::captured(&page.number, &pair)?.to_owned()))
-        })?;
-        let named = &page.sections;
-        let mut headings = vec![&named.receiver, &named.note, &named.parcels];
-        headings.extend(&page.other_sections);
-        let shipping = all.section(&named.parcels, &headings);
-        let tracking = shipping.label_at(&page.tracking).map(|at| shipping.after(at).text());
-        let note = all.section(&named.note, &headings).text();
-        let steps = steps(&text[..top], pack);
-        let status = all.value(&page.status).or(steps.last().map(|step| step.name.as_str()));
-        let below = text[top..].join(" ");
-        let items = items(lines::content(snapshot, pack), pack, &mut notes);
-        if items.is_empty() {
-            notes.required("items", None);
-        }
-        Some(Self {
-            number,
-            status: notes.required("status", status),
-            items,
-            received: notes.amount("received", values::captured(&page.received, &below)),
-            receiver: Receiver::read(all.section(&named.receiver, &headings), &mut notes),
-            buyer_message: notes.optional("buyerMessage", all.value(&page.message)),
-            note: notes.optional("note", Some(&*note).filter(|note| !page.no_note.is_match(note))),
-            parcels: parcels(shipping, pack, &mut notes),
-            tracking: notes.masked("tracking", &tracking.unwrap_or_default()),
-            steps,
-            notes,
-        })
-    }
-
-    pub fn is_denied(snapshot: &Snapshot, pack: &Pack) -> bool {
-        pack.order.not_found.is_match(&lines::content(snapshot, pack).text())
-    }
-}
-
-/// A step without a time has not been reached.
-fn steps(lines: &[String], pack: &Pack) -> Vec<Step> {
-    let text = lines.join(" ");
-    let reached = pack.order.steps.find_iter(&text).filter_map(|name| {
-        let at = values::TIME.find(text[name.end()..].trim_start()).filter(|at| at.start() == 0)?;
-        Some(Step { name: name.as_str().to_owned(), at: at.as_str().to_owned() })
-    });
-    reached.take(MOST_ENTRIES).collect()
-}
-
-fn items(scope: Node<'_>, pack: &Pack, notes: &mut FieldNotes) -> Vec<Item> {
-    let headers = &pack.order.columns;
-    let Some((columns, rows)) = table::rows_under(scope, &headers.goods) else { return Vec::new() };
-    let mut body = None;
-    let rows = rows.take_while(|(row, _)| *body.get_or_insert(row.parent()) == row.parent());
-    let item = |(_, cells): (Node<'_>, Vec<Node<'_>>)| {
-        let goods = Goods::read(&columns.cell(&cells, &headers.goods)?.lines(), pack, notes);
-        let price = columns.text(&cells, &headers.price).unwrap_or_default();
-        let (price, count) = price.split_once(['x', '×']).unzip();
-        let mut amount = |field, header| {
-            let lines = columns.cell(&cells, header)?.lines();
-            notes.amount(field, lines.first().and_then(|line| line.rsplit([':', '：']).next()))
-        };
-        Some(Item {
-            goods,
-            goods_total: amount("items.goodsTotal", &headers.total),
-            shop_discount: amount("items.shopDiscount", &headers.shop_discount),
-            platform_discount: amount("items.platformDiscount", &headers.platform_discount),
-            payment_discount: amount("items.paymentDiscount", &headers.payment_discount),
-            unit_price: notes.amount("items.unitPrice", price),
-            quantity: notes.parsed("items.quantity", count, quantity),
-        })
-    };
-    rows.filter_map(item).take(MOST_ENTRIES).collect()
-}
-
-fn parcels(section: Lines<'_>, pack: &Pack, notes: &mut FieldNotes) -> Vec<Parcel> {
-    let is_code = |c: char| c.is_ascii_alphanumeric() || ('\u{e000}'..='\u{f8ff}').contains(&c);
-    let parcel = |index: usize| {
-        let value = section.value_at(index, &pack.order.parcel)?;
-        let carrier = value.trim_end_matches(is_code);
-        let (carrier, number) = match &value[carrier.len()..] {
-            number if number.contains(|c: char| !c.is_ascii_alphabetic()) => {
-                (carrier, Some(number))
-            }
-            _ => {
-                let mut next = section.after(index).lines.iter().take(2);
-                let is_number = |line: &&str| *line != value && line.chars().all(is_code);
-                (
-                    value,
-                    next.find_map(|line| Some(section.without_captions(line)).filter(is_number)),
-                )
-            }
-        };
-        Some(Parcel {
-            carrier: notes.required("parcels.carrier", Some(carrier)),
-            tracking_no: notes.required("parcels.trackingNo", number),
-            latest_event: None,
-        })
-    };
-    (0..section.lines.len()).filter_map(parcel).take(MOST_ENTRIES).collect()
 }

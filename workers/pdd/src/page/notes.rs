@@ -96,10 +96,21 @@ impl FieldNotes {
         self.parsed(field, text, |text| values::time_in(text).map(str::to_owned))
     }
 
-    /// Optional, but never read from text that has obfuscated digits.
+    /// Optional, but a deadline that is spoken of and cannot be read is named.
     pub fn countdown(&mut self, field: &'static str, text: &str) -> Option<u32> {
-        text.contains(['分', '秒']).then_some(())?;
-        values::countdown(&self.optional(field, Some(text))?)
+        let text = values::TIME.replace_all(text, " ");
+        let is_obfuscated =
+            regex::regex!(r"[\x{e000}-\x{f8ff}]\s*(?:天|小?时|分|秒)").is_match(&text);
+        let seconds = values::countdown(&text).filter(|_| !is_obfuscated);
+        if seconds.is_none() && (is_obfuscated || values::speaks_of_deadline(&text)) {
+            note(&mut self.unreadable_fields, field);
+        }
+        seconds
+    }
+
+    /// For a place that the page always has, though it may be blank.
+    pub fn placed(&mut self, field: &'static str, text: Option<&str>) -> Option<String> {
+        if text.is_none() { self.required(field, None) } else { self.optional(field, text) }
     }
 
     /// Optional text that may hold a courier's phone number.

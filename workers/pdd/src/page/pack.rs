@@ -3,12 +3,15 @@
 use browser::{Control, Pattern, Selector};
 use serde::Deserialize;
 
+use super::Label;
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shell {
     pub header: Selector,
     pub content: Selector,
     pub shop_name: Selector,
+    pub account: Selector,
     pub shop_id: Pattern,
     pub storage_key: String,
 }
@@ -18,9 +21,14 @@ pub struct Shell {
 pub struct Barriers {
     pub captcha: Selector,
     pub captcha_picture: Selector,
+    pub puzzle: Selector,
     pub alerts: Selector,
     pub inbox: Selector,
     pub verification: Pattern,
+    pub prompt: Pattern,
+    pub harmless_prompt: Pattern,
+    pub identity: Pattern,
+    pub expired: Pattern,
     pub risk: Pattern,
     pub login_form: Selector,
 }
@@ -28,6 +36,13 @@ pub struct Barriers {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Popups {
+    pub dialog: Selector,
+    pub widget: Selector,
+    pub field: Selector,
+    pub record: Pattern,
+    pub notice: Pattern,
+    pub not_a_notice: Pattern,
+    pub waiting: Pattern,
     pub close_icon: Control,
     pub acknowledge: Control,
 }
@@ -35,7 +50,7 @@ pub struct Popups {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReceiverLabels {
-    pub name: String,
-    pub phone: String,
-    pub address: String,
+    pub name: Label,
+    pub phone: Label,
+    pub address: Label,
 }

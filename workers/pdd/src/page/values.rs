@@ -27,24 +27,39 @@ pub fn count<T: std::str::FromStr>(text: &str) -> Option<T> {
     text.trim().replace(',', "").parse().ok()
 }
 
-/// The first countdown, in seconds. It shows minutes or seconds, which tells it from "5天时间".
+/// The first countdown, in seconds. Its minutes or seconds, or else the words round it, tell it from
+/// a rule such as "5天时间" or "24小时内".
 pub fn countdown(text: &str) -> Option<u32> {
-    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        let start = r"(?:([0-9]+)\s*天\s*)?(?:([0-9]+)\s*小?时\s*)?";
-        let end = r"(?:([0-9]+)\s*分钟?\s*(?:([0-9]+)\s*秒)?|([0-9]+)\s*秒)";
-        Regex::new(&format!("{start}{end}")).unwrap()
+    static CLOCKS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+        let (days, hours) = (r"(?:(?<d>[0-9]+)\s*天\s*)", r"(?:(?<h>[0-9]+)\s*个?小?时\s*)");
+        let end = r"(?:(?<m>[0-9]+)\s*分钟?\s*(?:(?<s>[0-9]+)\s*秒)?|(?<only_s>[0-9]+)\s*秒)";
+        let left = r"(?:剩余?(?:时间)?|倒计时)[\s:：]*";
+        [
+            format!("{days}?{hours}?{end}"),
+            format!("{left}{days}?(?<h>[0-9]+):(?<m>[0-9]{{2}}):(?<s>[0-9]{{2}})"),
+            format!("{days}{hours}"),
+            format!(r"{left}(?:{hours}|(?<d>[0-9]+)\s*天\s*(?:$|[^\s0-9]))"),
+            format!("(?:^|[^0-9.])(?:{days}|{hours})后(?:将|未处理|自动|逾期)"),
+        ]
+        .map(|clock| Regex::new(&clock).expect("the pattern is valid"))
     });
-    let clock = CLOCK.captures(text)?;
+    let clock = CLOCKS.iter().find_map(|clock| clock.captures(text))?;
     // A guess at the wording: a clock that counts how late something is leaves no time.
     let before = text[..clock.get_match().start()].trim_end_matches([' ', ':', '：']);
     if before.ends_with("已逾期") || before.ends_with("已超时") {
         return Some(0);
     }
-    let mut parts = clock.iter().skip(1).zip([86_400, 3_600, 60, 1, 1]);
-    parts.try_fold(0_u32, |seconds, (part, unit)| {
-        let part: u32 = part.map_or(Some(0), |part| part.as_str().parse().ok())?;
+    let units = [("d", 86_400), ("h", 3_600), ("m", 60), ("s", 1), ("only_s", 1)];
+    units.into_iter().try_fold(0_u32, |seconds, (name, unit)| {
+        let part: u32 = clock.name(name).map_or(Some(0), |part| part.as_str().parse().ok())?;
         seconds.checked_add(part.checked_mul(unit)?)
     })
+}
+
+/// Whether the text speaks of time that is running out, in whatever shape.
+pub fn speaks_of_deadline(text: &str) -> bool {
+    let cue = regex!("剩|倒计时|[将已]逾期|承诺发货时间|将自动|后未处理|则申请达成");
+    cue.is_match(text) || countdown(text).is_some()
 }
 
 /// Hides the mobile and landline numbers that couriers put into tracking events.
@@ -82,6 +97,12 @@ mod tests {
         assert_eq!(countdown("需商家在24小时内处理"), None);
         assert_eq!(countdown("99999999999天1秒"), None);
         assert_eq!(countdown("已逾期 3时2分"), Some(0));
+        assert_eq!(countdown("商家剩1天2时未处理"), Some(93_600));
+        assert_eq!(countdown("剩余 5小时"), Some(18_000));
+        assert_eq!(countdown("剩2天未处理"), Some(172_800));
+        assert_eq!(countdown("剩余时间：1天 02:00:05"), Some(93_605));
+        assert_eq!(countdown("3小时后将逾期发货"), Some(10_800));
+        assert_eq!(countdown("商家48小时未处理，已退款"), None);
     }
 
     #[test]

@@ -10,6 +10,7 @@ use profiles::Profiles;
 use tokio::time::Instant;
 use url::Url;
 
+use super::pace::{self, Pause};
 use crate::Context;
 use crate::pack::Pack;
 use crate::settings::PddSettings;
@@ -25,6 +26,7 @@ pub struct Visit {
     pub pack: Arc<Pack>,
     pub profiles: Profiles,
     pub profile: ProfileId,
+    pub(super) pause: Pause,
     settings: Arc<Settings>,
     started: Instant,
     is_impatient: bool,
@@ -42,9 +44,15 @@ impl Visit {
     {
         let (settings, profiles) = (Arc::clone(&context.settings), context.profiles.clone());
         let (pack, id) = (Pack::load(&settings)?, profile.clone());
-        let start = move |browser| {
+        let pause = Pause::of(&context.home, profile, PddSettings::of(&settings).pause());
+        pause.check()?;
+        pace::start_apart(profile, PddSettings::of(&settings).action_gap()).await;
+        let start = move |browser| async move {
+            // The operation ahead in the queue may have met a rate limit.
+            pause.check()?;
             let started = Instant::now();
             work(Self {
+                pause,
                 browser,
                 pack,
                 profiles,
@@ -53,6 +61,7 @@ impl Visit {
                 started,
                 is_impatient: false,
             })
+            .await
         };
         context.on_profile(profile, start).await
     }
@@ -89,6 +98,6 @@ impl Visit {
 
     /// Whether to stop turning pages and answer with what there is, well before the deadline.
     pub fn is_late(&self) -> bool {
-        self.started.elapsed() > PddSettings::of(&self.settings).operation_seconds.get() * 2 / 3
+        self.started.elapsed() > PddSettings::of(&self.settings).deadline() * 2 / 3
     }
 }

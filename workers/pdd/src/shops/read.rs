@@ -37,7 +37,12 @@ impl Header {
         let header = snapshot.root().visible(&shell.header).next()?;
         let holder = header.visible(&shell.shop_name).next()?;
         let name = Some(holder.text()).filter(|name| !name.is_empty())?;
-        let others = header.text_runs().filter(|(node, _)| !holder.contains(*node));
+        // The shop's and the account's names are the seller's own words, and a menu can repeat them.
+        let others = header
+            .text_runs()
+            .filter(|(node, _)| !holder.contains(*node) && node.closest(&shell.account).is_none());
+        let is_misleading = shell.shop_id.is_match(&name);
+        let others = others.filter(|(_, run)| !(is_misleading && run.contains(&name)));
         let others = others.map(|(_, run)| run).collect::<Vec<_>>().join(" ");
         let shop_id = values::captured(&shell.shop_id, &others).map(str::to_owned);
         Some(Self { shop_id, name: text::cut(&name, 300).to_owned() })

@@ -1,6 +1,6 @@
 //! One after-sale's page, whose class names are bare hashes.
 
-use axum::extract::Query;
+use axum::extract::{Query, State};
 use axum::response::Html;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -9,6 +9,8 @@ use super::kit::{Kit, countdown};
 use super::shell;
 use crate::pdd::after_sale::{AfterSale, Stage};
 use crate::pdd::session::Visit;
+use crate::pdd::units::Moment;
+use crate::pdd::world::SharedWorld;
 
 const MASKED_PHONE: &str = "1*********6";
 
@@ -20,19 +22,31 @@ pub struct Address {
 }
 
 /// Without both numbers, or under another shop, only the shell is shown.
-pub async fn page(visit: Visit, Query(address): Query<Address>) -> Html<String> {
+pub async fn page(
+    State(world): State<SharedWorld>,
+    visit: Visit,
+    Query(address): Query<Address>,
+) -> Html<String> {
     let kit = Kit::new("1qe7ux2", &visit);
     let mut after_sales = visit.shop.after_sales.iter();
     let found = after_sales.find(|it| it.id == address.id && it.order_no == address.order_sn);
+    let is_foreign = found.is_none() && {
+        let world = world.lock();
+        let mut others = world.shops.iter().filter(|it| it.identity.id != visit.shop.identity.id);
+        others.any(|shop| shop.after_sales.iter().any(|it| it.id == address.id))
+    };
+    let is_terse = visit.faults.terse_detail;
     let content = html! {
         @if let Some(it) = found {
             div.Beast__4hs1k { "售后详情" }
             div { "开通极速退款，提升店铺服务分 " (kit.forbidden_link("查看详情")) }
             div.Beast__9wq3e {
-                div { (request(kit, it)) (receiver(kit)) (logistics(kit, it)) (remark(kit, it)) }
-                div { (state(kit, it)) (conversation(kit, it)) }
+                div { (request(kit, it, is_terse)) (receiver(kit)) (logistics(kit, it)) (remark(kit, it)) }
+                div { (state(kit, it, is_terse)) (conversation(kit, it)) }
             }
             div.Beast__7ma0z { (visit.shop.identity.name) }
+        } @else if !is_foreign && !address.order_sn.is_empty() {
+            div { "售后单不存在" }
         }
     };
     shell::page(&visit, kit, "shell.js", &content)
@@ -46,12 +60,12 @@ fn field(label: &str, value: &Markup) -> Markup {
     html! { div.Beast__2kd8r { span { (label) "：" } span { (value) } } }
 }
 
-fn request(kit: Kit, it: &AfterSale) -> Markup {
+fn request(kit: Kit, it: &AfterSale, is_terse: bool) -> Markup {
     let order = &it.order;
     html! {
         div {
             (title("退款申请单"))
-            (field("售后编码", &html! { (it.id) }))
+            (field(if is_terse { "售后编号" } else { "售后编码" }, &html! { (it.id) }))
             (field("售后类型", &html! { (it.kind) span.Beast__6tg5b { (it.status) } }))
             @if it.kind == "退款" {
                 (field("发货状态", &html! { @if order.status.was_shipped() { "未收到货" } @else { "未发货" } }))
@@ -68,7 +82,7 @@ fn request(kit: Kit, it: &AfterSale) -> Markup {
             (field("订单编号", &html! { (order.number) " " (kit.copy_link(&order.number)) }))
             (field("成团时间", &html! { (order.placed_at) }))
             (field("订单确认时间", &html! { (order.placed_at) }))
-            (field("退货包运费", &html! { "未赠送 " (kit.forbidden_link("去开通")) }))
+            @if !is_terse { (field("退货包运费", &html! { "未赠送 " (kit.forbidden_link("去开通")) })) }
             div.Beast__3nv6c {
                 div { (order.title) }
                 div { (order.spec) }
@@ -126,12 +140,17 @@ fn remark(kit: Kit, it: &AfterSale) -> Markup {
     }
 }
 
-fn state(kit: Kit, it: &AfterSale) -> Markup {
+fn state(kit: Kit, it: &AfterSale, is_terse: bool) -> Markup {
     html! {
         div {
             (title("售后状态"))
-            div.Beast__8xe2j { (it.headline) }
+            @if !is_terse { div.Beast__8xe2j { (it.headline) } }
             @match it.deadline {
+                Some(deadline) if is_terse => {
+                    @let hours = (deadline.0 - Moment::now().0).max(0) / 3600;
+                    div { (kit.forbidden_button("同意退款")) }
+                    div { "商家剩" (hours / 24) "天" (hours % 24) "时未处理" }
+                }
                 Some(deadline) if it.stage == Stage::Requested => {
                     div { (countdown(deadline)) "后未处理，将自动退款给消费者" }
                     div {

@@ -37,7 +37,7 @@ pub async fn page(visit: Visit, Query(address): Query<Address>) -> Html<String> 
                     (services(kit))
                     (return_address(kit, &visit.shop.identity.name))
                 } @else {
-                    div class=(kit.class("Empty_emptyDescription")) { "订单不存在" }
+                    div class=(kit.class("Empty_emptyDescription")) { "未查询到相关订单信息" }
                 }
             }
         }
@@ -127,7 +127,7 @@ fn receiver(kit: Kit) -> Markup {
 
 fn notes(order: &Order) -> Markup {
     html! {
-        div { (block_title(&html! { "备注" })) div { (order.remark.unwrap_or("暂无备注")) } }
+        div { (block_title(&html! { "订单备注" })) div { (order.remark.unwrap_or("暂无备注")) } }
         @if let Some(message) = &order.buyer_message {
             div { (block_title(&html! { "买家留言" })) div { (message) } }
         }

@@ -12,6 +12,7 @@ use crate::pdd::search::{OrderSearch, Window};
 use crate::pdd::session::Visit;
 
 const PAGE_SIZE: usize = 20;
+const HELD: &str = "审核中";
 
 pub async fn rows(
     visit: Visit,
@@ -38,6 +39,9 @@ fn record(kit: Kit, order: &Order) -> Markup {
                         td class=(kit.class("TB_checkCell")) { input type="checkbox"; }
                         td class=(kit.class("TB_bodyGroupCell")) colspan="7" { (heading(kit, order)) }
                     }
+                    @if is_hold_spelt_out(order) {
+                        tr { td colspan="8" { "此订单需要平台人工审核，请暂时不要发货" } }
+                    }
                     tr data-testid="beast-core-table-body-tr" class=(kit.class("TB_tr")) {
                         @for content in cells(kit, order) { (kit.cell(&content)) }
                     }
@@ -54,6 +58,11 @@ fn record(kit: Kit, order: &Order) -> Markup {
     }
 }
 
+/// Some held orders have a sentence in place of the badge.
+fn is_hold_spelt_out(order: &Order) -> bool {
+    order.badges.contains(&HELD) && order.badges.len() > 1
+}
+
 fn heading(kit: Kit, order: &Order) -> Markup {
     let time_label = if order.status.was_deal() { "成交时间：" } else { "下单时间：" };
     html! {
@@ -61,7 +70,9 @@ fn heading(kit: Kit, order: &Order) -> Markup {
             span { "订单编号：" }
             span { (order.number) }
             (kit.copy_link(&order.number))
-            @for badge in order.badges { span class=(kit.class("Tag_outerWrapper")) { (badge) } }
+            @for badge in order.badges {
+                @if *badge != HELD || !is_hold_spelt_out(order) { span class=(kit.class("Tag_outerWrapper")) { (badge) } }
+            }
             @if order.remark.is_some() { span class=(kit.class("Tag_outerWrapper")) { "有备注" } }
             span { (time_label) (order.placed_at.format("%Y-%m-%d %H:%M")) }
             @if let Some(deadline) = order.ship_by { span { (countdown(deadline)) " 后将逾期发货" } }

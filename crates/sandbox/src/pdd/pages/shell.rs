@@ -4,6 +4,7 @@ use axum::response::Html;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
+use super::dialogs;
 use super::kit::Kit;
 use crate::pdd::faults::{Challenge, Storage};
 use crate::pdd::session::{TOO_FREQUENT, Visit};
@@ -26,10 +27,11 @@ pub fn page(visit: &Visit, kit: Kit, script: &str, content: &Markup) -> Html<Str
                 nav {
                     @for (label, path) in SIDEBAR { a href={(path) "?msfrom=mms_sidenav"} { (label) } }
                 }
-                main._msfe_main #pdd-app-skeleton-main-content { (content) }
+                main._msfe_main #pdd-app-skeleton-main-content { (dialogs::in_content(&visit.faults)) (content) }
             }
         }
         (popups())
+        (dialogs::over_page(&visit.faults))
         (risk_control(visit.faults.challenge))
         script #__NEXT_DATA__ type="application/json" { (PreEscaped(state.to_string())) }
         script #sandbox-settings type="application/json" { (PreEscaped(settings(visit, kit))) }

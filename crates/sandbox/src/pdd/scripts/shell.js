@@ -35,6 +35,23 @@ export function tick() {
   }
 }
 
+function setUpDialogs() {
+  for (const closer of all("[data-closes]")) {
+    closer.addEventListener("click", () => closer.closest("[data-advert]")?.remove());
+  }
+  for (const frame of all("[data-foreign]")) {
+    // The same server, under a name that Chrome takes for another site.
+    frame.setAttribute("src", `http://localhost:${location.port}${frame.dataset.foreign}`);
+  }
+  const expired = document.querySelector("#expired-template");
+  const wasExpired = sessionStorage.getItem("expired") === location.href;
+  sessionStorage.removeItem("expired");
+  if (expired instanceof HTMLTemplateElement && !wasExpired) {
+    sessionStorage.setItem("expired", location.href);
+    document.body.append(expired.content);
+  }
+}
+
 function renderLateParts() {
   one(".user-name-name .user-name-text").textContent = settings.shopName;
   one(".user-name-name").title = settings.shopName;
@@ -48,5 +65,6 @@ function renderLateParts() {
 
 if (settings.userInfo) localStorage.setItem("new_userinfo", JSON.stringify(settings.userInfo));
 else localStorage.removeItem("new_userinfo");
+setUpDialogs();
 setInterval(tick, 1000);
 sleep(settings.renderDelayMs).then(renderLateParts);
