@@ -10,8 +10,8 @@ use crate::lists::ListRow;
 use crate::orders::OrderRow;
 use crate::orders::pack::Meanings;
 
-const TITLE_TOKENS: usize = 30;
-const REASON_TOKENS: usize = 20;
+const TITLE_TOKENS: usize = 28;
+const REASON_TOKENS: usize = 24;
 const MAX_ID_BYTES: usize = 20;
 
 /// So many orders or refunds, for so much.

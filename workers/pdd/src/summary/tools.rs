@@ -21,7 +21,7 @@ use crate::reply::ShopFailure;
 use crate::walk::{Walked, Walker};
 use crate::{Context, arguments};
 
-const NAME_TOKENS: usize = 30;
+const NAME_TOKENS: usize = 26;
 const MEANING: &str = "paidOrders and paidAmount (实收, yuan): orders of these days, later refunds \
     included, 待付款, 已取消 and 未成交 not. refundedOrders: those of them now 退款成功; refundRate is \
     their share. afterSales and topReasons: requests made on these days, for any order; refunds \

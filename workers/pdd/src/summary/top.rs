@@ -45,7 +45,9 @@ impl<Detail: Default> Top<Detail> {
 pub fn shorten(text: &str, tokens: usize) -> String {
     let mut spent = 0;
     let too_dear = text.char_indices().find(|(_, c)| {
-        spent += if ('\u{4e00}'..='\u{9fff}').contains(c) { 2 } else { c.len_utf8() };
+        let is_chinese =
+            matches!(c, '\u{4e00}'..='\u{9fff}' | '、' | '，' | '（' | '）' | '【' | '】');
+        spent += if is_chinese { 2 } else { c.len_utf8() };
         spent > tokens
     });
     too_dear.map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
