@@ -36,6 +36,15 @@ pub enum Waited<T> {
     GaveUp(Snapshot),
 }
 
+impl<T> Waited<T> {
+    pub fn into_parts(self) -> (Option<T>, Snapshot) {
+        match self {
+            Self::Found(found, snapshot) => (Some(found), snapshot),
+            Self::GaveUp(snapshot) => (None, snapshot),
+        }
+    }
+}
+
 /// Dropping the last handle stops the actor and leaves the tab open.
 #[derive(Clone)]
 pub struct Page(Arc<Handle>, Depth);
@@ -242,7 +251,7 @@ impl Page {
         let point = self.aim(node, Purpose::Click).await?;
         permit.spend();
         self.mouse(DispatchMouseEventType::MousePressed, point).await?;
-        waypoint::reach!("confirm.between_down_and_up");
+        waypoint::reach("confirm.between_down_and_up").await;
         self.mouse(DispatchMouseEventType::MouseReleased, point).await
     }
 
