@@ -89,7 +89,7 @@ fn command_for(system: System, notice: &Part) -> Command {
 fn notify_send(program: &OsStr, notice: &Part) -> Command {
     let mut command = Command::new(program);
     command.args(["--app-name=shopsteward", "--", &notice.title, &notice.lines.join("\n")]);
-    // An MCP client may have stripped the locale, without which it refuses all but ASCII.
+    // An MCP client may have stripped the locale, without which GLib can refuse all but ASCII.
     command.env("LC_ALL", "C.UTF-8");
     command
 }
