@@ -80,7 +80,7 @@ impl Outbox {
     }
 
     /// Oldest first.
-    pub fn hits(&self) -> impl DoubleEndedIterator<Item = &Hit> {
+    pub fn hits(&self) -> impl Iterator<Item = &Hit> {
         self.hits.iter()
     }
 

@@ -1,6 +1,7 @@
 //! The watches as an agent and the panel see them. Neither is given a channel's address.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use domain::{Cause, ProfileId, Timestamp, Words, words};
 use profiles::Profiles;
@@ -126,7 +127,10 @@ impl Daemon {
                 "{label}：{zh}有 {waiting} 条提醒等待重发。"
             )))
         });
-        let hits = book.outbox.hits().rev().take(most_hits).map(|hit| {
+        // Those of one moment keep their order, which has the most urgent first.
+        let mut hits: Vec<_> = book.outbox.hits().collect();
+        hits.sort_by_key(|hit| Reverse(hit.at));
+        let hits = hits.into_iter().take(most_hits).map(|hit| {
             let Notice { topic, profile, text } = hit.notice.clone();
             HitRow { at: format!("{:.0}", hit.at), topic, profile_id: profile, text: say(text) }
         });

@@ -36,7 +36,7 @@ const HITS_IN_VIEW = 8;
 /** @satisfies {Record<string, [string, string, string]>} */
 const WORDS = {
   title: ["Watches", "Наблюдения", "监控提醒"],
-  lead: ["Your shops are looked at every {} min while this computer is on, even with this page closed. You are told each thing once, and also when a shop cannot be read.", "Пока компьютер включён, магазины проверяются каждые {} мин, даже если эта страница закрыта. О каждом событии сообщается один раз, в том числе если магазин не читается.", "只要电脑开着，每 {} 分钟自动查看一次店铺，关掉本页面也照常运行。每件事只提醒一次；店铺读不到时也会告诉您。"],
+  lead: ["Your shops are looked at every {} min, even with this page closed. After restarting the computer, open the panel once. You are told each thing once, and also when a shop cannot be read.", "Магазины проверяются каждые {} мин, даже если эта страница закрыта. После перезагрузки компьютера откройте панель один раз. О каждом событии сообщается один раз, в том числе если магазин не читается.", "每 {} 分钟自动查看一次店铺，关掉本页面也照常运行；电脑重启后，请打开一次面板。每件事只提醒一次；店铺读不到时也会告诉您。"],
   none: ["Nothing is watched yet.", "Пока ничего не отслеживается.", "还没有设置监控。"],
   noChannel: ["No chat group is added, so you will not be told on your phone.", "Группа не добавлена, поэтому на телефон уведомления не придут.", "还没有添加群，手机上收不到提醒。"],
   undelivered: ["Not delivered. {}", "Не доставлено. {}", "发送失败。{}"],
