@@ -159,10 +159,7 @@ impl DueRow for OrderRow {
         let do_not_ship = if status.is_some_and(|text| pack.to_do.open_refund.is_match(text)) {
             Some(DoNotShip::RefundPending)
         } else {
-            self.badges
-                .iter()
-                .any(|badge| pack.to_do.under_review.is_match(badge))
-                .then_some(DoNotShip::UnderReview)
+            self.do_not_ship.then_some(DoNotShip::UnderReview)
         };
         let plain =
             Deadline::new(kind, self, self.goods.title.as_deref(), self.seconds_left, read_at);

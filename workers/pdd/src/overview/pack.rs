@@ -24,7 +24,6 @@ pub struct ToDoViews {
     pub urgent_shipments: Vec<BTreeMap<String, String>>,
     pub open_tickets: Vec<BTreeMap<String, String>>,
     pub open_refund: Pattern,
-    pub under_review: Pattern,
 }
 
 #[derive(Debug, Deserialize)]
