@@ -28,6 +28,7 @@ async fn eight_shops_answer_as_their_own_records_have_it() {
     the_soonest_deadlines_are_the_true_soonest(&world, &shops).await;
     a_shipment_is_marked_when_it_must_wait(&world, &shops[2]).await;
     an_unread_list_is_said_and_its_urgent_rows_are_still_given(&world, &shops[MANY_RETURNS]).await;
+    a_challenge_half_way_keeps_what_was_read(&world, &shops[BUSY]).await;
     shops[2].fault(json!({ "signedOut": true })).await;
     an_order_is_found_in_its_shop(&world, &shops[6]).await;
     two_shops_fail_and_six_answer(&world, &shops).await;
@@ -55,6 +56,9 @@ async fn give_each_shop_its_difficulty(shops: &[Shop<'_>]) {
     shops[3].fault(json!({ "staleCounters": true })).await;
     shops[4].fault(json!({ "lateRedirect": true })).await;
     shops[7].fault(json!({ "leftoverFilter": true })).await;
+    for shop in [MANY_RETURNS, 6] {
+        shops[shop].fault(json!({ "lingerMs": 30 })).await;
+    }
 }
 
 async fn the_soonest_deadlines_are_the_true_soonest(world: &World, shops: &[Shop<'_>]) {
@@ -125,6 +129,19 @@ async fn an_unread_list_is_said_and_its_urgent_rows_are_still_given(
     assert_are_the_soonest(&rows(&overview["deadlines"])[..3], &truth[..3], &truth);
 }
 
+async fn a_challenge_half_way_keeps_what_was_read(world: &World, shop: &Shop<'_>) {
+    shop.fault(json!({ "sliderAtPage": 3 })).await;
+    let overview =
+        world.call("pdd_overview", json!({ "profileIds": [shop.profile] })).await.unwrap();
+    shop.fault(json!({ "sliderAtPage": null })).await;
+
+    assert_eq!(overview["failures"][0]["code"], "USER_VERIFICATION_REQUIRED");
+    assert_eq!(overview["coverage"]["missing"], json!(["shop-1.shipments"]));
+    // Two pages of the urgent orders, and the first of all.
+    let shipments = overview["shops"][0]["due"]["shipment"].as_u64().unwrap();
+    assert!((100..=120).contains(&shipments), "{shipments}");
+}
+
 async fn an_order_is_found_in_its_shop(world: &World, shop: &Shop<'_>) {
     let number = shop.true_orders().await[30]["orderNo"].clone();
     let others: Vec<_> = world.shops.iter().filter(|other| *other != shop.profile).collect();
@@ -143,6 +160,9 @@ async fn an_order_is_found_in_its_shop(world: &World, shop: &Shop<'_>) {
 async fn two_shops_fail_and_six_answer(world: &World, shops: &[Shop<'_>]) {
     shops[5].fault(json!({ "hang": true })).await;
     shops[3].fault(json!({ "staleCounters": false })).await;
+    for shop in [BUSY, MANY_RETURNS, 6] {
+        shops[shop].post("history", json!({ "count": 60 })).await;
+    }
     world.set("pdd", "page_seconds", 30);
     let overview = world.call("pdd_overview", json!({ "limit": 50 })).await.unwrap();
 

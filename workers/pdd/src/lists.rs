@@ -9,7 +9,7 @@ pub mod tools;
 
 use std::collections::BTreeMap;
 
-use domain::Timestamp;
+use domain::{Failure, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use self::flow::{Bookmark, filters, results};
@@ -63,4 +63,6 @@ pub struct Batch<Row> {
     pub is_cut: bool,
     /// Why the rows may not be all that the query matches.
     pub doubts: Vec<&'static str>,
+    /// What ended it half-way. [`flow::list`] fails with this instead.
+    pub stopped_by: Option<Failure>,
 }

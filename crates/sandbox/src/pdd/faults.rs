@@ -9,6 +9,8 @@ pub struct ShopFaults {
     pub signed_out: bool,
     pub hang: bool,
     pub challenge: Challenge,
+    /// A slider comes in place of this page of any list.
+    pub slider_at_page: Option<u32>,
     pub act_as_shop: Option<String>,
     pub show_shop_id: bool,
     pub storage: Storage,
@@ -79,6 +81,7 @@ impl Default for ShopFaults {
             signed_out: false,
             hang: false,
             challenge: Challenge::None,
+            slider_at_page: None,
             act_as_shop: None,
             show_shop_id: false,
             storage: Storage::Normal,

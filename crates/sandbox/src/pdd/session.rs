@@ -45,7 +45,11 @@ impl FromRequestParts<SharedWorld> for Visit {
                 to_login(parts).into_response()
             });
         };
-        let faults = own.faults.clone();
+        let mut faults = own.faults.clone();
+        let mut query = parts.uri.query().unwrap_or_default().split('&');
+        if faults.slider_at_page.is_some_and(|page| query.any(|it| it == format!("page={page}"))) {
+            faults.challenge = Challenge::Slider;
+        }
         let stopped = match faults.challenge {
             Challenge::Http403 => error_page(StatusCode::FORBIDDEN),
             Challenge::Http429 => error_page(StatusCode::TOO_MANY_REQUESTS),

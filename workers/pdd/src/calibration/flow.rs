@@ -14,8 +14,9 @@ use super::pages::{self, ListKeys};
 use crate::after_sales::{self, AfterSaleKey, AfterSaleRow};
 use crate::days::{Days, today};
 use crate::failure::SiteFailure;
-use crate::lists::{ListPage, Query, filters, picker, results};
+use crate::lists::{ListPage, ListRow, Query, filters, picker, results};
 use crate::orders::{self, OrderRow};
+use crate::overview::tickets::TicketRow;
 use crate::pack::Pack;
 use crate::page::{REACTION, Visit, visit};
 use crate::shops::{self, IdSource};
@@ -28,7 +29,9 @@ pub async fn walk(context: &Context, profile: &ProfileId) -> Result<Vec<Landmark
     let start = is_identified.then_some(()).ok_or(Reason::Unreachable);
     let (orders, order_no) = walk.list::<OrderRow>(start).await?;
     let order = walk.order(order_no.map(|sample| sample.order_no)).await?;
-    let (after_sales, sample) = walk.list::<AfterSaleRow>(start).await?;
+    let (mut after_sales, sample) = walk.list::<AfterSaleRow>(start).await?;
+    let all = start.map(|()| Query::new(Query::ALL, 1));
+    after_sales.needs("tickets.landmark", walk.keeps::<TicketRow>(all).await?);
     let order_no = sample.and_then(|sample| {
         sample.is_searchable.then_some(sample.order_no).ok_or(Reason::Unreachable)
     });
@@ -80,7 +83,7 @@ impl Walk<'_> {
     }
 
     /// Whether the list takes these filters and reads back as asked.
-    async fn keeps<Row: ListKeys>(&self, query: Seen<Query>) -> Result<Seen<bool>> {
+    async fn keeps<Row: ListRow>(&self, query: Seen<Query>) -> Result<Seen<bool>> {
         let is_kept = self.step(query, |visit, query| async move {
             let (_, listing) = filters::open::<Row>(&visit.tab(visit::MAIN).await?, &query).await?;
             let is_asked = |row: &Row| row.order_no() == query.order_no.as_deref();

@@ -47,6 +47,9 @@ pub fn home(list: &mut Checklist, page: &Snapshot, pack: &Pack) {
     for (name, count) in overview::read::counters(page, pack) {
         list.needs(&format!("home.counters.{name}"), Ok(count.is_some()));
     }
+    let today = overview::read::Today::read(page, pack);
+    list.needs("home.paid_amount", Ok(today.paid_amount.is_some()));
+    list.needs("home.paid_orders", Ok(today.paid_orders.is_some()));
     list.may_show("popups.close_icon", offers(root, &pack.popups.close_icon));
     list.may_show("popups.acknowledge", offers(root, &pack.popups.acknowledge));
     // A walk that meets one of these stops there.

@@ -55,6 +55,17 @@ pub async fn list<Row: ListRow>(
     query: &Query,
     from: Option<Bookmark>,
 ) -> Result<(Shop, Batch<Row>)> {
+    let (shop, mut batch) = list_until_stopped(visit, role, query, from).await?;
+    batch.stopped_by.take().map_or(Ok((shop, batch)), Err)
+}
+
+/// Keeps the rows that were read before a page failed to turn.
+pub async fn list_until_stopped<Row: ListRow>(
+    visit: &Visit,
+    role: &'static str,
+    query: &Query,
+    from: Option<Bookmark>,
+) -> Result<(Shop, Batch<Row>)> {
     if let Some(bookmark) = &from
         && let Some(tab) = visit.kept_tab(role).await
         && let Some(listing) = kept_listing(&tab, bookmark).await?
@@ -156,6 +167,7 @@ async fn walk<Row: ListRow>(
     let mut rows = Rows { taken: Vec::new(), bytes: 0, is_full: false };
     let (mut times, total_at_start) = (Vec::new(), listing.outline.total);
     let (mut searched, mut target, mut turns) = (BTreeSet::new(), None, 0);
+    let mut stopped_by = None;
     let has_more = loop {
         let outline = &listing.outline;
         let page = match bookmark.position.find(outline, &searched) {
@@ -180,10 +192,18 @@ async fn walk<Row: ListRow>(
             break true;
         }
         (target, turns) = (Some(page), turns + 1);
-        let turned = results::turn(tab, &listing, page).await?;
-        // A late start-up can still undo the filters.
-        let is_same_query = turned.view == listing.view;
-        listing = if is_same_query { turned } else { filters::apply(tab, &shown, turned).await? };
+        let turned = match results::turn(tab, &listing, page).await {
+            // A late start-up can still undo the filters.
+            Ok(turned) if turned.view != listing.view => filters::apply(tab, &shown, turned).await,
+            turned => turned,
+        };
+        match turned {
+            Ok(turned) => listing = turned,
+            Err(failure) => {
+                stopped_by = Some(failure);
+                break true;
+            }
+        }
         read_at = Timestamp::now();
         bookmark.loaded_at = read_at.as_second();
     };
@@ -201,6 +221,7 @@ async fn walk<Row: ListRow>(
         filters: listing.view,
         next: has_more.then_some(bookmark),
         is_cut: rows.is_full,
+        stopped_by,
     })
 }
 

@@ -177,7 +177,9 @@ impl Reading<'_> {
                     Ok(Some(batch)) => {
                         let mut tally = Tally::default();
                         self.keep(view.kind, &batch, &mut tally);
-                        if batch.next.is_some() || !tally.is_whole() {
+                        if let Some(failure) = batch.stopped_by {
+                            self.fail(view.kind, failure);
+                        } else if batch.next.is_some() || !tally.is_whole() {
                             long.push(view);
                         }
                     }
@@ -193,13 +195,16 @@ impl Reading<'_> {
         for _ in 0..MOST_OPERATIONS {
             let query = view.query.clone();
             let read = |visit: Visit| async move {
-                lists::flow::list::<Row>(&visit, LONG_LIST, &query, from).await
+                lists::flow::list_until_stopped::<Row>(&visit, LONG_LIST, &query, from).await
             };
             let batch = match self.run(read).await {
                 Ok(batch) => batch,
                 Err(failure) => return self.fail(view.kind, failure),
             };
             self.keep(view.kind, &batch, &mut tally);
+            if let Some(failure) = batch.stopped_by {
+                return self.fail(view.kind, failure);
+            }
             from = batch.next;
             if from.is_none() {
                 if !tally.is_whole() {
@@ -298,13 +303,17 @@ async fn glance<Row: ListRow>(
     for query in queries {
         if are_counts_right && count(query) == Some(0) {
             glances.push(Ok(None));
-        } else if visit.is_late() || glances.iter().any(Result::is_err) {
+        } else if visit.is_late() || glances.iter().any(has_failed) {
             break;
         } else {
             glances.push(switch_to(&tab, query).await.map(Some));
         }
     }
     Ok((shop, glances))
+}
+
+fn has_failed<Row>(glance: &Glance<Row>) -> bool {
+    glance.as_ref().map_or(true, |batch| batch.as_ref().is_some_and(|it| it.stopped_by.is_some()))
 }
 
 async fn switch_to<Row: ListRow>(tab: &Tab<'_>, query: &Query) -> Result<Batch<Row>> {

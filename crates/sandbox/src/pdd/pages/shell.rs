@@ -84,6 +84,7 @@ fn header(Visit { shop, faults }: &Visit) -> Markup {
             b { "拼多多 商家后台（练习）" }
             div.mms-header__search {
                 input.mms-header__search-input placeholder="搜索功能/订单/商品/课程/规则/帮...";
+                (Kit::SHELL.forbidden_button("搜索"))
             }
             div { i.beast-icon-font { "\u{e61c}" } "消息" sup { "99+" } }
             div.mms-header__user-info {
