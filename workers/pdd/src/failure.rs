@@ -76,11 +76,11 @@ pub enum NotFound {
 impl Cause for SiteFailure {
     fn code(&self) -> Code {
         match self {
-            Self::Barred { barrier, .. } => Code::new(match barrier.state() {
-                AuthState::LoginRequired => "AUTH_REQUIRED",
-                AuthState::SiteBlocked => "PDD_RISK_CONTROL",
-                _ => "USER_VERIFICATION_REQUIRED",
-            }),
+            Self::Barred { barrier, .. } => match barrier.state() {
+                AuthState::LoginRequired => Code::new("AUTH_REQUIRED"),
+                AuthState::SiteBlocked => Code::new("PDD_RISK_CONTROL"),
+                _ => Code::new("USER_VERIFICATION_REQUIRED"),
+            },
             Self::ShopMismatch { .. } => Code::new("SHOP_MISMATCH"),
             Self::PageChanged { .. } | Self::OtherKindOfPage => Code::new("PAGE_CHANGED"),
             Self::NotFound(_) => Code::new("NOT_FOUND"),

@@ -22,7 +22,7 @@ use chromiumoxide::cdp::browser_protocol::page::{
 };
 use chromiumoxide::cdp::browser_protocol::target::{
     AttachToTargetParams, AttachToTargetReturns, DetachFromTargetParams, GetTargetInfoParams,
-    SessionId,
+    GetTargetsParams, SessionId,
 };
 use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, RemoteObjectId};
 use chromiumoxide::types::Command;
@@ -167,6 +167,8 @@ impl Tab {
         // Another site's frame runs in a process of its own, which takes a session of its own.
         let is_apart = inner.evaluate("''").await.is_err();
         if is_apart {
+            // Chrome knows it as a target only once it has listed it.
+            self.cdp.send(None, GetTargetsParams::default()).await.ok()?;
             inner.session = session_of(&self.cdp, &inner.frame).await.ok()?;
         }
         let reading = inner.describe_with_frames(host.snapshot, levels);

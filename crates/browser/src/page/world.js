@@ -62,6 +62,8 @@ const placeOf = (element, style, parentFlags) => {
   const isFixed = position === "fixed";
   if (parentFlags & OUT_OF_SIGHT && !(isFixed && hasArea)) return OUT_OF_SIGHT;
   if (!hasArea) {
+    // With scripts off, as on a saved page, a canvas takes no room.
+    if (element.localName === "canvas" && style.display === "inline") return 0;
     if (style.overflow !== "visible" || style.transform.startsWith("matrix(0,")) return OUT_OF_SIGHT;
     // An empty box that takes every click draws from a closed shadow root, which no script can read.
     const isSealed = element.parentElement === document.body && !element.firstElementChild && !element.shadowRoot;

@@ -56,7 +56,6 @@ impl<'a> Dialog<'a> {
             let kind = if is_acknowledged { DialogKind::Notice } else { DialogKind::Record };
             return Self { node, kind, site_text: String::new() };
         }
-        let is_mute_frame = |part: Node<'_>| part.is_frame() && seen_runs(part).next().is_none();
         let may_be_notice = !popups.not_a_notice.is_match(&text) && !has(&popups.field);
         let kind = if barriers.identity.is_match(&text) && !is_acknowledged {
             DialogKind::IdentityCheck
@@ -64,7 +63,7 @@ impl<'a> Dialog<'a> {
             DialogKind::Challenge
         } else if may_be_notice && is_acknowledged {
             DialogKind::Notice
-        } else if has(&barriers.puzzle) || seen_parts(node).any(is_mute_frame) {
+        } else if has(&barriers.puzzle) || has_mute_frame(node) {
             DialogKind::Challenge
         } else if may_be_notice && popups.notice.is_match(&text) {
             DialogKind::Notice
@@ -99,6 +98,11 @@ pub fn has_loose_challenge(root: Node<'_>, pack: &Pack) -> bool {
         let is_small = || seen_runs(part).nth(MOST_CHALLENGE_RUNS).is_none();
         part.closest(&pack.barriers.inbox).is_none() && is_small() && asks_to_solve(part, pack)
     })
+}
+
+/// Whether a frame in it shows no text: it is still loading, cannot be read, or is all picture.
+pub fn has_mute_frame(node: Node<'_>) -> bool {
+    seen_parts(node).any(|part| part.is_frame() && seen_runs(part).next().is_none())
 }
 
 /// The node and every element in it that can be seen, through frames and shadow roots.

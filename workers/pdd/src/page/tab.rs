@@ -172,7 +172,12 @@ impl<'v> Tab<'v> {
         let first = self.look(patience, |page| is_denied(page) || read(page).is_some()).await?;
         let was_denied = is_denied(&first);
         // The words can stand in for a record that is on its way, or come just before a challenge.
-        let page = if was_denied { self.look(REACTION * 2, has_record).await? } else { first };
+        let page = if was_denied {
+            self.look(REACTION * 8, |page| !dialog::has_mute_frame(page.root())).await?;
+            self.look(REACTION * 2, has_record).await?
+        } else {
+            first
+        };
         if has_record(&page) {
             return Ok(self.read_whole(read, notes).await?.map_or(Shown::Nothing, Shown::Record));
         }

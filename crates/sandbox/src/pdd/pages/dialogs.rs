@@ -4,7 +4,6 @@ use axum::response::Html;
 use maud::{Markup, html};
 
 use super::kit::Kit;
-use super::shell;
 use crate::pdd::faults::{Challenge, ShopFaults};
 
 const MASK: &str = "position:fixed;inset:0;z-index:50;background:#0006";
@@ -12,7 +11,7 @@ const BOX: &str = "width:340px;margin:140px auto;padding:16px;background:#fff";
 const PICTURE: &str = "width:280px;height:140px;background:#9ab url(data:,)";
 
 pub async fn challenge_frame() -> Html<String> {
-    shell::document(&puzzle())
+    Html(html! { meta charset="utf-8"; (puzzle()) }.into_string())
 }
 
 /// What stands above the page's own content. The shell's script gives the frame its address.
