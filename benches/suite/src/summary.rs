@@ -81,9 +81,11 @@ async fn turn_bare(world: &World, shop: &str, pages: [usize; 2]) -> Duration {
         world.settings()["pdd"]["origin"].as_str().unwrap().trim_end_matches('/').to_owned();
     let mut chrome = BareChrome::start(world).await;
     chrome.load(&format!("{origin}/sandbox/sign-in?shop={shop}")).await;
+    // Large pages, and no quick filter, without the clicks that they take.
     let source = format!(
         "const plain = fetch;
-        window.fetch = (url, more) => plain(`${{url}}`.replace(/size=\\d+/, 'size={PAGE_SIZE}'), more);"
+        window.fetch = (url, more) =>
+            plain(`${{url}}`.replace(/size=\\d+/, 'size={PAGE_SIZE}').replace(/quick=\\d+/, ''), more);"
     );
     chrome.tab.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source })).await;
     let started = Instant::now();

@@ -19,6 +19,9 @@ type Row = BTreeMap<String, Value>;
 async fn exports_hold_the_sites_records_as_text_and_numbers() {
     let world = patient_world(2).await;
     let (first, second) = (Shop::of(&world, 0).await, Shop::of(&world, 1).await);
+    for shop in [&first, &second] {
+        shop.fault(json!({ "lingerMs": 30, "renderDelayMs": 10 })).await;
+    }
     let orders = first.true_orders().await;
     let day = |order: &Value| text(&order["placedAt"])[..10].to_owned();
     let (from, to) = (day(&orders[54]), day(&orders[0]));
