@@ -46,14 +46,15 @@ async fn sign_in_as_the_owner(shop: &Shop<'_>) {
 async fn a_new_deadline_reaches_each_group_once_across_a_kill_with_no_client() {
     let world = patient_world(1).await;
     let shop = Shop::of(&world, 0).await;
-    shop.post("history", json!({ "count": 0 })).await;
     world.set("daemon", "watch_seconds", 1);
     world.owner(&["init"]).await.unwrap();
     let address = add_group(&world, "wecom").await;
     add_group(&world, "feishu").await;
 
     // One group has the message and has not answered, and the other has refused it.
-    let first = new_order(&shop).await;
+    let orders = shop.true_orders().await;
+    let due = orders.iter().filter_map(|it| Some((it["shipBy"].as_str()?, text(&it["orderNo"]))));
+    let first = format!("待发货 {}", due.min().unwrap().1);
     world.post("/groups/wecom", json!({ "replyDelayMs": 600_000 })).await;
     world.post("/groups/feishu", json!({ "failWith": "busy" })).await;
     let deadlines = json!({ "action": "add", "kind": "deadline", "withinHours": 168 });
@@ -92,7 +93,7 @@ async fn a_new_deadline_reaches_each_group_once_across_a_kill_with_no_client() {
         for once in [&first, &second, "监控已暂停"] {
             assert_eq!(said.matches(once).count(), 1, "{once} in {said}");
         }
-        for order in shop.true_orders().await {
+        for order in &orders {
             assert!(!said.contains(text(&order["title"])), "{said}");
         }
     }
