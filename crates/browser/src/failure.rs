@@ -65,20 +65,20 @@ impl Cause for ChromeFailure {
             Self::ConsentRequired { .. } | Self::ConsentRefused => words!(
                 "Chrome asks whether to allow remote debugging. Press Allow in this profile's window.",
                 "Chrome спрашивает, разрешить ли отладку. Нажмите «Разрешить» в окне этого профиля.",
-                "Chrome 询问是否允许远程调试，请在该配置的窗口中点击“允许”。"
+                "Chrome 询问是否允许远程调试，请在它的窗口中点击“允许”。"
             ),
             Self::InUse { pid } => {
                 let pid = pid.map(|pid| format!(" (PID {pid})")).unwrap_or_default();
                 words!(
                     "Another Chrome{pid} has this profile open. Close it and try again.",
                     "Этот профиль открыт в другом Chrome{pid}. Закройте его и повторите.",
-                    "另一个 Chrome{pid} 正在使用该配置，请关闭后重试。"
+                    "另一个 Chrome{pid} 正在使用这份登录资料，请关闭后重试。"
                 )
             }
             Self::NotFound => words!(
-                "Chrome was not found. Install it, or set “executable” under [browser] in the settings.",
-                "Chrome не найден. Установите его или задайте «executable» в разделе [browser] настроек.",
-                "未找到 Chrome。请安装，或在设置的 [browser] 下填写“executable”。"
+                "Chrome was not found. Install it and try again.",
+                "Chrome не найден. Установите его и повторите.",
+                "未找到 Chrome。请先安装 Chrome 浏览器，然后重试。"
             ),
             Self::NoDisplay => words!(
                 "There is no display for Chrome's window. Start shopsteward from a desktop.",
@@ -86,13 +86,15 @@ impl Cause for ChromeFailure {
                 "没有可显示 Chrome 窗口的屏幕，请从桌面启动 shopsteward。"
             ),
             Self::OtherRelease => words!(
-                "Another release started this Chrome. Run “shopsteward stop --browsers”.",
-                "Этот Chrome запущен другой версией. Выполните «shopsteward stop --browsers».",
-                "该 Chrome 由其他版本启动，请运行“shopsteward stop --browsers”。"
+                "Another release started this Chrome. Close its windows and try again.",
+                "Этот Chrome запущен другой версией. Закройте его окна и повторите.",
+                "这个 Chrome 由其他版本启动，请关闭它的所有窗口后重试。"
             ),
-            Self::CannotStart(why) => {
-                words!("{why}", "Chrome не запускается. {why}", "无法启动 Chrome。{why}")
-            }
+            Self::CannotStart(_) => words!(
+                "Chrome does not start. Restart the computer, or install Chrome again.",
+                "Chrome не запускается. Перезагрузите компьютер или переустановите Chrome.",
+                "无法启动 Chrome。请重启电脑，或重新安装 Chrome。"
+            ),
         }
     }
 }
@@ -130,10 +132,10 @@ impl Cause for PageFailure {
 
     fn owner_words(&self) -> Words {
         match self {
-            Self::Unreachable { origin, error } => words!(
-                "{origin} did not load ({error}). Check the connection.",
-                "{origin} не загрузился ({error}). Проверьте подключение.",
-                "{origin} 加载失败（{error}），请检查网络连接。"
+            Self::Unreachable { origin, .. } => words!(
+                "{origin} did not load. Check the connection.",
+                "{origin} не загрузился. Проверьте подключение.",
+                "{origin} 加载失败，请检查网络连接。"
             ),
             Self::KeepsLoading | Self::Stale => words!(
                 "The page keeps changing. Try again in a while.",
@@ -148,7 +150,7 @@ impl Cause for PageFailure {
             Self::Covered { caption } => words!(
                 "Something covers “{caption}”. Look at this profile's window.",
                 "Что-то закрывает «{caption}». Посмотрите в окно этого профиля.",
-                "“{caption}”被遮挡，请查看该配置的窗口。"
+                "“{caption}”被遮挡，请查看它的 Chrome 窗口。"
             ),
             Self::EnterCouldSubmit | Self::TakesOneFile => words!(
                 "A field of the page cannot be used safely.",

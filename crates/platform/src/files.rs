@@ -144,11 +144,11 @@ impl Cause for FileFailure {
 
     fn owner_words(&self) -> Words {
         match self {
-            Self::Storage { path, error, .. } => {
+            Self::Storage { path, .. } => {
                 words!(
                     "{self}",
-                    "Ошибка при работе с {path}: {error}.",
-                    "无法使用 {path}：{error}。"
+                    "Файл {path} повреждён или недоступен. Проверьте права и место на диске.",
+                    "无法读写 {path}。文件可能已损坏，请同时检查磁盘空间和权限。"
                 )
             }
             Self::NewerFormat { path, .. } => words!(

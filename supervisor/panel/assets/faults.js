@@ -19,5 +19,6 @@ export const FAULT_WORDS = {
   "fault.profile_in_use": ["Its Chrome window is still open. Close it and try again.", "Его окно Chrome ещё открыто. Закройте его и повторите.", "它的 Chrome 窗口还开着，请关闭后重试。"],
   "fault.forbidden_action": ["The next button could have changed something, so it was not pressed. The site may have changed: update shopsteward.", "Следующая кнопка могла что-то изменить, поэтому она не нажата. Возможно, сайт изменился: обновите shopsteward.", "下一个按钮可能会改动数据，因此没有点击。网站可能已改版，请更新 shopsteward。"],
   "fault.validation_failed": ["The shop changed while it was being read. Try again.", "Данные магазина изменились во время чтения. Повторите.", "读取过程中店铺数据发生了变化，请重试。"],
+  "fault.vault_unavailable": ["The sealed addresses and credentials cannot be opened.", "Не удаётся открыть зашифрованные адреса и учётные данные.", "加密保存的地址和凭据打不开。"],
   "fault.attempt_unsettled": ["One of its purchases has an unknown outcome. First settle it under “Needs you”.", "Исход одной из покупок неизвестен. Сначала укажите его в «Нужны вы».", "还有一笔购买结果未知，请先到“需要处理”中确认。"],
 };

@@ -34,7 +34,7 @@ export function explain(error) {
 }
 
 /** The owner's words for these leave out what someone who helps would need. */
-const TECHNICAL = "browser_unavailable internal_error invalid_config storage_error worker_parked".split(" ");
+const TECHNICAL = "browser_unavailable internal_error invalid_config storage_error vault_unavailable worker_parked".split(" ");
 
 /** @param {unknown} error */
 export function detailOf(error) {

@@ -161,7 +161,7 @@ function timeLeft(expiresAt) {
 }
 
 export function tickCountdowns() {
-  for (const clock of document.getElementsByTagName("time")) tick(clock);
+  for (const clock of document.getElementsByTagName("time")) if (clock.matches(".clock")) tick(clock);
 }
 
 /** @param {HTMLTimeElement} clock */

@@ -143,26 +143,35 @@ impl Cause for SiteFailure {
                 "Контроль рисков Pinduoduo остановил этот магазин. Посмотрите в его окно.",
                 "该店铺被拼多多风控拦截，请查看其窗口。"
             ),
-            Self::ShopMismatch { profile, how: Mismatch::OtherShop { shown, bound } } => words!(
-                "Profile {profile} belongs to {bound}, but is signed in to {shown}.",
-                "Профиль {profile} привязан к {bound}, а вход выполнен в {shown}.",
-                "配置 {profile} 绑定的是 {bound}，但当前登录的是 {shown}。"
+            Self::ShopMismatch { how: Mismatch::OtherShop { shown, bound }, .. } => words!(
+                "Its window is signed in to {shown}, not {bound}. Sign in to that again, or rebind it.",
+                "В его окне выполнен вход в {shown}, а не в {bound}. Войдите заново или перепривяжите.",
+                "窗口里登录的是 {shown}，而不是 {bound}。请重新登录原店铺，或者改绑。"
             ),
             Self::ShopMismatch {
-                profile,
-                how: Mismatch::Taken { shown, other } | Mismatch::CannotRebind { shown, other },
+                how: Mismatch::Taken { shown, .. } | Mismatch::CannotRebind { shown, .. },
+                ..
             } => words!(
-                "Profile {profile} is signed in to {shown}, which belongs to profile {other}.",
-                "В профиле {profile} выполнен вход в {shown}, а он привязан к профилю {other}.",
-                "配置 {profile} 当前登录的是 {shown}，但该店铺已绑定到配置 {other}。"
+                "Its window is signed in to {shown}, which you have already added. Sign in to another shop, or remove one of the two.",
+                "В его окне выполнен вход в {shown}, а этот магазин уже добавлен. Войдите в другой или удалите один из двух.",
+                "窗口里登录的是 {shown}，这家店铺已经添加过了。请改登其他店铺，或删除重复的一个。"
             ),
-            Self::PageChanged { .. } => words!(
+            Self::PageChanged { .. } | Self::OtherKindOfPage => words!(
                 "The page is not as expected. Look at this shop's window. If it stays so, update shopsteward.",
                 "Страница выглядит не так, как ожидалось. Посмотрите в окно магазина. Если это повторяется, обновите shopsteward.",
                 "页面与预期不符，请查看该店铺的窗口。如果一直如此，请更新 shopsteward。"
             ),
-            // Only an agent or the command line meets the others.
-            _ => words!("{self}", "{self}", "{self}"),
+            Self::NotFound(_) => words!(
+                "This shop shows no such record.",
+                "В этом магазине нет такой записи.",
+                "该店铺没有这条记录。"
+            ),
+            Self::NoProfile => {
+                words!("Add a shop first.", "Сначала добавьте магазин.", "请先添加店铺。")
+            }
+            Self::SeveralProfiles(_) | Self::UnreadableProfile(_) | Self::NoProfileOption => {
+                words!("Choose a shop.", "Выберите магазин.", "请选择一家店铺。")
+            }
         }
     }
 }

@@ -114,9 +114,15 @@ impl Daemon {
         let channels = self.notifier.channels();
         let failures = [store.failure.as_ref(), scene.as_ref().err(), channels.as_ref().err()];
         let failures = failures.into_iter().flatten().map(|failure| {
-            let message = &failure.message;
+            let (code, message) = (&failure.code, &failure.message);
             let words = failure.cause.as_ref().map(|cause| cause.owner_words());
-            words.unwrap_or_else(|| words!("{message}", "{message}", "{message}"))
+            words.unwrap_or_else(|| {
+                words!(
+                    "{message}",
+                    "Наблюдения не работают: проверьте настройки и данные shopsteward ({code}).",
+                    "监控无法正常运行，请检查程序的设置和数据（{code}）。"
+                )
+            })
         });
         let failed = channels.iter().flatten().filter_map(|channel| {
             let Words { en, ru, zh } = &channel.failure.as_ref()?.words;

@@ -66,7 +66,7 @@ function row({ shop, task, orderNo, title, amount, dueAt, warning, currency, zon
 function countDown(badge) {
   const hours = (Date.parse(badge.dateTime) - Date.now()) / HOUR_MS;
   const parts = { hours: Math.floor(hours), minutes: Math.floor((hours % 1) * 60) };
-  const words = hours < 0 ? t("overdue") : t("hoursLeft", parts);
+  const words = hours < 0 ? t("overdue") : t(hours < 1 ? "minutesLeft" : "hoursLeft", parts);
   badge.className = `badge ${hours < 2 ? "bad" : hours < 12 ? "warn" : ""}`;
   if (badge.textContent !== words) badge.textContent = words;
 }

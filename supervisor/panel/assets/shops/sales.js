@@ -48,7 +48,7 @@ function draw({ shops, dates, currency }) {
   const [drawn, reading] = [shops.filter(covers), shops.filter((it) => it.sales.isRunning)];
   const absent = shops.filter((it) => !covers(it) && !it.sales.isRunning);
   const partial = drawn.filter((it) => !it.sales.value?.isComplete);
-  const stale = drawn.flatMap(({ name, sales }) => (sales.failure ? [{ name, failure: sales.failure }] : []));
+  const failed = shops.flatMap(({ name, sales }) => (sales.failure && !sales.isRunning ? [{ name, failure: sales.failure }] : []));
   const takings = drawn.flatMap((it) => it.sales.value?.days ?? []);
   const sum = (/** @type {string[]} */ wanted) => {
     const own = takings.filter(([date]) => wanted.includes(date)).map(([, it]) => it);
@@ -59,9 +59,9 @@ function draw({ shops, dates, currency }) {
   const oldest = drawn.map((it) => it.sales.at ?? "").sort()[0];
   return [
     reading.length > 0 && h("p", "muted", t("readingShops", { shops: namesOf(reading) })),
-    absent.map(({ name, sales }) => notice("warn", t("sales.absent", { name }), " ", sales.failure && why(sales.failure))),
+    absent.length > 0 && notice("warn", t("sales.absent", { shops: namesOf(absent) })),
     partial.map(({ name }) => notice("warn", t("sales.partial", { name }))),
-    stale.map(({ name, failure }) => notice("warn", h("strong", {}, name), why(failure))),
+    failed.map(({ name, failure }) => notice("warn", h("strong", {}, name), why(failure))),
     oldest && [
       h("strong", "sum", sum(dates).words),
       bars(dates.map((date) => ({ date, ...sum([date]) }))),

@@ -42,7 +42,7 @@ const isUnread = (shop) => needsOwner(shop) || shop.toDo.failure !== null;
  */
 function card(shop, told, desk) {
   const { id: profile, name, toDo } = shop;
-  const isNew = shop.boundTo === null && stateOf(shop) === "login_required";
+  const isNew = shop.boundTo === null && !toDo.failure && stateOf(shop) === "login_required";
   const open = task(told, async () => {
     await ask("window", { profile, raise: true });
     return t("trouble.opened");
@@ -80,10 +80,11 @@ function card(shop, told, desk) {
 
 /** @param {Shop} shop */
 function reason(shop) {
-  const { failure, value } = shop.toDo;
+  const { failure, value, isRunning } = shop.toDo;
   // The window's state is newer than the reading's failure, but only the failure names the other shop.
   const namesShops = shop.authState === "shop_mismatch" && failure?.code.toLowerCase() === shop.authState;
   if (needsOwner(shop) && !namesShops) return named("chore", stateOf(shop));
+  if (failure && isRunning) return t("reading");
   if (failure) return why(failure);
   return t("trouble.gaps", { gaps: value?.gaps.map(spoken).join(t("listSeparator")) ?? "" });
 }

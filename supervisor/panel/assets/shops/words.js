@@ -40,6 +40,7 @@ export const SHOP_WORDS = {
   "deadlines.more": ["Show the soonest {count}", "Показать ближайшие: {count}", "展开最紧急的 {count} 条"],
   "deadlines.soonestOnly": ["These are the soonest {count} of {all}.", "Показаны ближайшие: {count} из {all}.", "共 {all} 条，这里是最紧急的 {count} 条。"],
   hoursLeft: ["{hours} h {minutes} min", "{hours} ч {minutes} мин", "剩 {hours} 小时 {minutes} 分"],
+  minutesLeft: ["{minutes} min", "{minutes} мин", "剩 {minutes} 分钟"],
   overdue: ["Overdue", "Просрочено", "已逾期"],
   noDueTime: ["No time shown", "Срок не указан", "期限不明"],
 
@@ -51,7 +52,7 @@ export const SHOP_WORDS = {
   "sales.total": ["{amount} from {count} orders", "{amount}, заказов: {count}", "{amount}，{count} 单"],
   "sales.atLeast": ["At least {total}", "Не меньше: {total}", "至少 {total}"],
   "sales.hint": ["Read at {at}. Later refunds are not taken off.", "Прочитано {at}. Последующие возвраты не вычтены.", "读取于 {at}。未扣除之后的退款。"],
-  "sales.absent": ["“{name}” is not in this chart.", "«{name}» не входит в график.", "图中不含“{name}”。"],
+  "sales.absent": ["Not in this chart: {shops}.", "В график не входят: {shops}.", "图中不含：{shops}。"],
   "sales.partial": ["Some orders or amounts of “{name}” were not read, so the true figures are higher.", "Часть заказов или сумм «{name}» не прочитана: настоящие цифры выше.", "“{name}”有订单或金额没有读到，实际数字会更高。"],
 
   // Managing shops

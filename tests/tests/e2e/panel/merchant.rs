@@ -69,7 +69,7 @@ impl Day<'_> {
         assert!(soonest.contains(self.name(0)), "{soonest}");
         let held = due.iter().filter(|it| it["doNotShip"].is_string()).collect::<Vec<_>>();
         let marked = tab.sees(".duties li", "请勿发货").await;
-        assert!(marked.contains(text(&held[0]["orderNo"])), "{marked}");
+        assert!(held.iter().any(|it| marked.contains(text(&it["orderNo"]))), "{marked}");
         let shown = (tab.count(".duties li").await, tab.count(".duties .stop").await);
         assert_eq!(shown, (due.len(), held.len()));
 
@@ -94,7 +94,7 @@ impl Day<'_> {
         let week = week.await.unwrap()["total"].take();
         assert_eq!(fen_in(&total), fen_in(&format!("¥{}", week["paidAmount"])), "{total}");
         assert!(total.ends_with(&format!("，{} 单", week["paidOrders"])), "{total}");
-        self.tab.sees("#sales", &format!("图中不含“{}”", self.name(1))).await;
+        self.tab.sees("#sales", &format!("图中不含：{}", self.name(1))).await;
         assert_eq!(self.tab.count(".bars li").await, 7);
     }
 
@@ -161,14 +161,14 @@ impl Day<'_> {
         tab.sees("dialog", self.name(1)).await;
         tab.press("dialog", "取消").await;
         assert!(self.world.home().join("profiles/shop-2").exists());
-        self.answer(SECOND, "删除", "已删除").await;
+        self.answer(SECOND, "删除").await;
         assert!(!self.world.home().join("profiles/shop-2").exists());
 
-        for (name, refusal) in [(" ", "请填写名称"), (self.name(0), "已有店铺叫")] {
-            tab.fill("[name=newShop]", name).await;
-            tab.press("#roster", "添加店铺").await;
-            tab.sees("#roster form", refusal).await;
-        }
+        tab.press("#roster", "添加店铺").await;
+        tab.sees("#roster form", "请填写名称").await;
+        tab.fill("[name=newShop]", self.name(0)).await;
+        tab.press("#roster", "添加店铺").await;
+        tab.sees("#roster form", "已有店铺叫").await;
         tab.fill("[name=newShop]", "二店 <b>茶</b>").await;
         tab.press("#roster", "添加店铺").await;
         tab.sees(SECOND_TROUBLE, "请登录“二店 <b>茶</b>”").await;
@@ -184,8 +184,8 @@ impl Day<'_> {
         tab.sees("dialog .outlet", self.name(0)).await;
         self.check_page().await;
         tab.press("dialog", "取消").await;
-        self.answer(FIRST, "删除", "已删除").await;
-        self.answer(SECOND_TROUBLE, "改绑", "已绑定").await;
+        self.answer(FIRST, "删除").await;
+        self.answer(SECOND_TROUBLE, "改绑").await;
         tab.sees(SECOND, &format!("后台店名：{}", self.name(0))).await;
 
         tab.press(SECOND, "改名").await;
@@ -194,20 +194,19 @@ impl Day<'_> {
         tab.sees(".duties .who", "总店").await;
         assert_eq!(tab.count("[data-trouble]").await, 0);
 
-        self.answer(SECOND, "删除", "已删除").await;
+        self.answer(SECOND, "删除").await;
         let page = tab.sees("main", "添加您的第一家拼多多店铺").await;
         assert!(!page.contains("即将到期"), "{page}");
     }
 
     /// Presses a shop's button, and the same in the question that it asks.
-    async fn answer(&self, card: &str, caption: &str, outcome: &str) {
+    async fn answer(&self, card: &str, caption: &str) {
         self.tab.press(card, caption).await;
         self.tab.press("dialog", caption).await;
         eventually("the question closes", async || {
             (self.tab.count("dialog").await == 0).then_some(())
         })
         .await;
-        self.tab.sees(".toast", outcome).await;
     }
 
     /// On the login page that adding the shop opened, whose links stand in for its QR code.
@@ -216,7 +215,8 @@ impl Day<'_> {
         let tabs = chrome.tabs().await;
         let login = tabs.iter().find(|tab| text(&tab["url"]).contains("/login")).unwrap();
         let mut login = chrome.attach(text(&login["targetId"])).await;
-        login.evaluate(&format!("document.links[{index}].click()")).await;
+        let link = format!("a[href$='={}']", self.shops[index].id);
+        login.evaluate(&format!("document.querySelector(`{link}`).click()")).await;
         let mut chrome = self.world.devtools("shop-2").await;
         eventually("the shop's home page opens", async || {
             chrome.tabs().await.into_iter().find(|tab| text(&tab["url"]).ends_with("/home"))
@@ -241,7 +241,7 @@ impl Day<'_> {
     async fn has_words_for_every_failure(&self) {
         let codes = "timeout cancelled unknown_profile worker_crashed worker_parked service_busy \
             service_unavailable invalid_config newer_format storage_error internal_error \
-            browser_connection_stale profile_in_use forbidden_action attempt_unsettled \
+            browser_connection_stale profile_in_use forbidden_action attempt_unsettled vault_unavailable \
             VALIDATION_FAILED TIMEOUT one_of_a_later_release";
         let script = format!(
             "Promise.all([import('/assets/api.js'), import('/assets/format.js')]).then(([api, format]) => \

@@ -48,9 +48,15 @@ impl Tab {
         self.0.page.snapshot().await.unwrap().root().select(&selector).count()
     }
 
+    /// A card that is drawn anew just before the click is looked for again.
     pub async fn press(&self, within: &str, caption: &str) {
-        let (control, page) = self.find(within, "button, a, summary", caption).await;
-        self.0.page.click(control.find(page.root()).unwrap()).await.unwrap();
+        loop {
+            let (control, page) = self.find(within, "button, a, summary", caption).await;
+            match self.0.page.click(control.find(page.root()).unwrap()).await {
+                Err(failure) if failure.is(&browser::codes::STALE_REF) => {}
+                clicked => return clicked.unwrap(),
+            }
+        }
     }
 
     pub async fn fill(&self, field: &str, text: &str) {

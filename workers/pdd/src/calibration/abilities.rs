@@ -9,19 +9,24 @@ enum Topic {
     Home,
     Orders,
     AfterSales,
+    Tickets,
     Amounts,
     Dates,
     Details,
 }
 
-const TITLES: [(Topic, Words); 7] = [
+const TITLES: [(Topic, Words); 8] = [
     (
         Topic::Shop,
         Words::new("Telling which shop is signed in", "Распознавание магазина", "识别登录的店铺"),
     ),
     (
         Topic::Home,
-        Words::new("The home page's figures", "Цифры на главной странице", "首页的待办数量和数据"),
+        Words::new(
+            "Counters and today's sales",
+            "Счётчики и продажи за сегодня",
+            "待办数量和今日成交",
+        ),
     ),
     (
         Topic::Orders,
@@ -39,6 +44,7 @@ const TITLES: [(Topic, Words); 7] = [
             "售后列表和处理截止时间",
         ),
     ),
+    (Topic::Tickets, Words::new("The list of tickets", "Список обращений", "工单列表")),
     (
         Topic::Amounts,
         Words::new(
@@ -78,6 +84,7 @@ fn topic_of(Landmark { page, name, .. }: &Landmark) -> Topic {
         "home" if name.starts_with("home.") => Topic::Home,
         "home" => Topic::Shop,
         _ if name.starts_with("list.picker.") => Topic::Dates,
+        _ if name.starts_with("tickets.") => Topic::Tickets,
         _ if is_amount && !name.contains(".views.") => Topic::Amounts,
         "orders" => Topic::Orders,
         "after_sales" => Topic::AfterSales,

@@ -1,7 +1,7 @@
 //! The landmarks that one look at a page can find.
 
 use browser::{Control, Node, Selector, Snapshot};
-use profiles::calibration::{Checklist, Reason, Seen};
+use profiles::calibration::{Checklist, Reason, Seen, Status};
 
 use super::fields::{self, Fields};
 use crate::after_sales::AfterSaleRow;
@@ -47,9 +47,17 @@ pub fn home(list: &mut Checklist, page: &Snapshot, pack: &Pack) {
     for (name, count) in overview::read::counters(page, pack) {
         list.needs(&format!("home.counters.{name}"), Ok(count.is_some()));
     }
-    let today = overview::read::Today::read(page, pack);
-    list.needs("home.paid_amount", Ok(today.paid_amount.is_some()));
-    list.needs("home.paid_orders", Ok(today.paid_orders.is_some()));
+    let (today, text) = (overview::read::Today::read(page, pack), page.root().text());
+    for (name, label, is_read) in [
+        ("home.paid_orders", &pack.home.paid_orders, today.paid_orders.is_some()),
+        ("home.paid_amount", &pack.home.paid_amount, today.paid_amount.is_some()),
+    ] {
+        if !is_read && text.contains(label) {
+            list.note(name, Status::Unreadable);
+        } else {
+            list.needs(name, Ok(is_read));
+        }
+    }
     list.may_show("popups.close_icon", offers(root, &pack.popups.close_icon));
     list.may_show("popups.acknowledge", offers(root, &pack.popups.acknowledge));
     // A walk that meets one of these stops there.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use domain::{Failure, ProfileId, Result, Timestamp};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, tz};
 use profiles::{MAX_PROFILES, Profile};
 use serde::Deserialize;
 use serde_json::json;
@@ -53,7 +53,12 @@ pub fn keep_fresh(panel: &Arc<Panel>, merchant: &Merchant, shop: &Profile, held:
     }
     if held.to_do.is_due(TO_DO_PACE, now) {
         start(panel, shop, &mut held.to_do, merchant.to_do);
-    } else if held.to_do.failure.is_none() && held.sales.is_due(SALES_PACE, now) {
+        return;
+    }
+    let day = |at| tz::offset(merchant.clock.utc_offset_hours).to_datetime(at).date();
+    let lacks_today = held.sales.value.as_ref().is_some_and(|(at, _)| day(*at) != day(now));
+    let pace = if lacks_today { TO_DO_PACE } else { SALES_PACE };
+    if held.to_do.failure.is_none() && held.sales.is_due(pace, now) {
         start_sales(panel, merchant, shop, held, Span::Week);
     }
 }
