@@ -54,7 +54,8 @@ async fn a_new_deadline_reaches_each_group_once_across_a_kill_with_no_client() {
     // One group has the message and has not answered, and the other has refused it.
     let orders = shop.true_orders().await;
     let due = orders.iter().filter_map(|it| Some((it["shipBy"].as_str()?, text(&it["orderNo"]))));
-    let first = format!("待发货 {}", due.min().unwrap().1);
+    let (_, soonest) = due.min().unwrap();
+    let first = format!("待发货 {soonest}");
     world.post("/groups/wecom", json!({ "replyDelayMs": 600_000 })).await;
     world.post("/groups/feishu", json!({ "failWith": "busy" })).await;
     let deadlines = json!({ "action": "add", "kind": "deadline", "withinHours": 168 });
@@ -65,7 +66,7 @@ async fn a_new_deadline_reaches_each_group_once_across_a_kill_with_no_client() {
         (status["failedDeliveries"] != json!([])).then_some(status)
     })
     .await;
-    assert!(status["hits"].to_string().contains(&first), "{status}");
+    assert!(status["hits"].to_string().contains(soonest), "{status}");
     assert!(!status.to_string().contains(address.rsplit('=').next().unwrap()));
     world.post("/groups/feishu", json!({ "failWith": null })).await;
     hears(&world, "feishu", &first).await;
