@@ -194,9 +194,14 @@ impl Day<'_> {
         tab.sees(".duties .who", "总店").await;
         assert_eq!(tab.count("[data-trouble]").await, 0);
 
+        tab.sees(".watches", "总店").await;
+        tab.press(".watches", "添加监控").await;
+        tab.sees(".watches .row.apart", "24").await;
+        tab.sees("#channels", "还没有添加群").await;
+
         self.answer(SECOND, "删除").await;
         let page = tab.sees("main", "添加您的第一家拼多多店铺").await;
-        assert!(!page.contains("即将到期"), "{page}");
+        assert!(!page.contains("待办事项") && !page.contains("导出"), "{page}");
     }
 
     /// Presses a shop's button, and the same in the question that it asks.
