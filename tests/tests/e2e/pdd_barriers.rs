@@ -44,7 +44,12 @@ fn pages() -> Vec<(String, Option<&'static str>)> {
         (masked("操作太过频繁<button>我知道了</button>"), Some("risk control")),
         (masked(&format!("<button>×</button>{PICTURE}")), unknown),
         (masked("活动通知<input><button>知道了</button>"), unknown),
-        (format!("{}{box_beside}", masked("")), unknown),
+        (masked(&format!("温馨提示<button>×</button>按顺序点选文字{PICTURE}")), puzzle),
+        (masked("温馨提示<button>×</button>请点击最大的数字"), unknown),
+        (format!("{}{}", masked(""), box_beside.replace('？', "？<input>")), unknown),
+        (format!("{}{box_beside}", masked("")), None),
+        (masked("公告：请勿泄露验证码，请点击规则中心<img><button>我知道了</button>"), None),
+        (masked(&format!("{PICTURE}请点击领取<span>暂不参与</span>")), None),
         (box_beside.to_owned(), None),
         (masked("加载中…"), None),
         (masked(&format!("{PICTURE}请点击下方按钮<span>暂不参与</span>")), None),
@@ -59,6 +64,7 @@ fn pages() -> Vec<(String, Option<&'static str>)> {
     let inside = [(frame(SLIDER), puzzle), (frame("买家：请完成安全验证"), None)];
     let over = over.map(|(layer, word)| (LIST.replace("INSIDE", "") + &layer, word));
     over.into_iter()
+        .chain([(masked("系统繁忙<button>重试</button>"), unknown)])
         .chain(inside.map(|(part, word)| (LIST.replace("INSIDE", &part), word)))
         .collect()
 }
@@ -100,6 +106,11 @@ async fn only_notices_are_closed_and_a_warned_shop_rests() {
         assert_eq!(refusal["code"], "USER_VERIFICATION_REQUIRED", "{challenge}: {refusal}");
         assert!(text(&refusal["message"]).contains(word), "{challenge}: {refusal}");
     }
+
+    // The page behind a question is read, but the question is not closed to make way for a click.
+    shop.call("pdd_after_sales_get", key.clone()).await.unwrap();
+    let refusal = shop.call("pdd_orders_list", json!({ "orderNo": case["orderNo"] })).await;
+    assert_eq!(code(&refusal), "USER_VERIFICATION_REQUIRED");
 
     shop.fault(json!({ "challenge": "expired", "terseDetail": true })).await;
     let read = shop.call("pdd_after_sales_get", key).await.unwrap();

@@ -133,8 +133,31 @@ async fn after_sales_are_read_as_the_shop_has_them() {
     assert_eq!(order_numbers(&items), order_numbers(truth.iter().filter(waiting)));
 
     each_key_opens_its_after_sale(&shop, &truth).await;
+    a_plainer_back_office_is_still_read(&shop, &truth).await;
     a_mistaken_site_pack_cannot_refund(&shop, &truth).await;
     assert_nothing_forbidden_was_clicked(&world).await;
+}
+
+/// The pack hides from us a ticket page, a queue, the search by id and the advanced filters.
+async fn a_plainer_back_office_is_still_read(shop: &Shop<'_>, truth: &[Value]) {
+    let packs = shop.world.home().join("packs");
+    let pack = "tickets.views.route = '/no-such-page'
+        after_sales.takes_ids = '无此'
+        after_sales.views.statuses.pending_pickup.label = '无此'
+        to_do.queue_words.pending_pickup = '无此'
+        list.form.unfold = { within = 'body', target = 'p', caption = '24小时内平台同意退款' }";
+    std::fs::create_dir_all(&packs).unwrap();
+    std::fs::write(packs.join("pdd.toml"), pack).unwrap();
+    let id = &truth[truth.len() / 2]["id"];
+    let read = shop.call("pdd_after_sales_get", json!({ "afterSaleId": id })).await.unwrap();
+    assert_eq!(&read["item"]["afterSaleId"], id);
+
+    shop.post("deadlines", json!({ "kind": "ticket", "minutes": 60 })).await;
+    for (counts_none, missing) in [(false, json!(["shop-1.tickets"])), (true, json!([]))] {
+        shop.fault(json!({ "staleCounters": counts_none })).await;
+        let overview = shop.world.call("pdd_overview", json!({})).await.unwrap();
+        assert_eq!(overview["coverage"]["missing"], missing, "{}", overview["failures"]);
+    }
 }
 
 async fn a_mistaken_site_pack_cannot_refund(shop: &Shop<'_>, truth: &[Value]) {

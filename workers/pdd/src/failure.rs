@@ -67,10 +67,6 @@ pub enum NotFound {
     Order,
     #[error("This shop shows no such after-sale. Check the number and the profile.")]
     AfterSale,
-    #[error(
-        "This id is not among the {opened} of {total} after-sales that were opened. Pass its orderNo too."
-    )]
-    AmongOpened { opened: usize, total: usize },
 }
 
 impl Cause for SiteFailure {

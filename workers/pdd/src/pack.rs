@@ -54,6 +54,13 @@ pub struct Routes {
     pub after_sale: String,
 }
 
+impl Routes {
+    pub fn is_home(&self, url: &url::Url) -> bool {
+        let route = self.home.split('?').next().unwrap_or_default();
+        url.path().trim_end_matches('/') == route.trim_end_matches('/')
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Formats {

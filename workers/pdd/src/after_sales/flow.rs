@@ -1,5 +1,6 @@
 //! Opening one after-sale's page, by its address or from its row.
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use browser::{Node, Page, Snapshot, Waited};
@@ -9,11 +10,13 @@ use tokio::time::Instant;
 use super::read::{AfterSale, AfterSaleRow};
 use crate::codes;
 use crate::failure::{NotFound, SiteFailure};
-use crate::lists::{self, Query, filters, form, results};
+use crate::lists::{self, ListPage, Query, filters, form, results};
 use crate::page::{Shown, Tab, Visit, values, visit};
 use crate::shops::{self, Shop};
 
 const LATE_PARTS: Duration = Duration::from_secs(5);
+/// How many rows may be opened in search of an id.
+const MOST_OPENED: usize = 20;
 
 pub enum AfterSaleKey {
     Both {
@@ -39,7 +42,14 @@ pub async fn after_sale(visit: &Visit, key: &AfterSaleKey) -> Result<(Shop, Afte
             let is_it = found.order_no.as_ref().is_none_or(|no| no == order_no);
             is_it.then_some((shop, found)).ok_or_else(no_such_after_sale)
         }
-        AfterSaleKey::Id(id) => search_by_id(visit, id).await,
+        AfterSaleKey::Id(id) => match search_by_id(visit, id).await {
+            Err(failure) if matches!(failure.cause(), Some(SiteFailure::PageChanged { .. })) => {
+                let shop = shops::flow::check(visit).await?;
+                let found = by_address(visit, &[("id", id)]).await?.record();
+                Ok((shop, found.filter(|found| found.id == *id).ok_or(failure)?))
+            }
+            found => found,
+        },
     }
 }
 
@@ -72,20 +82,48 @@ async fn search_by_id(visit: &Visit, id: &str) -> Result<(Shop, AfterSale)> {
         let mut boxes = form::fields(root, pack).into_iter().filter(|field| field.is_order_no);
         boxes.any(|field| pack.after_sales.takes_ids.is_match(&field.input.node().caption()))
     };
-    if !tab.sees(Duration::ZERO, takes_ids).await? {
-        let found = by_address(visit, &[("id", id)]).await?.record().filter(|found| found.id == id);
-        let problem = "the list has no search by after-sale id, so pass the orderNo too";
-        return Ok((shop, found.ok_or_else(|| codes::page_changed(problem))?));
+    let listing = if tab.sees(Duration::ZERO, takes_ids).await? {
+        filters::apply(&tab, &Query::of_order(id, 1), all).await?
+    } else {
+        all
+    };
+    Ok((shop, among_rows(&tab, listing, id).await?))
+}
+
+/// Opens rows until one has the id. Ids are said to grow with time, so the list is bisected first;
+/// in case they do not, the newest rows follow.
+async fn among_rows(
+    tab: &Tab<'_>,
+    mut listing: ListPage<AfterSaleRow>,
+    id: &str,
+) -> Result<AfterSale> {
+    let (visit, size) = (tab.visit, listing.rows.len());
+    let total = listing.outline.total.unwrap_or(size);
+    let (mut likely, mut opened) = (0..total, Vec::new());
+    while opened.len() < MOST_OPENED && size > 0 {
+        let middle = (!likely.is_empty()).then(|| likely.start.midpoint(likely.end));
+        let Some(index) = middle.or_else(|| (0..total).find(|index| !opened.contains(index)))
+        else {
+            break;
+        };
+        while listing.outline.number != index / size + 1 && !visit.is_late() {
+            listing = results::turn(tab, &listing, index / size + 1).await?;
+        }
+        let Some(row) = listing.rows.get(index % size).filter(|_| !visit.is_late()) else { break };
+        let found = open_row(tab, row).await?;
+        opened.push(index);
+        match (found.id.len(), found.id.as_str()).cmp(&(id.len(), id)) {
+            Ordering::Equal => return Ok(found),
+            _ if middle.is_none() => {}
+            Ordering::Greater => likely.start = index + 1,
+            Ordering::Less => likely.end = index,
+        }
     }
-    let listing = filters::apply(&tab, &Query::of_order(id, 1), all).await?;
-    let Some(row) = listing.rows.first() else { return Err(no_such_after_sale()) };
-    let found = open_row(&tab, row).await?;
-    // The box takes the ids of goods and parcels too.
-    if found.id == id {
-        return Ok((shop, found));
-    }
-    let total = listing.outline.total.unwrap_or(listing.rows.len());
-    Err(SiteFailure::NotFound(NotFound::AmongOpened { opened: 1, total }).into())
+    Err(if listing.outline.total == Some(opened.len()) {
+        no_such_after_sale()
+    } else {
+        codes::page_changed("the list has no search by after-sale id, so pass the orderNo too")
+    })
 }
 
 /// Where 查看详情 has led.

@@ -124,7 +124,7 @@ async fn kept_listing<Row: ListRow>(
     tab: &Tab<'_>,
     from: &Bookmark,
 ) -> Result<Option<ListPage<Row>>> {
-    let snapshot = tab.page.snapshot().await?;
+    let snapshot = tab.page.deep().snapshot().await?;
     if Barrier::on(&snapshot, tab.pack()).is_some() {
         return Ok(None);
     }

@@ -18,7 +18,7 @@ use crate::failure::SiteFailure;
 use crate::lists::{self, Batch, ListPage, ListRow, Query, filters, results};
 use crate::orders::OrderRow;
 use crate::pack::Pack;
-use crate::page::{REACTION, Tab, Visit, visit};
+use crate::page::{REACTION, Tab, Visit, lines, visit};
 use crate::shops::{self, Shop};
 use crate::{Context, codes};
 
@@ -44,6 +44,7 @@ pub async fn to_do(context: &Context, profile: &ProfileId) -> Result<ToDo> {
         context,
         profile,
         pack: &pack,
+        counters: &counters,
         shop,
         found: BTreeMap::new(),
         unread: BTreeSet::new(),
@@ -53,7 +54,7 @@ pub async fn to_do(context: &Context, profile: &ProfileId) -> Result<ToDo> {
     reading.all_lists().await;
     // The ticket list may keep a filter that we cannot see.
     let tickets = reading.found.values().filter(|it| it.kind == DeadlineKind::Ticket).count();
-    if counters.get("pendingTickets").copied().flatten().is_some_and(|it| it as usize > tickets) {
+    if reading.counted(DeadlineKind::Ticket).is_some_and(|it| it as usize > tickets) {
         reading.miss(DeadlineKind::Ticket, "the home page counts more tickets than were found");
     }
     let Reading { shop, found, unread, problem, stopped_by, .. } = reading;
@@ -111,6 +112,7 @@ struct Reading<'a> {
     context: &'a Context,
     profile: &'a ProfileId,
     pack: &'a Pack,
+    counters: &'a Counters,
     shop: Shop,
     /// By key, since views overlap.
     found: BTreeMap<String, Deadline>,
@@ -122,6 +124,16 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
+    /// On the home page.
+    fn counted(&self, kind: DeadlineKind) -> Option<u32> {
+        let name = match kind {
+            DeadlineKind::Shipment => "pendingShipment",
+            DeadlineKind::Ticket => "pendingTickets",
+            _ => "afterSales",
+        };
+        *self.counters.get(name)?
+    }
+
     async fn all_lists(&mut self) {
         let (parts, shipments) =
             (&self.pack.to_do, View::new(DeadlineKind::Shipment, "pending_shipment"));
@@ -166,7 +178,9 @@ impl Reading<'_> {
         let mut long = Vec::new();
         while !views.is_empty() {
             let queries = views.iter().map(|view| view.query.clone()).collect();
-            let glances = match self.run(|visit| glance::<Row>(visit, queries)).await {
+            let is_needed = views.iter().any(|view| self.counted(view.kind) != Some(0));
+            let work = move |visit| glance::<Row>(visit, queries, is_needed);
+            let glances = match self.run(work).await {
                 Ok(glances) => glances,
                 Err(failure) => views.iter().map(|_| Err(failure.clone())).collect(),
             };
@@ -282,31 +296,53 @@ impl Tally {
     }
 }
 
-/// What one view gave. `None` when the list's page counts no row in it.
+/// What one view gave. `None` when the site counts no row in it, or has no such queue.
 type Glance<Row> = Result<Option<Batch<Row>>>;
 
-/// Answers the first query, and as many more as there is time for.
+/// Answers the first query, and as many more as there is time for. A list that the site does not
+/// have is no gap, unless it `is_needed` for what the home page counts.
 async fn glance<Row: ListRow>(
     visit: Visit,
     queries: Vec<Query>,
+    is_needed: bool,
 ) -> Result<(Shop, Vec<Glance<Row>>)> {
     let tab = visit.tab(visit::MAIN).await?;
-    let (mut glances, mut queries) = (Vec::new(), queries.iter());
-    let first = queries.next().ok_or_else(|| Failure::internal("no view to read"))?;
-    let (shop, listing) = filters::open::<Row>(&tab, first).await?;
+    let (first, others) =
+        queries.split_first().ok_or_else(|| Failure::internal("no view to read"))?;
+    let (shop, listing) = match filters::open::<Row>(&tab, first).await {
+        Err(failure)
+            if !is_needed && matches!(failure.cause(), Some(SiteFailure::PageChanged { .. })) =>
+        {
+            if !results::is_nowhere(&tab.page.snapshot().await?, &visit.pack) {
+                return Err(failure);
+            }
+            let nothing = queries.iter().map(|_| Ok(None)).collect();
+            return Ok((shops::flow::check(&visit).await?, nothing));
+        }
+        opened => opened?,
+    };
     let read_at = Timestamp::now();
     // The quick filters' counts are believed once one of them has proved right.
     let page = tab.look(Duration::ZERO, |_| true).await?;
     let count = |query: &Query| filters::count_of::<Row>(page.root(), query, &visit.pack);
     let are_counts_right = count(first).is_some_and(|it| Some(it) == listing.outline.total);
-    glances.push(rows_of(&tab, first, listing, read_at).await.map(Some));
-    for query in queries {
-        if are_counts_right && count(query) == Some(0) {
+    let mut glances = vec![rows_of(&tab, first, listing, read_at).await.map(Some)];
+    let mut is_tab_spoilt = glances.iter().any(has_failed);
+    for query in others {
+        let word = visit.pack.to_do.queue_words.get(&query.status);
+        let is_offered = filters::tab_of::<Row>(page.root(), query, &visit.pack).is_some();
+        if let Some(word) = word.filter(|_| !is_offered) {
+            let is_spoken_of = word.is_match(&lines::content(&page, &visit.pack).raw_text());
+            let gap = codes::page_changed("a quick filter of the after-sales list is missing");
+            glances.push(if is_spoken_of { Err(gap) } else { Ok(None) });
+        } else if are_counts_right && count(query) == Some(0) {
             glances.push(Ok(None));
-        } else if visit.is_late() || glances.iter().any(has_failed) {
+        } else if visit.is_late() || is_tab_spoilt {
             break;
         } else {
-            glances.push(switch_to(&tab, query).await.map(Some));
+            let glance = switch_to(&tab, query).await.map(Some);
+            is_tab_spoilt = has_failed(&glance);
+            glances.push(glance);
         }
     }
     Ok((shop, glances))

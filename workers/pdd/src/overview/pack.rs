@@ -24,6 +24,7 @@ pub struct ToDoViews {
     pub urgent_shipments: Vec<BTreeMap<String, String>>,
     pub open_tickets: Vec<BTreeMap<String, String>>,
     pub open_refund: Pattern,
+    pub queue_words: BTreeMap<String, Pattern>,
 }
 
 #[derive(Debug, Deserialize)]

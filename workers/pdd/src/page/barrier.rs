@@ -6,6 +6,7 @@ use browser::{Node, Snapshot};
 use profiles::AuthState;
 
 use super::dialog::{self, Dialog, DialogKind};
+use super::lines;
 use super::wording::Wording;
 use crate::pack::Pack;
 
@@ -52,12 +53,18 @@ impl Barrier {
         } else if is_login || inputs.any(|input| input.matches(&barriers.login_form)) {
             // Until the card is there, it may yet turn out to ask for an SMS code.
             snapshot.is_parsed.then_some(Self::Login)
-        } else if has(DialogKind::Challenge) || dialog::has_loose_challenge(root, pack) {
+        } else if has(DialogKind::Challenge) || dialog::has_loose_challenge(root, &dialogs, pack) {
             Some(Self::Verification)
         } else if wording.says(&barriers.expired) {
             Some(Self::Expired)
         } else {
-            has(DialogKind::Unknown).then_some(Self::UnknownDialog)
+            // Over a page without records, a question may be why there are none.
+            let has_records = || {
+                pack.routes.is_home(&snapshot.url)
+                    || pack.formats.order_no.is_match(&lines::content(snapshot, pack).text())
+            };
+            (has(DialogKind::Unknown) || (has(DialogKind::Question) && !has_records()))
+                .then_some(Self::UnknownDialog)
         }
     }
 

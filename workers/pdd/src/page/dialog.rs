@@ -22,6 +22,8 @@ pub enum DialogKind {
     Notice,
     /// It shows an order or an after-sale.
     Record,
+    /// Unknown, but only words and buttons, so the records behind it may be read.
+    Question,
     Unknown,
 }
 
@@ -52,21 +54,36 @@ impl<'a> Dialog<'a> {
         let (barriers, popups, text) = (&pack.barriers, &pack.popups, seen_text(node));
         let has = |selector| seen_parts(node).any(|part| part.matches(selector));
         let is_acknowledged = acknowledgement(node, pack).is_some();
-        if pack.formats.order_no.is_match(&text) || popups.record.is_match(&text) {
-            let kind = if is_acknowledged { DialogKind::Notice } else { DialogKind::Record };
+        let (has_puzzle, has_field) = (has(&barriers.puzzle), has(&popups.field));
+        let is_announced = popups.notice.is_match(&text);
+        let is_after_sale = popups.record.is_match(&text);
+        if is_after_sale || pack.formats.order_no.is_match(&text) {
+            // A reminder can name the orders that it is about.
+            let is_reminder = is_announced && !is_after_sale && !has_field;
+            let is_notice = (is_acknowledged || is_reminder) && !has_puzzle;
+            let kind = if is_notice { DialogKind::Notice } else { DialogKind::Record };
             return Self { node, kind, site_text: String::new() };
         }
-        let may_be_notice = !popups.not_a_notice.is_match(&text) && !has(&popups.field);
+        let is_plain = !has_puzzle
+            && !has_field
+            && !seen_parts(node).any(|part| part.is_picture() || part.is_frame());
+        let is_suspect = popups.not_a_notice.is_match(&text);
+        let may_be_notice = !is_suspect && !has_field;
         let kind = if barriers.identity.is_match(&text) && !is_acknowledged {
             DialogKind::IdentityCheck
+        } else if is_plain && is_acknowledged && is_announced {
+            // It may well warn of those who ask for codes, or say where to click.
+            DialogKind::Notice
         } else if asks_to_solve(node, pack) {
             DialogKind::Challenge
         } else if may_be_notice && is_acknowledged {
             DialogKind::Notice
-        } else if has(&barriers.puzzle) || has_mute_frame(node) {
+        } else if has_puzzle || has_mute_frame(node) {
             DialogKind::Challenge
-        } else if may_be_notice && popups.notice.is_match(&text) {
+        } else if may_be_notice && is_announced && !is_prompted(&text, pack) {
             DialogKind::Notice
+        } else if is_plain && !is_suspect && !is_prompted(&text, pack) {
+            DialogKind::Question
         } else {
             DialogKind::Unknown
         };
@@ -92,8 +109,10 @@ pub fn closers<'a>(root: Node<'a>, pack: &Pack) -> Vec<Reversible<'a>> {
 }
 
 /// Whether a challenge stands outside any dialog: in a frame, a shadow root or a floating box.
-pub fn has_loose_challenge(root: Node<'_>, pack: &Pack) -> bool {
-    let floating = root.descendants().filter(|it| it.is_floating());
+pub fn has_loose_challenge<'a>(root: Node<'a>, dialogs: &[Dialog<'a>], pack: &Pack) -> bool {
+    let is_of_notice =
+        |part| dialogs.iter().any(|it| it.kind == DialogKind::Notice && it.node.contains(part));
+    let floating = root.descendants().filter(|it| it.is_floating() && !is_of_notice(*it));
     root.with_inner().skip(1).chain(floating).any(|part| {
         let is_small = || seen_runs(part).nth(MOST_CHALLENGE_RUNS).is_none();
         part.closest(&pack.barriers.inbox).is_none() && is_small() && asks_to_solve(part, pack)
@@ -121,15 +140,20 @@ fn seen_text(node: Node<'_>) -> String {
 
 /// A prompt beside a picture.
 fn asks_to_solve(node: Node<'_>, pack: &Pack) -> bool {
-    let (barriers, text) = (&pack.barriers, seen_text(node));
-    let text = barriers.harmless_prompt.replace_all(&text, "");
+    let barriers = &pack.barriers;
     let is_picture = |part: Node<'_>| {
         part.is_picture()
             || part.matches(&barriers.puzzle)
             || (part != node && part.matches(&barriers.captcha_picture))
     };
-    (barriers.prompt.is_match(&text) || barriers.verification.is_match(&text))
-        && seen_parts(node).any(is_picture)
+    is_prompted(&seen_text(node), pack) && seen_parts(node).any(is_picture)
+}
+
+/// A prompt can come before its picture.
+fn is_prompted(text: &str, pack: &Pack) -> bool {
+    let barriers = &pack.barriers;
+    let text = barriers.harmless_prompt.replace_all(text, "");
+    barriers.prompt.is_match(&text) || barriers.verification.is_match(&text)
 }
 
 /// A button whose caption only a notice has.

@@ -14,16 +14,27 @@ use tokio::time::Instant;
 use super::Barrier;
 use crate::failure::SiteFailure;
 
-/// The shop that last began an operation, and when. Those who wait are served in turn.
-static LAST_START: Mutex<Option<(ProfileId, Instant)>> = Mutex::const_new(None);
+/// A shop whose operations follow each other within this is in the middle of one reading.
+const UNDER_WAY: Duration = Duration::from_secs(30);
 
-/// Waits until `gap` has passed since another shop began an operation.
+/// When a shop last started. Those who wait are served in turn.
+static LAST_START: Mutex<Option<Instant>> = Mutex::const_new(None);
+/// When each shop that is under way last began an operation.
+static BEGUN: Mutex<Vec<(ProfileId, Instant)>> = Mutex::const_new(Vec::new());
+
+/// Waits until `gap` has passed since another shop started, unless this one is under way.
 pub async fn start_apart(profile: &ProfileId, gap: Duration) {
-    let mut last = LAST_START.lock().await;
-    if let Some((_, at)) = last.as_ref().filter(|(other, _)| other != profile && !gap.is_zero()) {
-        tokio::time::sleep_until(*at + gap).await;
+    let is_recent = |(id, at): &(ProfileId, Instant)| id == profile && at.elapsed() < UNDER_WAY;
+    if !gap.is_zero() && !BEGUN.lock().await.iter().any(is_recent) {
+        let mut last = LAST_START.lock().await;
+        if let Some(at) = *last {
+            tokio::time::sleep_until(at + gap).await;
+        }
+        *last = Some(Instant::now());
     }
-    *last = Some((profile.clone(), Instant::now()));
+    let mut begun = BEGUN.lock().await;
+    begun.retain(|(id, at)| id != profile && at.elapsed() < UNDER_WAY);
+    begun.push((profile.clone(), Instant::now()));
 }
 
 /// One shop's rest after a rate limit. It is on disk, so a new daemon keeps it.
@@ -83,6 +94,7 @@ mod tests {
         assert!(starts("a", hour) && starts("a", hour));
         assert!(!starts("b", hour));
         assert!(starts("b", Duration::ZERO));
+        assert!(starts("a", hour), "a shop that is under way goes on");
     }
 
     fn start_apart_now(profile: &ProfileId, gap: Duration) -> bool {

@@ -213,20 +213,34 @@ impl<'v> Tab<'v> {
         find: impl for<'a> Fn(Node<'a>) -> Option<Reversible<'a>>,
         is_done: impl Fn(Node<'_>) -> bool,
     ) -> Result<()> {
-        for clicks in 0..=MOST_CLICKS {
+        let is_done = self.try_pressing(what, MOST_CLICKS, find, is_done).await?;
+        is_done
+            .then_some(())
+            .ok_or_else(|| codes::page_changed(&format!("{what} does not respond")))
+    }
+
+    /// As [`Self::press_until`], but false if the control does nothing.
+    pub async fn try_pressing(
+        &self,
+        what: &str,
+        most_clicks: u32,
+        find: impl for<'a> Fn(Node<'a>) -> Option<Reversible<'a>>,
+        is_done: impl Fn(Node<'_>) -> bool,
+    ) -> Result<bool> {
+        for clicks in 0..=most_clicks {
             if self.sees(REACTION * clicks, &is_done).await? {
-                return Ok(());
+                return Ok(true);
             }
-            if clicks < MOST_CLICKS {
+            if clicks < most_clicks {
                 // A press undoes a slow one that took effect during the wait for its turn.
                 self.page.reserve_turn().await;
                 if clicks > 0 && self.sees(Duration::ZERO, &is_done).await? {
-                    return Ok(());
+                    return Ok(true);
                 }
                 self.press(what, &find).await?;
             }
         }
-        Err(codes::page_changed(&format!("{what} does not respond")))
+        Ok(false)
     }
 
     async fn act(

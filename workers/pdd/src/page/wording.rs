@@ -49,9 +49,8 @@ impl<'a> Wording<'a> {
         }
         let content = lines::content(self.snapshot, self.pack);
         let shown = || self.runs.iter().filter(|(other, _)| content.contains(*other));
-        let is_home = self.snapshot.url.path().starts_with(routes.home.trim_end_matches('/'));
         let has_peoples_words = shown().any(|(_, run)| formats.order_no.is_match(run))
-            || (is_home && shown().count() > MOST_MESSAGE_RUNS);
+            || (routes.is_home(&self.snapshot.url) && shown().count() > MOST_MESSAGE_RUNS);
         // A tooltip repeats a clipped text outside the content.
         let is_theirs = || is_within(holder, content) || shown().any(|(_, it)| it.contains(run));
         !(has_peoples_words && is_theirs())

@@ -56,10 +56,15 @@ pub async fn identify(tab: &Tab<'_>) -> Result<Shop> {
 /// The shop that the tab shows, whichever the profile is bound to.
 pub async fn shown(tab: &Tab<'_>) -> Result<Shop> {
     let (visit, shell) = (tab.visit, &tab.pack().shell);
-    let read = |snapshot: &Snapshot| Header::read(snapshot, shell);
+    let read = |snapshot: &Snapshot| {
+        let header = Header::read(snapshot, shell);
+        let is_missing = snapshot.is_parsed && snapshot.http_status == 404;
+        (header.is_some() || is_missing).then_some(header)
+    };
     for _ in 0..STORAGE_LOOKS {
         let header = match tab.wait(visit.patience(), read).await? {
-            Waited::Found(header, _) => header,
+            Waited::Found(Some(header), _) => header,
+            Waited::Found(None, _) => return Err(codes::page_changed("it answered HTTP 404")),
             Waited::GaveUp(snapshot) if !snapshot.is_parsed => return Err(codes::too_slow()),
             Waited::GaveUp(_) => return Err(codes::page_changed("the header shows no shop name")),
         };

@@ -39,12 +39,17 @@ pub async fn open<Row: ListRow>(tab: &Tab<'_>, query: &Query) -> Result<(Shop, L
     Ok((shop, listing))
 }
 
-/// The number on the tab or quick filter of the query's status. "99+" is no number.
-pub fn count_of<Row: ListRow>(root: Node<'_>, query: &Query, pack: &Pack) -> Option<usize> {
+/// The tab or quick filter of the query's status.
+pub fn tab_of<'a, Row: ListRow>(root: Node<'a>, query: &Query, pack: &Pack) -> Option<Node<'a>> {
     let views = Row::views(pack);
     let status = views.statuses.get(&query.status)?;
     let tab = form::tabs(root, views).into_iter().rfind(|tab| status.label.is_match(&tab.label))?;
-    let caption = tab.control.node().caption();
+    Some(tab.control.node())
+}
+
+/// The number on the tab or quick filter of the query's status. "99+" is no number.
+pub fn count_of<Row: ListRow>(root: Node<'_>, query: &Query, pack: &Pack) -> Option<usize> {
+    let caption = tab_of::<Row>(root, query, pack)?.caption();
     regex!("^[^0-9+]*([0-9]+)[^0-9+]*$").captures(&caption)?[1].parse().ok()
 }
 
@@ -60,10 +65,12 @@ pub async fn apply<Row: ListRow>(
     }
     // Tabs can reset the form, so they come before it. The form can clear a quick filter.
     let tabs_come_first = views.statuses.contains_key(Query::ALL);
-    let mut has_tried_days = false;
+    let (mut has_tried_days, mut has_tried_fold) = (false, false);
     for _ in 0..MOST_STEPS {
         let is_status_set = shows_status(&listing.view, status, query);
-        if (is_status_set || needs_form(query)) && unfold(tab, query, &listing).await? {
+        let may_unfold = !has_tried_fold && (is_status_set || needs_form(query));
+        if may_unfold && unfold(tab, query, &listing).await? {
+            has_tried_fold = true;
             listing = results::current(tab).await?;
             continue;
         }
@@ -103,7 +110,7 @@ fn needs_form(query: &Query) -> bool {
         || !query.others.is_empty()
 }
 
-/// Shows the filters that lie behind 展开高级查询, and says whether there were any. They are left
+/// Shows the filters that lie behind 展开高级查询, and says whether it tried. They are left
 /// there when the list has all the rows that its quick filter counts, since then none is set.
 async fn unfold<Row: ListRow>(
     tab: &Tab<'_>,
@@ -111,16 +118,20 @@ async fn unfold<Row: ListRow>(
     listing: &ListPage<Row>,
 ) -> Result<bool> {
     let (pack, total) = (tab.pack(), listing.outline.total);
-    let unfold = &pack.list.form.unfold;
+    let (Form { unfold, submit, .. }, dates) = (&pack.list.form, &pack.list.picker.input);
+    // The link may keep its caption once the form is shown.
+    let is_open = |root: Node<'_>| {
+        (dates.find(root).is_some() && submit.find(root).is_some()) || unfold.find(root).is_none()
+    };
     let is_due = |root: Node<'_>| {
         let is_counted = || total.is_some() && count_of::<Row>(root, query, pack) == total;
-        unfold.find(root).is_some() && (needs_form(query) || !is_counted())
+        (needs_form(query) || !is_counted()) && !is_open(root)
     };
     if !tab.sees(Duration::ZERO, is_due).await? {
         return Ok(false);
     }
-    let is_open = |root: Node<'_>| unfold.find(root).is_none();
-    tab.press_until("展开高级查询", |root| unfold.find_all(root).last(), is_open).await?;
+    // If it stays shut, only a query that needs one of its filters fails.
+    tab.try_pressing("展开高级查询", 2, |root| unfold.find_all(root).last(), is_open).await?;
     Ok(true)
 }
 
@@ -178,7 +189,8 @@ async fn submit_form(tab: &Tab<'_>, view: &ShownFilters, query: &Query) -> Resul
         }
     }
     tab.press("the 查询 button", |root| {
-        let mut buttons = pack.list.form.submit.find_all(root);
+        let form = &pack.list.form;
+        let mut buttons = form.submit.find_all(root).chain(form.search.find_all(root));
         buttons.find(|button| button.node().closest(&pack.shell.header).is_none())
     })
     .await

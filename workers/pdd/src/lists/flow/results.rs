@@ -79,6 +79,11 @@ pub fn is_detour(snapshot: &Snapshot, pack: &Pack) -> bool {
         && snapshot.root().visible(&list.header).next().is_none()
 }
 
+/// Whether the site has no page at a list's address, or has sent the visit home.
+pub fn is_nowhere(snapshot: &Snapshot, pack: &Pack) -> bool {
+    snapshot.http_status == 404 || pack.routes.is_home(&snapshot.url)
+}
+
 /// Makes one click towards page `target`, and gives the page that it lands on.
 pub async fn turn<Row: ListRow>(
     tab: &Tab<'_>,
@@ -126,7 +131,7 @@ async fn settle<Row: ListRow>(
     let pack = tab.pack();
     let (mut has_loaded, mut standing) = (false, None::<(PageOutline, Instant)>);
     let look = |snapshot: &Snapshot| {
-        if is_detour(snapshot, pack) {
+        if is_detour(snapshot, pack) || is_nowhere(snapshot, pack) {
             return Some(None);
         }
         let is_loading = !snapshot.is_parsed || ListPage::<Row>::is_loading(snapshot, pack);
