@@ -117,7 +117,8 @@ export function watches() {
       const chosen = shop.value;
       hoursField.hidden = hours.disabled = trigger !== "due";
       atField.hidden = at.disabled = trigger !== "daily";
-      shop.replaceChildren(...select("", [["", say("all")], ...profiles], chosen).children);
+      const offered = [["", say("all")], ...profiles];
+      shop.replaceChildren(...offered.map(([id, name]) => new Option(name, id, false, id === chosen)));
     };
     kind.addEventListener("change", fit);
     fit();

@@ -195,6 +195,7 @@ impl Day<'_> {
         assert_eq!(tab.count("[data-trouble]").await, 0);
 
         tab.sees(".watches", "总店").await;
+        assert_eq!(tab.run("document.querySelector('[name=watched]').value").await, "");
         tab.press(".watches", "添加监控").await;
         tab.sees(".watches .row.apart", "24").await;
         tab.sees("#channels", "还没有添加群").await;
