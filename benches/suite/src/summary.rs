@@ -3,14 +3,15 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use shopsteward_tests::{Era, Options, World};
+use shopsteward_tests::{Era, Options};
 
 use crate::bare_load::BareChrome;
 use crate::report::{Memory, row, table, time, tokens, verdict};
 use crate::shops::patient_world;
 
-/// The largest that the pager offers, which a summary chooses.
-const PAGE_SIZE: usize = 50;
+/// Rows on a page of orders, and of after-sales.
+const USUAL_SIZES: [usize; 2] = [20, 10];
+const LARGEST_SIZE: usize = 50;
 /// The pager is drawn again when a page's rows have come.
 const NEXT_ROWS: &str = "new Promise((done) => {
     const next = document.querySelector('[data-testid=beast-core-pagination-next]');
@@ -22,10 +23,15 @@ const NEXT_ROWS: &str = "new Promise((done) => {
 
 struct Run {
     took: Duration,
-    pages: usize,
-    bare: Duration,
+    usual: Turns,
+    large: Turns,
     peak: Memory,
     tokens: usize,
+}
+
+struct Turns {
+    pages: usize,
+    took: Duration,
 }
 
 pub async fn measure(options: &Options, orders: u32) {
@@ -34,16 +40,20 @@ pub async fn measure(options: &Options, orders: u32) {
         runs.push(run(options, count).await);
     }
     let [one, ten] = &runs[..] else { unreachable!() };
-    let ratio = |run: &Run| {
-        let ratio = run.took.div_duration_f64(run.bare);
-        verdict(format!("{ratio:.2}, at most 1.3"), ratio <= 1.3)
+    let against = |run: &Run, bare: &Turns| {
+        let (ratio, pages) = (run.took.div_duration_f64(bare.took), bare.pages);
+        verdict(
+            format!("{pages} pages, {}. {ratio:.2}, at most 1.3", time(bare.took)),
+            ratio <= 1.3,
+        )
     };
     let sizes = [orders, orders * 10].map(|count| format!("{count} orders"));
     table("A summary, with pacing lifted", &["Measure", &sizes[0], &sizes[1]]);
-    row(&[&"Pages of both lists", &one.pages, &ten.pages]);
     row(&[&"Summary", &time(one.took), &time(ten.took)]);
-    row(&[&"Bare page turns", &time(one.bare), &time(ten.bare)]);
-    row(&[&"Ratio", &ratio(one), &ratio(ten)]);
+    let measure = "Bare turns of the site's usual pages";
+    row(&[&measure, &against(one, &one.usual), &against(ten, &ten.usual)]);
+    let measure = "Bare turns of its largest pages, which a summary uses";
+    row(&[&measure, &against(one, &one.large), &against(ten, &ten.large)]);
     let is_flat = ten.peak.bytes * 10 <= one.peak.bytes * 11;
     let flat = verdict(format!("{}, within a tenth", ten.peak), is_flat);
     row(&[&"The daemon's peak memory", &one.peak, &flat]);
@@ -55,7 +65,6 @@ async fn run(options: &Options, count: u32) -> Run {
     let world = patient_world(options, 1).await;
     world.run(&["stop", "--browsers"]).await.unwrap();
     let id = world.get("/pdd/shops").await["shops"][0]["id"].as_str().unwrap().to_owned();
-    world.post(&format!("/pdd/shops/{id}/history"), json!({ "count": 0 })).await;
     world.post(&format!("/pdd/shops/{id}/sales"), json!({ "count": count, "days": 28 })).await;
     let agent = world.agent(Era::Handshake).await;
     agent.call("pdd_session_status", json!({})).await.unwrap();
@@ -67,28 +76,37 @@ async fn run(options: &Options, count: u32) -> Run {
     let peak = Memory::peak(world.daemon_pid().await.unwrap());
     world.run(&["stop", "--browsers"]).await.unwrap();
 
-    let rows = |name: &str| usize::try_from(shop[name].as_u64().unwrap()).unwrap();
-    let orders = rows("paidOrders") + rows("unpaidOrCancelled");
-    assert_eq!(orders, count as usize);
-    let pages = [orders, rows("afterSales")].map(|rows| rows.div_ceil(PAGE_SIZE));
-    let bare = turn_bare(&world, &id, pages).await;
-    Run { took, pages: pages.iter().sum(), bare, peak, tokens: tokens(&shop.to_string()) }
+    let count_of = |name: &str| usize::try_from(shop[name].as_u64().unwrap()).unwrap();
+    let rows = [count_of("paidOrders") + count_of("unpaidOrCancelled"), count_of("afterSales")];
+    assert!(rows[0] >= count as usize);
+    let settings = world.settings();
+    let origin = settings["pdd"]["origin"].as_str().unwrap().trim_end_matches('/');
+    let mut chrome = BareChrome::start(&world).await;
+    chrome.load(&format!("{origin}/sandbox/sign-in?shop={id}")).await;
+    rewrite_requests(&mut chrome, r"quick=\d+", "").await;
+    let usual = turn_bare(&mut chrome, origin, rows, USUAL_SIZES).await;
+    rewrite_requests(&mut chrome, r"size=\d+", &format!("size={LARGEST_SIZE}")).await;
+    let large = turn_bare(&mut chrome, origin, rows, [LARGEST_SIZE; 2]).await;
+    Run { took, usual, large, peak, tokens: tokens(&shop.to_string()) }
 }
 
-/// Opens each list and turns its pages as fast as they come. It sets no filter and reads nothing.
-async fn turn_bare(world: &World, shop: &str, pages: [usize; 2]) -> Duration {
-    let origin =
-        world.settings()["pdd"]["origin"].as_str().unwrap().trim_end_matches('/').to_owned();
-    let mut chrome = BareChrome::start(world).await;
-    chrome.load(&format!("{origin}/sandbox/sign-in?shop={shop}")).await;
-    // Large pages, and no quick filter, without the clicks that they take.
+/// Changes what the lists ask for, without the clicks that it would take.
+async fn rewrite_requests(chrome: &mut BareChrome, pattern: &str, replacement: &str) {
     let source = format!(
-        "const plain = fetch;
-        window.fetch = (url, more) =>
-            plain(`${{url}}`.replace(/size=\\d+/, 'size={PAGE_SIZE}').replace(/quick=\\d+/, ''), more);"
+        "{{ const plain = fetch;
+        window.fetch = (url, more) => plain(`${{url}}`.replace(/{pattern}/, '{replacement}'), more); }}"
     );
     chrome.tab.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source })).await;
-    let started = Instant::now();
+}
+
+/// Opens each list and turns its pages as fast as they come. It sets no dates and reads nothing.
+async fn turn_bare(
+    chrome: &mut BareChrome,
+    origin: &str,
+    rows: [usize; 2],
+    sizes: [usize; 2],
+) -> Turns {
+    let (started, pages) = (Instant::now(), [0, 1].map(|list| rows[list].div_ceil(sizes[list])));
     for (route, pages) in ["/orders/list?tab=0", "/aftersales/aftersale_list"].iter().zip(pages) {
         chrome.load(&format!("{origin}{route}")).await;
         for page in 0..pages {
@@ -100,5 +118,5 @@ async fn turn_bare(world: &World, shop: &str, pages: [usize; 2]) -> Duration {
         let shown = "document.querySelector('[class*=PGT_pagerItemActive]')?.textContent ?? '0'";
         assert_eq!(chrome.tab.evaluate(shown).await, pages.to_string());
     }
-    started.elapsed()
+    Turns { pages: pages.iter().sum(), took: started.elapsed() }
 }
