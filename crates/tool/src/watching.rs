@@ -80,6 +80,8 @@ pub enum Glance {
     Barred,
     /// The site's own pages are, and no challenge.
     Clear,
+    /// The site had asked for fewer requests, and the pause for that is over.
+    Rested,
     Unclear,
 }
 

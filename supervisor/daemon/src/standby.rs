@@ -28,7 +28,11 @@ pub async fn stand_by(home: Home, daemon: u32) -> Result<()> {
             return Ok(());
         }
         if is_dead {
-            return client.ensure_daemon().await;
+            if client.ensure_daemon().await.is_ok() {
+                return Ok(());
+            }
+            // What killed it, such as a lack of memory, may last a while.
+            tokio::time::sleep(BETWEEN_STARTS).await;
         }
     }
 }

@@ -31,6 +31,7 @@ use tokio::task::JoinSet;
 
 use self::book::{Scene, Subject};
 use self::lookout::{Errand, Outcome};
+use self::notice::Notice;
 use self::store::Store;
 pub(crate) use self::view::View;
 use self::watch::has_passed;
@@ -84,7 +85,7 @@ impl Daemon {
         let (mut store, now) = (self.watches.store.lock(), Timestamp::now());
         self.watches.standby.lock().release();
         if !store.book.watches.is_empty() {
-            store.book.note_stop(now);
+            store.book.note_stop(Notice::stopped(), now);
             store.save(now);
             self.deliver(&mut store, now, false);
         }
@@ -118,8 +119,12 @@ impl Daemon {
         let interval = self.watch_interval();
         match self.scene(interval, now) {
             Ok(scene) => self.advance(&mut store, &scene, errands),
-            // The heartbeat stops, so the gap is told when it ends.
-            Err(failure) => tracing::warn!(code = %failure.code, "cannot list profiles to watch"),
+            Err(failure) => {
+                let notice = Notice::no_profiles(&failure.code);
+                if store.book.outbox.hits().last().is_none_or(|hit| hit.notice != notice) {
+                    store.book.note_stop(notice, now);
+                }
+            }
         }
         let is_reading = store.book.lookouts.values().any(|lookout| lookout.is_away);
         self.deliver(&mut store, now, is_reading);
@@ -132,6 +137,9 @@ impl Daemon {
         if let Some((profile, outcome)) = errands.finished.take() {
             must_save |= !matches!(outcome, Outcome::Glanced(_));
             store.book.finish(&profile, outcome, scene);
+        }
+        if errands.running.is_empty() {
+            store.book.give_up_lost_errands(scene);
         }
         store.book.advance(scene);
         if errands.running.is_empty()

@@ -47,6 +47,8 @@ async fn a_new_deadline_reaches_each_group_once_across_a_kill_with_no_client() {
     let world = patient_world(1).await;
     let shop = Shop::of(&world, 0).await;
     world.set("daemon", "watch_seconds", 1);
+    // Without a pace there is no rest after a rate limit.
+    world.set("pdd", "actions_per_minute", 60_000);
     world.owner(&["init"]).await.unwrap();
     let address = add_group(&world, "wecom").await;
     add_group(&world, "feishu").await;
@@ -87,11 +89,18 @@ async fn a_new_deadline_reaches_each_group_once_across_a_kill_with_no_client() {
     sign_in_as_the_owner(&shop).await;
     hears(&world, "wecom", "已恢复监控").await;
 
+    shop.fault(json!({ "challenge": "rate_limit" })).await;
+    hears(&world, "wecom", "被网站拦截").await;
+    shop.fault(json!({ "challenge": "none" })).await;
+    let third = new_order(&shop).await;
+    world.set("pdd", "rate_limit_pause_seconds", 1);
+    hears(&world, "wecom", &third).await;
+
     watch(&world, json!({ "action": "remove", "watchId": id })).await.unwrap();
     for service in ["wecom", "feishu"] {
         hears(&world, service, "已删除监控").await;
         let said = said(&world, service).await;
-        for once in [&first, &second, "监控已暂停"] {
+        for once in [&first, &second, &third, "窗口中登录"] {
             assert_eq!(said.matches(once).count(), 1, "{once} in {said}");
         }
         for order in &orders {

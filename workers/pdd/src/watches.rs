@@ -3,10 +3,11 @@
 
 use domain::{ProfileId, Result, Words, words};
 use futures::FutureExt;
-use profiles::Profile;
+use profiles::{AuthState, Profile};
 use tool::watching::{self, Glance, Reading, Trigger, Unread, WatchKind, Watching};
 
 use crate::overview::deadline::{Deadline, DeadlineKind, DoNotShip, ToDo};
+use crate::overview::flow::LONG_LIST;
 use crate::page::{Barrier, Visit, visit};
 use crate::shops::read::Header;
 use crate::source::source;
@@ -50,17 +51,20 @@ fn choose(context: &Context, names: Vec<String>) -> Result<Vec<ProfileId>> {
 /// After a sign-in in one tab, the other may still show the login page.
 async fn glance(visit: Visit) -> Result<Glance> {
     let mut glance = Glance::Unclear;
-    for role in [visit::MAIN, visit::LOGIN] {
+    let is_rested = visit.profiles.get(&visit.profile)?.auth_state == AuthState::SiteBlocked
+        && visit.pause.has_just_ended();
+    for role in [visit::MAIN, visit::LOGIN, LONG_LIST] {
         let Some(tab) = visit.kept_tab(role).await else { continue };
         let page = tab.page.snapshot().await?;
         match Barrier::on(&page, &visit.pack) {
             Some(Barrier::Login) if glance == Glance::Unclear => glance = Glance::Barred,
             None if Header::read(&page, &visit.pack.shell).is_some() => glance = Glance::Clear,
+            Some(Barrier::RateLimit) if is_rested => {}
             Some(Barrier::Login) | None => {}
             Some(_) => return Ok(Glance::Barred),
         }
     }
-    Ok(glance)
+    Ok(if is_rested { Glance::Rested } else { glance })
 }
 
 fn reading(to_do: &ToDo) -> Reading {

@@ -23,6 +23,8 @@ const GAP: SignedDuration = SignedDuration::from_mins(15);
 const PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 /// The owner of a new profile is signing in, and needs no reminder.
 const TIME_TO_SIGN_IN: SignedDuration = SignedDuration::from_mins(15);
+/// Profiles are read one at a time, so very many of them keep each other waiting this long.
+const LATE: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +37,7 @@ pub struct Book {
     /// When the last gap ended, or the last watch was added.
     woke_at: Option<Timestamp>,
     was_stopped: bool,
+    is_behind: bool,
     /// In which the panel was last used. Desktop notices follow it.
     pub language: Option<Language>,
 }
@@ -88,6 +91,9 @@ impl Book {
         if self.watches.is_empty() {
             (self.alive_at, self.was_stopped) = (None, false);
         }
+        for lookout in self.lookouts.values_mut() {
+            lookout.told_at = None;
+        }
         (self.last_id, self.woke_at) = (self.last_id.wrapping_add(1), Some(now));
         self.watches.push(Entry { id: self.last_id, watch, digested_at: now });
         self.last_id
@@ -98,13 +104,15 @@ impl Book {
         let removed = self.watches.remove(place);
         if self.watches.is_empty() {
             self.lookouts.clear();
+            self.is_behind = false;
         }
         Some(removed.watch)
     }
 
-    pub fn note_stop(&mut self, now: Timestamp) {
+    /// Its end is told as a gap.
+    pub fn note_stop(&mut self, why: Notice, now: Timestamp) {
         self.was_stopped = true;
-        self.outbox.extend([Notice::stopped()], now);
+        self.outbox.extend([why], now);
     }
 
     /// Tells whatever the time and the profiles' states now call for.
@@ -126,9 +134,10 @@ impl Book {
                 && waking.is_some_and(|woke| !lookout.is_settled_since(woke))
                 && has_passed(scene.interval, lookout.read_at, now);
             if !awaits_reading {
-                notices.extend(lookout.due_notices(&wants.windows_hours, about));
+                notices.extend(lookout.due_notices(&wants.windows_hours, scene.interval, about));
             }
         }
+        notices.extend(self.note_lag(scene));
         notices.extend(self.digests(scene, waking.is_some()));
         self.outbox.extend(notices, now);
     }
@@ -159,13 +168,22 @@ impl Book {
         }
     }
 
+    /// For when no errand runs. One that never ended has failed.
+    pub fn give_up_lost_errands(&mut self, scene: &Scene) {
+        let lost = self.lookouts.iter().filter(|(_, lookout)| lookout.is_away);
+        for id in lost.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+            self.finish(&id, Outcome::Failed(ipc::DAEMON_LOST), scene);
+        }
+    }
+
     /// What is wrong now, as it was told.
     pub fn troubles<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Notice> + 'a {
-        scene.profiles.iter().filter_map(|subject| {
+        let troubles = scene.profiles.iter().filter_map(|subject| {
             let (_, zone) = self.wants(subject, scene.now)?;
             let trouble = self.lookouts.get(&subject.id)?.trouble.as_ref()?;
             Some(scene.about(subject, zone).trouble(trouble))
-        })
+        });
+        self.is_behind.then(Notice::behind).into_iter().chain(troubles)
     }
 
     /// `None` for a profile that no watch covers.
@@ -210,6 +228,19 @@ impl Book {
             let passed = self.lookouts.values().map(|it| it.count_due_between(from, now)).sum();
             Notice::gap(zone, from, passed)
         })
+    }
+
+    fn note_lag(&mut self, scene: &Scene) -> Option<Notice> {
+        // It must shrink by half to end, so that one which hovers is told once.
+        let late = scene.interval.saturating_add(if self.is_behind { LATE / 2 } else { LATE });
+        let is_late = |subject: &Subject| {
+            let (wants, _) = self.wants(subject, scene.now)?;
+            let tried_at = self.lookouts.get(&subject.id)?.tried_reading_at?;
+            let since = self.woke_at.map_or(tried_at, |woke| woke.max(tried_at));
+            Some(!wants.windows_hours.is_empty() && scene.now.duration_since(since) > late)
+        };
+        let is_behind = scene.profiles.iter().any(|subject| is_late(subject) == Some(true));
+        (!std::mem::replace(&mut self.is_behind, is_behind) && is_behind).then(Notice::behind)
     }
 
     fn digests(&mut self, scene: &Scene, is_waking: bool) -> Vec<Notice> {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use domain::{Timestamp, Words};
+use domain::{Cause, Timestamp, Words};
 use notify::{ChannelId, Language, Message, Undelivered, desktop};
 
+use super::notice::Notice;
 use super::outbox::{Chance, Fate};
 use super::store::Store;
 use crate::Daemon;
@@ -14,14 +15,15 @@ const DESKTOP: &str = "the desktop";
 const TITLE: Words = Words::new("shopsteward", "shopsteward", "shopsteward 提醒");
 
 enum Target {
-    Channel(ChannelId),
+    /// With its label.
+    Channel(ChannelId, String),
     Desktop(Language),
 }
 
 impl Target {
     fn name(&self) -> &str {
         match self {
-            Self::Channel(id) => id.as_str(),
+            Self::Channel(id, _) => id.as_str(),
             Self::Desktop(_) => DESKTOP,
         }
     }
@@ -44,7 +46,7 @@ impl Daemon {
             .or_else(|| channels.iter().find_map(|channel| channel.language))
             .or_else(|| std::env::var("LANG").ok()?.parse().ok());
         let channels =
-            channels.into_iter().map(|it| (Target::Channel(it.id), it.failure.is_none()));
+            channels.into_iter().map(|it| (Target::Channel(it.id, it.label), it.failure.is_none()));
         let targets: Vec<_> =
             channels.chain([(Target::Desktop(language.unwrap_or(Language::En)), true)]).collect();
         let names: Vec<_> = targets.iter().map(|(target, _)| target.name()).collect();
@@ -66,23 +68,30 @@ impl Daemon {
     }
 
     async fn send_message(self: Arc<Self>, target: Target, message: Message) {
-        let fate = match &target {
-            Target::Channel(id) => match self.notifier.send(id, &message).await {
-                Ok(()) => Fate::Arrived,
-                Err(Undelivered::Unanswered) => Fate::Unknown,
-                Err(why) => Fate::Failed(why.retry_after().and_then(|wait| wait.try_into().ok())),
-            },
+        let failure = match &target {
+            Target::Channel(id, label) => {
+                self.notifier.send(id, &message).await.err().map(|why| (label, why))
+            }
             // It is not tried again: a machine may have no screen.
             Target::Desktop(language) => {
                 let display = self.display.lock().clone();
                 let shown = desktop::show(display.as_ref(), *language, &message).await;
                 *self.watches.not_shown.lock() = shown.err();
-                Fate::Arrived
+                None
             }
+        };
+        let fate = match failure {
+            None => Fate::Arrived,
+            Some((_, Undelivered::Unanswered)) => Fate::Unknown,
+            Some((_, why)) => Fate::Failed(why.retry_after().and_then(|wait| wait.try_into().ok())),
         };
         tokio::task::block_in_place(|| {
             let (mut store, now) = (self.watches.store.lock(), Timestamp::now());
-            store.book.outbox.settle(target.name(), fate, now);
+            let is_down = store.book.outbox.settle(target.name(), fate, now);
+            // Its members hear only silence, so the other channels and the desktop are told.
+            let news = failure.filter(|(_, why)| is_down && *why != Undelivered::NoSuchChannel);
+            let news = news.map(|(label, why)| Notice::undelivered(label, &why.owner_words()));
+            store.book.outbox.extend(news, now);
             store.save(now);
         });
         self.watches.changed.notify_one();

@@ -20,6 +20,8 @@ const POSTPONED: SignedDuration = SignedDuration::from_hours(2);
 const REMEMBERED: SignedDuration = SignedDuration::from_hours(72);
 /// Further deadlines of one moment are only counted.
 const MOST_NAMED: usize = 10;
+/// A deadline may spend one such part of its window waiting to be told with others.
+const PARTS_OF_WINDOW: i32 = 12;
 
 /// What all the watches that cover a profile want of it together.
 #[derive(Default)]
@@ -52,16 +54,19 @@ pub enum Outcome {
 pub struct Lookout {
     /// When the last errand began or ended, other than a glance.
     tried_at: Option<Timestamp>,
-    tried_reading_at: Option<Timestamp>,
+    pub tried_reading_at: Option<Timestamp>,
     pub read_at: Option<Timestamp>,
-    /// The last errand has not ended, or was the first to fail.
+    /// The last errand has not ended, or was the first to meet its trouble.
     is_in_doubt: bool,
-    failures: u8,
+    is_second_try: bool,
     pub trouble: Option<Trouble>,
     deadlines: BTreeMap<String, Known>,
     summary: Option<Words>,
-    #[serde(skip)]
+    /// Saved, so that an errand which died with its daemon counts as failed.
     pub is_away: bool,
+    /// When deadlines were last told.
+    #[serde(skip)]
+    pub told_at: Option<Timestamp>,
     #[serde(skip)]
     glanced_at: Option<Timestamp>,
     #[serde(skip)]
@@ -99,8 +104,7 @@ impl Lookout {
         interval: SignedDuration,
         now: Timestamp,
     ) -> Option<(Errand, Option<Timestamp>)> {
-        let can_be_seen =
-            matches!(auth, AuthState::LoginRequired | AuthState::VerificationRequired);
+        let can_be_seen = auth.needs_owner() && auth != AuthState::ShopMismatch;
         match self.barrier {
             _ if auth == AuthState::Authenticated => {}
             Barrier::Gone if can_be_seen => return Some((Errand::Read, None)),
@@ -144,22 +148,15 @@ impl Lookout {
             Outcome::Glanced(glance) => {
                 self.barrier = match (self.barrier, glance) {
                     (_, Glance::Barred) => Barrier::Seen,
-                    (Barrier::Seen, Glance::Clear) => Barrier::Gone,
+                    (Barrier::Seen, Glance::Clear) | (_, Glance::Rested) => Barrier::Gone,
                     (barrier, _) => barrier,
                 };
                 return None;
             }
             Outcome::Barred => return None,
             Outcome::Failed(code) => Some(Trouble::Unreadable(code)),
-            Outcome::SignedIn => {
-                self.barrier = Barrier::NotSeen;
-                None
-            }
+            Outcome::SignedIn => None,
             Outcome::Read(reading) => {
-                // A reading can be cut short by the next challenge.
-                if reading.unread.is_none() || self.barrier != Barrier::Tried {
-                    self.barrier = Barrier::NotSeen;
-                }
                 let titles = reading.unread.as_ref().map(|unread| unread.titles.clone());
                 self.take_in(reading, about.now);
                 titles.map(Trouble::ReadInPart)
@@ -170,17 +167,18 @@ impl Lookout {
             self.tried_reading_at = Some(about.now);
         }
         self.tried_at = Some(about.now);
-        self.failures = if trouble.is_some() { self.failures.saturating_add(1) } else { 0 };
-        self.is_in_doubt = self.failures == 1;
+        let is_news = match (&self.trouble, &trouble) {
+            (Some(Trouble::Unreadable(_)), Some(Trouble::Unreadable(_))) => false,
+            (before, after) => before != after,
+        };
+        self.is_second_try = is_news && trouble.is_some() && !self.is_second_try;
+        self.is_in_doubt = self.is_second_try;
         if self.is_in_doubt {
             return None;
         }
-        match (std::mem::replace(&mut self.trouble, trouble), &self.trouble) {
-            (Some(Trouble::Unreadable(_)), Some(Trouble::Unreadable(_))) => None,
-            (before, after) if before == *after => None,
-            (_, Some(trouble)) => Some(about.trouble(trouble)),
-            (_, None) => Some(about.running_again()),
-        }
+        self.trouble = trouble;
+        let notice = self.trouble.as_ref().map(|trouble| about.trouble(trouble));
+        is_news.then(|| notice.unwrap_or_else(|| about.running_again()))
     }
 
     fn take_in(&mut self, reading: Reading, now: Timestamp) {
@@ -212,20 +210,32 @@ impl Lookout {
             return None;
         }
         if auth == AuthState::Authenticated {
+            self.barrier = Barrier::NotSeen;
             if matches!(self.trouble, Some(Trouble::NeedsOwner(_))) {
                 self.trouble = Some(Trouble::Unconfirmed);
             }
             return None;
         }
         // It is read as soon as it can be.
-        (self.tried_at, self.tried_reading_at, self.failures) = (None, None, 0);
+        (self.tried_at, self.tried_reading_at, self.is_second_try) = (None, None, false);
         let trouble = Trouble::NeedsOwner(auth);
         let is_news = self.trouble.as_ref() != Some(&trouble);
         is_news.then(|| about.trouble(self.trouble.insert(trouble)))
     }
 
-    /// Each deadline is told once for each window, when it is first known to be inside it.
-    pub fn due_notices(&mut self, windows_hours: &[u16], about: About<'_>) -> Vec<Notice> {
+    /// Each deadline is told once for each window that it is inside. A busy shop's come in every
+    /// minute, so after one is told the next ones gather, at most until the next reading.
+    pub fn due_notices(
+        &mut self,
+        windows_hours: &[u16],
+        interval: SignedDuration,
+        about: About<'_>,
+    ) -> Vec<Notice> {
+        let slack = windows_hours.iter().map(|window| hours(*window) / PARTS_OF_WINDOW);
+        let is_gathering = !has_passed(slack.fold(interval, Ord::min), self.told_at, about.now);
+        if is_gathering && self.read_at != Some(about.now) {
+            return Vec::new();
+        }
         let is_current = matches!(self.trouble, None | Some(Trouble::ReadInPart(_)));
         let read_at = self.read_at.filter(|_| is_current);
         let mut news = Vec::new();
@@ -239,6 +249,9 @@ impl Lookout {
                 known.told_hours = window;
                 news.push(&*known);
             }
+        }
+        if !news.is_empty() {
+            self.told_at = Some(about.now);
         }
         news.sort_by_key(|known| known.deadline.due.unwrap_or(Timestamp::MAX));
         let named = news.iter().take(MOST_NAMED).map(|known| {

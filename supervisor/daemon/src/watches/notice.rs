@@ -184,6 +184,34 @@ impl Notice {
         Self::general(Topic::NotRunning, text)
     }
 
+    pub fn no_profiles(code: &Code) -> Self {
+        let text = words!(
+            "Watching has stopped, because the profiles' folder cannot be read ({code}).",
+            "Наблюдение остановлено: папка профилей не читается ({code}).",
+            "无法读取店铺所在的文件夹（{code}），监控已停止。"
+        );
+        Self::general(Topic::NotRunning, text)
+    }
+
+    pub fn behind() -> Self {
+        let text = Words::new(
+            "Readings are an hour or more behind, so a new deadline may be told late. Watch fewer shops on this computer.",
+            "Проверки отстают на час и больше, о новом сроке можно узнать поздно. Наблюдайте на этом компьютере меньше магазинов.",
+            "店铺检查已落后一小时以上，新的到期事项可能提醒得较晚。请减少这台电脑监控的店铺。",
+        );
+        Self::general(Topic::NotRunning, text)
+    }
+
+    /// The channel that failed gets it too, once it is mended.
+    pub fn undelivered(label: &str, Words { en, ru, zh }: &Words) -> Self {
+        let text = words!(
+            "Notices could not be delivered to {label}. {en}",
+            "Не удалось доставить уведомления в «{label}». {ru}",
+            "提醒未能发到“{label}”。{zh}"
+        );
+        Self::general(Topic::NotRunning, text)
+    }
+
     pub fn gap(zone: Zone, from: Timestamp, passed: usize) -> Self {
         let from = zone.show(from);
         let text = words!(

@@ -49,6 +49,8 @@ struct Progress {
     is_on_its_way: bool,
     may_have_missed: bool,
     failures: u8,
+    /// Its waits have reached the longest, and nothing has arrived since.
+    is_down: bool,
     /// Since when, and for how long.
     pause: Option<(Timestamp, SignedDuration)>,
 }
@@ -132,8 +134,9 @@ impl Outbox {
         Some(lines)
     }
 
-    pub fn settle(&mut self, channel: &str, fate: Fate, now: Timestamp) {
-        let Some(progress) = self.channels.get_mut(channel) else { return };
+    /// True when the channel has just turned out to be lastingly down.
+    pub fn settle(&mut self, channel: &str, fate: Fate, now: Timestamp) -> bool {
+        let Some(progress) = self.channels.get_mut(channel) else { return false };
         let growing = (FIRST_WAIT * (1 << progress.failures.min(10))).min(LONGEST_WAIT);
         let wait = match fate {
             Fate::Arrived => None,
@@ -145,6 +148,9 @@ impl Outbox {
         if !matches!(fate, Fate::Failed(_)) {
             progress.move_on(matches!(fate, Fate::Unknown));
         }
+        let was_down = progress.is_down;
+        progress.is_down = wait.is_some_and(|wait| was_down || wait >= LONGEST_WAIT);
+        progress.is_down && !was_down
     }
 
     /// For a daemon's start.
@@ -235,6 +241,16 @@ mod tests {
             take(&mut outbox, "a", now + 80),
             [&*notice::may_be_lost().en, "2", "2", "2", "2"]
         );
+    }
+
+    #[test]
+    fn a_channel_is_found_to_be_down_once_and_not_for_a_passing_failure() {
+        let (passing, lasting) = (Fate::Failed(Some(FIRST_WAIT)), Fate::Failed(None));
+        let mut outbox = with_channels(&["a"]);
+        let fates = [passing, lasting, passing, lasting, Fate::Arrived].into_iter();
+        let fates = fates.chain([Fate::Unknown; 12]).enumerate();
+        let down = fates.filter(|(_, fate)| outbox.settle("a", *fate, at(0)));
+        assert_eq!(down.map(|(place, _)| place).collect::<Vec<_>>(), [1, 14]);
     }
 
     #[test]

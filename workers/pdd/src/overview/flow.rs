@@ -23,7 +23,7 @@ use crate::shops::{self, Shop};
 use crate::{Context, codes};
 
 /// The role of the tab that keeps a long list's page from one operation to the next.
-const LONG_LIST: &str = "to-do";
+pub const LONG_LIST: &str = "to-do";
 /// A list of more rows is left until the others are read.
 const MOST_ROWS_AT_ONCE: usize = 100;
 /// Of one list. Each gives some hundreds of rows.

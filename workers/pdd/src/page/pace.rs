@@ -67,6 +67,13 @@ impl Pause {
         Ok(Barrier::Paused { seconds_left: self.length.as_secs() })
     }
 
+    /// Whether a warning is recent enough to be why the shop is blocked, and its pause is over.
+    pub fn has_just_ended(&self) -> bool {
+        let Ok(Some(Warning { at })) = Warning::load_if_sound(&self.file) else { return false };
+        let since_end = Timestamp::now().duration_since(at).unsigned_abs().checked_sub(self.length);
+        since_end.is_some_and(|since| since < Duration::from_hours(1))
+    }
+
     /// Fails while the pause lasts.
     pub fn check(&self) -> Result<()> {
         let Some(Warning { at }) = Warning::load_if_sound(&self.file)? else { return Ok(()) };

@@ -26,7 +26,7 @@ pub struct Visit {
     pub pack: Arc<Pack>,
     pub profiles: Profiles,
     pub profile: ProfileId,
-    pub(super) pause: Pause,
+    pub pause: Pause,
     settings: Arc<Settings>,
     started: Instant,
     is_impatient: bool,

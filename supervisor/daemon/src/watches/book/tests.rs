@@ -108,6 +108,7 @@ impl Day {
         while self.minute <= last {
             loop {
                 let scene = self.scene();
+                self.book.give_up_lost_errands(&scene);
                 self.book.advance(&scene);
                 let Some((subject, errand)) = self.book.next_errand(&scene) else { break };
                 self.errands.push((self.minute, subject.name.clone(), errand));
@@ -196,9 +197,14 @@ fn trouble_is_told_once_after_a_second_try_and_so_is_its_end() {
     let stale = "a: known, due 01-02 02:00 UTC+8. Last seen 01-02 00:02";
     day.hears(90, &[(34, "a: cannot be read (timeout)"), (60, stale)]);
     day.answer = Answer::Without("tickets");
-    day.hears(150, &[(94, "a: not read in full: tickets")]);
+    day.hears(125, &[(96, "a: not read in full: tickets")]);
+    // One failure is no news beside a standing trouble either.
+    day.answer = Answer::Failure;
+    day.hears(126, &[]);
+    day.answer = Answer::Without("tickets");
+    day.hears(150, &[]);
     day.answer = Answer::Whole;
-    day.hears(300, &[(154, "a: is watched again")]);
+    day.hears(300, &[(158, "a: is watched again")]);
 }
 
 #[test]
@@ -233,6 +239,40 @@ fn a_barred_shop_is_read_again_only_when_its_barrier_is_seen_to_go_and_only_once
     // The owner has had it checked.
     (day.answer, day.shops[0].1) = (Answer::Whole, AuthState::Authenticated);
     day.hears(210, &[(200, "a: is watched again")]);
+}
+
+#[test]
+fn each_rest_after_a_rate_limit_ends_in_a_reading_though_one_list_is_never_read() {
+    let mut day = Day::with(&[due(1)]);
+    day.answer = Answer::Without("tickets");
+    for start in [0, 20] {
+        (day.shops[0].1, day.glance) = (AuthState::SiteBlocked, Glance::Clear);
+        day.until(start + 4);
+        day.glance = Glance::Rested;
+        day.until(start + 19);
+    }
+    assert_eq!(day.loads(), [5, 7, 25, 27]);
+}
+
+#[test]
+fn a_busy_shops_deadlines_are_told_together() {
+    let mut day = Day::with(&[due(24)]);
+    day.rows = (0..10).map(|it| (format!("row {it}"), Some(24 * HOUR + 1 + it * 5))).collect();
+    let minutes: Vec<_> = day.until(2 * HOUR).into_iter().map(|(minute, _)| minute).collect();
+    assert_eq!(minutes, [1, 30, 30, 30, 30, 30, 60, 60, 60, 60]);
+}
+
+#[test]
+fn readings_that_fall_an_hour_behind_are_told_once() {
+    let mut day = Day::with(&[due(1)]);
+    day.until(0);
+    for minute in 1..200 {
+        day.minute = minute;
+        day.book.advance(&day.scene());
+    }
+    assert_eq!(day.book.troubles(&day.scene()).collect::<Vec<_>>(), [Notice::behind()]);
+    day.hears(250, &[(91, "Readings are an hour or more behind")]);
+    assert_eq!(day.book.troubles(&day.scene()).count(), 0);
 }
 
 #[test]
@@ -278,20 +318,23 @@ fn a_gap_and_a_stop_are_told_and_nothing_is_said_from_before_the_gap() {
     let gap = "Watching runs again. It was off since about 01-02 00:05 UTC+8. Known deadlines that fell in that time: 1.";
     day.hears(9 * HOUR, &[(510, gap), (510, "a: passed, overdue")]);
 
-    day.book.note_stop(time(day.minute));
+    day.book.note_stop(Notice::stopped(), time(day.minute));
     day.restart();
     day.hears(10 * HOUR, &[(541, "Watching has stopped"), (541, "Watching runs again")]);
 }
 
 #[test]
-fn a_daemon_that_dies_in_each_reading_keeps_a_pace_and_a_clock_set_back_stalls_nothing() {
+fn a_daemon_that_dies_in_each_reading_says_so_and_a_clock_set_back_stalls_nothing() {
     let mut day = Day::with(&[due(1)]);
-    let scene = day.scene();
-    day.book.advance(&scene);
-    day.book.begin(&scene.profiles[0].id, Errand::Read, scene.now);
-    day.restart();
-    day.until(5);
+    for (last, heard) in [(1, &[][..]), (31, &[(2, "a: cannot be read (daemon_lost)")][..])] {
+        let scene = day.scene();
+        day.book.advance(&scene);
+        day.book.begin(&scene.profiles[0].id, Errand::Read, scene.now);
+        day.restart();
+        day.hears(last, heard);
+    }
+    day.hears(32, &[(32, "a: is watched again")]);
     day.minute = -600;
     day.until(-570);
-    assert_eq!(day.loads(), [2, -600, -570]);
+    assert_eq!(day.loads(), [32, -600, -570]);
 }
