@@ -90,6 +90,7 @@ async fn questions_about_many_orders_take_one_call() {
 
     for (tool, arguments, refusal) in [
         ("pdd_summary", json!({ "startDate": "7/8" }), "VALIDATION_FAILED"),
+        ("pdd_summary", json!({ "startDate": day(-2) }), "VALIDATION_FAILED"),
         ("pdd_summary", json!({ "startDate": "今天", "endDate": "上周" }), "VALIDATION_FAILED"),
         ("pdd_summary", json!({ "startDate": "上周", "profileIds": ["别家"] }), "UNKNOWN_PROFILE"),
         ("pdd_orders_find", json!({}), "VALIDATION_FAILED"),

@@ -29,6 +29,8 @@ pub struct Days {
 pub enum DateFailure {
     #[error("{0} must be a date, such as 2026-07-08, 7月8日, 2026-07, 昨天, 上周 or 近7天.")]
     Unclear(&'static str),
+    #[error("Pass {0} too: the same day for that day alone, or 今天 for all since then.")]
+    OpenEnd(&'static str),
     #[error("{} is after {}.", .0[0], .0[1])]
     Backwards(Names),
     #[error("The lists cover three months, so dates begin at {0}.")]
@@ -44,7 +46,7 @@ impl Cause for DateFailure {
 
     fn owner_words(&self) -> Words {
         match self {
-            Self::Unclear(_) => {
+            Self::Unclear(_) | Self::OpenEnd(_) => {
                 words!("Choose both days.", "Выберите обе даты.", "请选择起止日期。")
             }
             Self::Backwards(_) => words!(
@@ -67,10 +69,13 @@ impl Cause for DateFailure {
 }
 
 impl Days {
-    /// For a caller that must give a start.
+    /// For a caller that adds the days up, to whom 12月29日 alone could be one day or several.
     pub fn typed(start: &str, end: Option<&str>, names: Names) -> Result<Self> {
         let today = today();
         let [first, last] = ends([Some(start), end], today, names)?;
+        if last.is_none() && first < Some(today) {
+            return Err(DateFailure::OpenEnd(names[1]).into());
+        }
         Self::between(first, last, today, names)?.ok_or(DateFailure::Unclear(names[0]).into())
     }
 

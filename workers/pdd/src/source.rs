@@ -73,6 +73,18 @@ impl Source<'_> {
             .await
     }
 
+    /// A batch that a failure ends half-way still has its rows.
+    pub async fn list_until_stopped<Row: ListRow>(
+        self,
+        query: Query,
+        from: Option<Bookmark>,
+    ) -> Result<(Shop, Batch<Row>)> {
+        self.visit(|visit| async move {
+            lists::flow::list_until_stopped(&visit, Row::TAB, &query, from).await
+        })
+        .await
+    }
+
     pub async fn order(self, order_no: String) -> Result<(Shop, Order)> {
         self.visit(|visit| async move { orders::flow::order(&visit, &order_no).await }).await
     }

@@ -99,8 +99,9 @@ impl<'a> Walker<'a> {
     ) -> Result<()> {
         let (mut from, mut seen, mut empty_batches) = (None, Seen::default(), 0);
         while empty_batches < MOST_EMPTY_BATCHES {
-            let (shop, batch) =
-                source(self.context, profile).list::<Row>(query.clone(), from).await?;
+            let (shop, batch) = source(self.context, profile)
+                .list_until_stopped::<Row>(query.clone(), from)
+                .await?;
             if walked.shop.as_ref().is_some_and(|first| first.id != shop.id) {
                 let problem = "The profile was bound to another shop meanwhile. Ask again.";
                 return Err(codes::VALIDATION_FAILED.because(problem));
@@ -120,6 +121,7 @@ impl<'a> Walker<'a> {
                 }
             }
             self.progress().read += walked.row_count - before;
+            batch.stopped_by.map_or(Ok(()), Err)?;
             empty_batches = if walked.row_count == before { empty_batches + 1 } else { 0 };
             from = batch.next;
             if from.is_none() {

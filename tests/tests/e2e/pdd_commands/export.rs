@@ -79,6 +79,12 @@ async fn exports_hold_the_sites_records_as_text_and_numbers() {
     }
     assert_eq!(std::fs::read(world.home().join("orders.csv")).unwrap(), before);
     assert!(!world.home().join("new.csv").exists());
+
+    second.fault(json!({ "signedOut": false, "sliderAtPage": 2 })).await;
+    let cut = export("orders", "cut.csv", &["--profile", second.profile]).await.unwrap_err();
+    assert_eq!(cut["shops"][0]["failure"]["code"], "USER_VERIFICATION_REQUIRED", "{cut}");
+    assert_eq!(read(&world.home().join("cut.csv")).len(), 20, "the page before the slider");
+
     let not_a_month = world.run(&["export", "orders", "--month", "昨天"]).await;
     assert_eq!(code(&not_a_month), "invalid_request");
     assert_eq!(left_in_the_home(&world), [""; 0]);

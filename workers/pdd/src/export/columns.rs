@@ -12,6 +12,9 @@ use crate::shops::Shop;
 /// A header, and how a row fills the cell under it.
 type Column<Row> = (&'static str, fn(&Row) -> Cell);
 
+/// The rows' fields that no column shows, so that a sheet lacks nothing without them.
+const NOT_SHOWN: [&str; 2] = ["secondsLeft", "parcels.latestEvent"];
+
 pub trait Columns: ListRow {
     const SHEET: &str;
     const COLUMNS: &[Column<Self>];
@@ -20,6 +23,16 @@ pub trait Columns: ListRow {
 
     fn is_noted(&self, _: &Pack) -> bool {
         false
+    }
+
+    /// A field that is worked out from the others, when it could not be.
+    fn undecided(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The fields whose cells are empty for want of a value.
+    fn gaps(&self) -> impl Iterator<Item = &'static str> {
+        self.notes().gaps().filter(|field| !NOT_SHOWN.contains(field)).chain(self.undecided())
     }
 }
 
@@ -44,7 +57,7 @@ pub fn cells<Row: Columns>(profile: &Profile, shop: &Shop, row: &Row, note: Note
         Note::Text(text) => Cell::text(Some(text)),
     });
     let own = Row::COLUMNS.iter().map(|(_, cell)| cell(row)).chain(noted);
-    let gaps = row.notes().gaps().chain(row.notes().truncated_fields.iter().copied());
+    let gaps = row.gaps().chain(row.notes().truncated_fields.iter().copied());
     let gaps = gaps.chain((note == Note::NotOpened).then_some("note"));
     shop.into_iter().chain(own).chain([joined(gaps.map(Some))]).collect()
 }
@@ -79,6 +92,10 @@ impl Columns for OrderRow {
     fn is_noted(&self, pack: &Pack) -> bool {
         pack.orders.meanings.has_note(&self.badges)
     }
+
+    fn undecided(&self) -> Option<&'static str> {
+        self.paid.is_none().then_some("paid")
+    }
 }
 
 impl Columns for AfterSaleRow {
@@ -102,4 +119,18 @@ impl Columns for AfterSaleRow {
 fn joined<'a>(parts: impl Iterator<Item = Option<&'a str>>) -> Cell {
     let parts: Vec<_> = parts.map(Option::unwrap_or_default).collect();
     Cell::text(Some(&parts.join("；")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::orders::read::tests::row;
+
+    #[test]
+    fn only_an_empty_cell_is_a_gap_in_a_sheet() {
+        let late = row("待发货", "\u{e001}时后将逾期发货");
+        assert_eq!(late.notes().gaps().collect::<Vec<_>>(), ["secondsLeft"]);
+        assert_eq!(late.gaps().next(), None);
+        assert_eq!(row("交易完成", "").gaps().collect::<Vec<_>>(), ["paid"]);
+    }
 }

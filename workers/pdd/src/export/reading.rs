@@ -50,7 +50,7 @@ pub async fn read<Row: Columns>(
         let order_nos = order_nos.take(most_notes).collect();
         (notes, outcome.failure) = walker.notes(profile, order_nos).await;
     }
-    let gaps = rows.iter().flat_map(|row| row.notes().gaps());
+    let gaps = rows.iter().flat_map(Row::gaps);
     let count = ShopCount {
         truncated: rows.iter().any(|row| row.notes().is_truncated()),
         notes_not_opened: marked().count().saturating_sub(notes.len()),

@@ -31,8 +31,10 @@ pub struct OrderList {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Meanings {
+    pub sale: Pattern,
     pub no_sale: Pattern,
-    pub refunded: Pattern,
+    refunded: Pattern,
+    no_refund: Pattern,
     pub noted: Pattern,
     pub delivered: Pattern,
     /// The label of the tracking number's filter.
@@ -40,6 +42,12 @@ pub struct Meanings {
 }
 
 impl Meanings {
+    /// `None` for unknown words, which may be another way to say that it is.
+    pub fn is_refunded(&self, status: &str) -> Option<bool> {
+        let is_refunded = self.refunded.is_match(status);
+        (is_refunded || self.no_refund.is_match(status)).then_some(is_refunded)
+    }
+
     pub fn has_note(&self, badges: &[String]) -> bool {
         badges.iter().any(|badge| self.noted.is_match(badge))
     }

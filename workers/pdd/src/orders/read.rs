@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::detail::Order;
+use super::pack::Meanings;
 use crate::lists::pack::StatusTabs;
 use crate::lists::{ListRow, RowIdentity};
 use crate::pack::Pack;
@@ -130,6 +131,21 @@ impl ListRow for OrderRow {
 }
 
 impl OrderRow {
+    pub fn is_shipped(&self) -> bool {
+        matches!(&*self.stage, "pending_receipt" | "received")
+    }
+
+    /// Either line of the status can say so.
+    pub fn is_refunded(&self, meanings: &Meanings) -> Option<bool> {
+        let status = self.status.as_deref()?;
+        let first = meanings.is_refunded(status).or((self.stage != "unknown").then_some(false));
+        let second = match &self.after_sale_status {
+            Some(status) => meanings.is_refunded(status),
+            None => self.notes.gaps().all(|field| field != "afterSaleStatus").then_some(false),
+        };
+        if first == Some(true) || second == Some(true) { Some(true) } else { first.and(second) }
+    }
+
     fn read(parts: &RowNodes<'_>, columns: &Columns, pack: &Pack) -> Self {
         let (list, mut notes) = (&pack.orders, FieldNotes::default());
         let text = |header| columns.text(&parts.cells, header);
@@ -250,8 +266,9 @@ fn is_paid(status: &str, pack: &Pack) -> Option<bool> {
     match &*stage(Some(status), pack) {
         _ if pack.orders.meanings.no_sale.is_match(status) => Some(false),
         "pending_payment" | "cancelled" => Some(false),
-        "pending_shipment" | "pending_receipt" | "received" | "refunded" => Some(true),
-        _ => None,
+        "pending_shipment" | "pending_receipt" | "received" => Some(true),
+        // An order that never became a deal is refunded too.
+        _ => pack.orders.meanings.sale.is_match(status).then_some(true),
     }
 }
 
@@ -290,4 +307,40 @@ fn row_parcels(mut text: &str, pack: &Pack, notes: &mut FieldNotes) -> Vec<Parce
         });
     }
     parcels
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+    use crate::page::markup::page;
+
+    /// An order with no parcel, whose heading ends with `more`.
+    pub fn row(status: &str, more: &str) -> OrderRow {
+        let table = format!(
+            "<table><tr><th>商品信息</th><th>订单状态</th><th>数量</th><th>商品总价</th><th>实收</th></tr>\
+             <tr><td>订单编号：260708-000000000000001 成交时间：2026-07-08 15:26 {more}</td></tr>\
+             <tr><td><p>毛巾</p><p>ID: 612000000000</p></td><td>{status}</td><td>2</td>\
+             <td>3.00</td><td>2.50</td></tr></table>"
+        );
+        OrderRow::read_all(page("甲店", &table).root(), &Pack::built_in()).unwrap().remove(0)
+    }
+
+    #[test]
+    fn only_known_words_say_whether_an_order_is_a_sale_or_refunded() {
+        let (pack, yes, no) = (Pack::built_in(), Some(true), Some(false));
+        for (status, expected) in [
+            ("已发货，待收货", (yes, no)),
+            ("已发货，售后处理中", (yes, no)),
+            ("未发货，退款成功", (yes, yes)),
+            ("<p>未发货</p><p>退款成功</p>", (yes, yes)),
+            ("未成交，退款成功", (no, yes)),
+            ("拼单失败，退款成功", (None, yes)),
+            ("已收货，已退款", (yes, None)),
+            ("<p>已收货</p><p>退款完成</p>", (yes, None)),
+            ("交易完成", (None, None)),
+        ] {
+            let row = row(status, "");
+            assert_eq!((row.paid, row.is_refunded(&pack.orders.meanings)), expected, "{status}");
+        }
+    }
 }

@@ -57,7 +57,9 @@ impl Wanted {
     pub fn blind_spots<'a>(&'a self, row: &'a OrderRow) -> impl Iterator<Item = &'static str> + 'a {
         let gaps = row.notes().gaps().chain(row.notes().truncated_fields.iter().copied());
         let by_words = !self.words.is_empty();
-        gaps.filter(move |field| match *field {
+        let lacks_parcels = row.is_shipped() && row.parcels.is_empty();
+        gaps.chain(lacks_parcels.then_some("parcels")).filter(move |field| match *field {
+            "parcels" => self.tracking_no.is_some() || self.stuck_hours.is_some(),
             "parcels.trackingNo" => by_words || self.tracking_no.is_some(),
             "parcels.latestEvent" | "placedAt" => self.stuck_hours.is_some(),
             "buyerMessage" => by_words || self.has_note.is_some(),
@@ -78,7 +80,7 @@ fn last_moved(
         Some(event) => values::parse_time(values::TIME.find_iter(event).last()?.as_str()),
         None => placed_at,
     };
-    if parcels.is_empty() { placed_at } else { parcels.iter().filter_map(moved).min() }
+    parcels.iter().filter_map(moved).min()
 }
 
 /// Takes a number in groups, or one pasted with its label and carrier.
@@ -98,6 +100,7 @@ pub fn tracking_no(text: &str) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::orders::read::tests::row;
     use crate::pack::Pack;
 
     #[test]
@@ -126,6 +129,15 @@ mod tests {
         assert_eq!(moved(&[signed]), None);
         assert_eq!(moved(&[signed, on_its_way]), time("2026-07-03 10:00"));
         assert_eq!(moved(&[on_its_way, None]), time("2026-07-01 08:00"));
-        assert_eq!(moved(&[]), time("2026-07-01 08:00"));
+    }
+
+    #[test]
+    fn a_shipped_order_whose_parcel_was_not_read_is_a_blind_spot_and_not_stuck() {
+        let (row, now) =
+            (row("已发货，待收货", ""), values::parse_time("2026-08-01 08:00").unwrap());
+        let wanted =
+            Wanted { tracking_no: None, words: vec![], has_note: None, stuck_hours: Some(24), now };
+        assert!(!wanted.allows(&row, &Pack::built_in().orders.meanings));
+        assert_eq!(wanted.blind_spots(&row).collect::<Vec<_>>(), ["parcels"]);
     }
 }

@@ -73,8 +73,9 @@ impl Sales {
             Some(false) => self.unpaid_or_cancelled += 1,
             Some(true) => {
                 self.paid.add(row.received);
-                let mut statuses = row.status.iter().chain(&row.after_sale_status);
-                self.refunded += u32::from(statuses.any(|it| meanings.refunded.is_match(it)));
+                let is_refunded = row.is_refunded(meanings);
+                self.refunded += u32::from(is_refunded == Some(true));
+                self.has_unknown_status |= is_refunded.is_none();
                 let id = row.goods.id.as_deref().filter(|id| id.len() <= MAX_ID_BYTES);
                 match (id, row.quantity, row.received) {
                     (Some(id), Some(quantity), Some(amount)) => {
@@ -130,9 +131,9 @@ pub struct TopReason {
 impl Requests {
     pub fn add(&mut self, row: &AfterSaleRow, meanings: &Meanings) {
         self.count += 1;
-        match &row.status {
-            Some(status) if meanings.refunded.is_match(status) => self.refunds.add(row.refund),
-            Some(_) => {}
+        match row.status.as_ref().and_then(|status| meanings.is_refunded(status)) {
+            Some(true) => self.refunds.add(row.refund),
+            Some(false) => {}
             None => self.has_unknown_status = true,
         }
         if let Some(reason) = &row.reason {
