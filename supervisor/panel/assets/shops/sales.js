@@ -3,7 +3,7 @@
 import { button, follows, h, notice, outlet, select, task } from "../dom.js";
 import { day, moment, money, named, t } from "../format.js";
 import { preferences } from "../preferences.js";
-import { namesOf, offerShops, siteDay, why } from "./board.js";
+import { namesOf, needsOwner, offerShops, siteDay, why } from "./board.js";
 
 /** @import { Board, Desk, Part, Shop } from "./board.js" */
 
@@ -31,10 +31,14 @@ export function sales(desk) {
     const count = SPANS[span.value];
     const dates = Array.from({ length: count }, (_, index) => siteDay(board.clock, count - 1 - index));
     showBody({ shops: chosen(board).map(({ name, sales }) => ({ name, sales })), dates, currency: board.currency });
-    choose = () => {
-      show(board);
-      if (chosen(board).some((it) => (it.sales.value?.days.length ?? 0) < SPANS[span.value])) read();
-    };
+    choose = () => show(board);
+    const isShort = (/** @type {Shop} */ { sales }) => (sales.value?.days.length ?? count) < count;
+    const short = chosen(board).filter((it) => isShort(it) && !it.sales.isRunning && !it.sales.failure && !needsOwner(it));
+    // Unasked, the daemon reads only a week. No shop is read again for another's sake.
+    const widen = task(told, async () => {
+      for (const { id } of short) await desk.change("shops/sales", { profile: id, span: span.value });
+    });
+    if (short.length) widen();
   }
 
   const controls = h("div", "row menus", shop, span, button(t("readAgain"), read));

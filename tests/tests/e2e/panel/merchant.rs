@@ -96,6 +96,14 @@ impl Day<'_> {
         assert!(total.ends_with(&format!("，{} 单", week["paidOrders"])), "{total}");
         self.tab.sees("#sales", &format!("图中不含：{}", self.name(1))).await;
         assert_eq!(self.tab.count(".bars li").await, 7);
+
+        let choose = "{ const menu = document.querySelector('[name=span]'); \
+            menu.value = 'month'; menu.dispatchEvent(new Event('change')) }";
+        self.tab.run(choose).await;
+        eventually("a month is drawn", async || {
+            (self.tab.count(".bars li").await == 30).then_some(())
+        })
+        .await;
     }
 
     async fn exports(&self) {

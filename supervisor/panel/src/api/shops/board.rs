@@ -59,12 +59,13 @@ pub async fn board(State(panel): Shared, headers: HeaderMap) -> Answer<Board> {
     owner(&panel, &headers, Use::Poll).await?;
     let ((marketplace, merchant), (profiles, damaged)) = (merchant(&panel)?, all_shops(&panel)?);
     let (mut shops, mut deadlines) = (Vec::new(), Vec::new());
+    let pace = reading::to_do_pace(profiles.len());
     for profile in profiles {
         let row = ProfileRow::of(&panel, &profile);
         let mut desk = panel.desk.lock();
         let readings = desk.readings(&profile);
         if !row.needs_owner() {
-            reading::keep_fresh(&panel, merchant, &profile, readings);
+            reading::keep_fresh(&panel, merchant, &profile, readings, pace);
         }
         let to_do = readings.to_do.value.as_ref().map(|(_, to_do)| to_do);
         let own = to_do.into_iter().flat_map(|it| &it.deadlines);
@@ -88,7 +89,7 @@ pub async fn board(State(panel): Shared, headers: HeaderMap) -> Answer<Board> {
         site_title: &marketplace.title,
         currency: merchant.currency,
         clock: &merchant.clock,
-        pace_minutes: reading::TO_DO_PACE.as_mins(),
+        pace_minutes: pace.as_mins(),
         shops,
         damaged,
         deadlines,

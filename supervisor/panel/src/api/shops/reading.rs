@@ -20,7 +20,6 @@ use crate::api::{Answer, Input, Person, Shared};
 use crate::desk::{Calibrated, Readings};
 use crate::kept::Kept;
 
-pub const TO_DO_PACE: SignedDuration = SignedDuration::from_mins(10);
 /// Sales take a page turn for every few dozen orders.
 const SALES_PACE: SignedDuration = SignedDuration::from_hours(3);
 
@@ -45,19 +44,30 @@ enum Span {
     Month = 30,
 }
 
+/// All shops share one pace on the site, and most of it is left for the owner's own questions.
+pub fn to_do_pace(shop_count: usize) -> SignedDuration {
+    SignedDuration::from_mins(i64::try_from(shop_count / 2).unwrap_or_default().max(10))
+}
+
 /// Only for a shop whose window needs nothing of the owner, since nothing may retry a challenge.
-pub fn keep_fresh(panel: &Arc<Panel>, merchant: &Merchant, shop: &Profile, held: &mut Readings) {
+pub fn keep_fresh(
+    panel: &Arc<Panel>,
+    merchant: &Merchant,
+    shop: &Profile,
+    held: &mut Readings,
+    pace: SignedDuration,
+) {
     let now = Timestamp::now();
     if held.is_busy() {
         return;
     }
-    if held.to_do.is_due(TO_DO_PACE, now) {
+    if held.to_do.is_due(pace, now) {
         start(panel, shop, &mut held.to_do, merchant.to_do);
         return;
     }
     let day = |at| tz::offset(merchant.clock.utc_offset_hours).to_datetime(at).date();
     let lacks_today = held.sales.value.as_ref().is_some_and(|(at, _)| day(*at) != day(now));
-    let pace = if lacks_today { TO_DO_PACE } else { SALES_PACE };
+    let pace = if lacks_today { pace } else { SALES_PACE };
     if held.to_do.failure.is_none() && held.sales.is_due(pace, now) {
         start_sales(panel, merchant, shop, held, Span::Week);
     }
@@ -145,4 +155,14 @@ fn start<T: Send + 'static, Work: Future<Output = Result<T>> + Send>(
         work(context, profile).await
     };
     kept.start(in_turn, needs_owner);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_shops_are_read_less_often() {
+        assert_eq!([8, 100].map(|count| to_do_pace(count).as_mins()), [10, 50]);
+    }
 }
