@@ -15,6 +15,7 @@ use domain::{Failure, Result};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::Permit;
+use parking_lot::Mutex;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef};
 use serde_json::json;
 use tokio::sync::{oneshot, watch};
@@ -56,6 +57,7 @@ struct Handle {
     /// A turn was taken ahead, for the next navigation or click.
     has_turn: AtomicBool,
     address: watch::Sender<Option<Url>>,
+    latest: Mutex<Option<(Snapshot, Instant)>>,
 }
 
 impl Drop for Handle {
@@ -78,7 +80,8 @@ impl Page {
         };
         let (actor, _) = spawned.map_err(Failure::internal)?;
         let (has_turn, address) = (AtomicBool::new(false), watch::Sender::new(None));
-        Ok(Self(Arc::new(Handle { actor, tab_id, pacer, has_turn, address }), Depth::Document))
+        let handle = Handle { actor, tab_id, pacer, has_turn, address, latest: Mutex::default() };
+        Ok(Self(Arc::new(handle), Depth::Document))
     }
 
     /// The same tab, whose snapshots also tell what floats over the page and what can be seen, and
@@ -110,6 +113,9 @@ impl Page {
     pub async fn snapshot(&self) -> Result<Snapshot> {
         let depth = self.1;
         let snapshot = self.step(move |tab| async move { tab.snapshot(depth).await }).await?;
+        if depth == Depth::Deep {
+            *self.0.latest.lock() = Some((snapshot.clone(), Instant::now()));
+        }
         self.0.address.send_replace(Some(snapshot.url.clone()));
         Ok(snapshot)
     }
@@ -121,11 +127,14 @@ impl Page {
         mut find: impl FnMut(&Snapshot) -> Option<T>,
     ) -> Result<Waited<T>> {
         let deadline = Instant::now() + patience;
-        let mut gap = FIRST_POLL_GAP;
+        let (mut gap, mut standing) = (FIRST_POLL_GAP, self.standing_snapshot().await?);
         loop {
             // Judged before the snapshot, so that a slow machine still gets a look after the wait.
             let is_last_look = Instant::now() >= deadline;
-            let snapshot = self.snapshot().await?;
+            let snapshot = match standing.take() {
+                Some(snapshot) => snapshot,
+                None => self.snapshot().await?,
+            };
             if let Some(found) = find(&snapshot) {
                 return Ok(Waited::Found(found, snapshot));
             }
@@ -134,7 +143,22 @@ impl Page {
             }
             tokio::time::sleep(gap).await;
             gap = (gap * 3 / 2).min(LONGEST_POLL_GAP);
+            while Instant::now() < deadline && self.standing_snapshot().await?.is_some() {
+                tokio::time::sleep(FIRST_POLL_GAP).await;
+            }
         }
+    }
+
+    /// A deep snapshot is costly, so the latest stands until the markup changes or we act on the
+    /// page. It stands only briefly, since styles and frames change without a sign.
+    async fn standing_snapshot(&self) -> Result<Option<Snapshot>> {
+        let latest = self.0.latest.lock().clone().filter(|_| self.1 == Depth::Deep);
+        let Some((snapshot, _)) = latest.filter(|(_, at)| at.elapsed() < LONGEST_POLL_GAP) else {
+            return Ok(None);
+        };
+        let id = json!([snapshot.root().address().snapshot]);
+        let ask = |tab: Arc<Tab>| async move { tab.run::<bool>("isUntouchedSince", id).await };
+        Ok(self.ask(ask).await?.then_some(snapshot))
     }
 
     /// Clicks with real mouse events, unless the control has changed or is covered.
@@ -283,8 +307,18 @@ impl Page {
         self.step(move |tab| async move { tab.mouse(event, point).await }).await
     }
 
-    /// Runs one step in the actor. The step is abandoned as soon as its caller is gone.
+    /// Runs a step after which no snapshot stands.
     async fn step<T, Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        Work: Future<Output = Result<T>> + Send,
+    {
+        self.0.latest.lock().take();
+        self.ask(work).await
+    }
+
+    /// Runs one step in the actor. The step is abandoned as soon as its caller is gone.
+    async fn ask<T, Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work + Send + 'static) -> Result<T>
     where
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send,

@@ -42,7 +42,7 @@ pub fn toolset() -> Toolset {
         Tool::new(after_sales::tools::LIST, ReadsSite, "List refunds and returns. Dates and cursor as for orders.", after_sales::tools::list)
             .also_named("pdd.after_sales.list")
             .with_levers(levers::AFTER_SALES),
-        Tool::new("pdd_after_sales_get", ReadsSite, "Read one after-sale, by orderNo (its latest), afterSaleId or both.", after_sales::tools::get)
+        Tool::new("pdd_after_sales_get", ReadsSite, "Read one after-sale, by orderNo (its open or latest one), afterSaleId or both.", after_sales::tools::get)
             .also_named("pdd.after_sales.get")
             .with_levers(levers::AFTER_SALE),
         Tool::new("pdd_overview", ReadsSite, "Which shop needs me now? All shops' soonest deadlines and today's sales. Tell failures first.", overview::tools::overview)

@@ -20,8 +20,16 @@ const GUARD_MS = 10000;
 const ARRIVAL_MS = 2000;
 const SKIPPED = new Set(["style", "noscript", "template", "script"]);
 
-/** @type {{ last?: { id: number, nodes: Node[] }, guard?: AbortController }} */
+/** @type {{ last?: { id: number, nodes: Node[] }, untouched?: string, guard?: AbortController }} */
 const memory = {};
+
+const changes = new MutationObserver(() => {
+  changes.disconnect();
+  memory.untouched = undefined;
+});
+
+/** @param {number} id */
+const stateAt = (id) => `${id} ${document.readyState} ${location.href}`;
 
 /** @param {Element} element */
 const attributesOf = (element) => {
@@ -195,8 +203,15 @@ const world = {
     if (document.readyState === "loading" && performance.now() < ARRIVAL_MS) return "arriving";
     const described = describe(document.documentElement ?? document.createElement("html"), maxNodes, isDeep);
     memory.last = { id, nodes: described?.nodes ?? [] };
+    if (isDeep) {
+      memory.untouched = stateAt(id);
+      changes.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    }
     return described ? { page: described.page } : "tooLarge";
   },
+
+  /** @param {number} id */
+  isUntouchedSince: (id) => memory.untouched === stateAt(id),
 
   /**
    * @param {number} id
