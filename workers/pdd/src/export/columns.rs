@@ -128,7 +128,7 @@ mod tests {
 
     #[test]
     fn only_an_empty_cell_is_a_gap_in_a_sheet() {
-        let late = row("待发货", "\u{e001}时后将逾期发货");
+        let late = row("待发货", "半日后将逾期发货");
         assert_eq!(late.notes().gaps().collect::<Vec<_>>(), ["secondsLeft"]);
         assert_eq!(late.gaps().next(), None);
         assert_eq!(row("交易完成", "").gaps().collect::<Vec<_>>(), ["paid"]);
