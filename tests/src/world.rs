@@ -148,6 +148,7 @@ impl World {
             .args(arguments)
             .env("SHOPSTEWARD_HOME", self.home())
             .env("BASKETED_NO_OPEN", "1")
+            .env("SHOPSTEWARD_NOTIFIER", "off")
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         if matches!(arguments, ["clients" | "install" | "uninstall" | "doctor", ..]) {
@@ -218,7 +219,7 @@ impl World {
         std::fs::write(packs.join("ozon.toml"), "[page]\nquiet_ms = 50").unwrap();
     }
 
-    fn settings(&self) -> toml::Table {
+    pub fn settings(&self) -> toml::Table {
         let text = std::fs::read_to_string(self.home().join("settings.toml"));
         text.unwrap_or_default().parse().unwrap()
     }

@@ -6,6 +6,7 @@ mod tab;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType;
@@ -14,13 +15,14 @@ use domain::{Failure, Result};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use gate::Permit;
+use parking_lot::Mutex;
 use ractor::{Actor, ActorCell, ActorProcessingErr, ActorRef};
 use serde_json::json;
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 use url::Url;
 
-use self::tab::{Point, Purpose, Tab};
+use self::tab::{Depth, Point, Purpose, Tab};
 use crate::cdp::{self, Cdp};
 use crate::{Bounds, FileInput, Node, Pacer, Reversible, Snapshot, Writes};
 
@@ -46,13 +48,16 @@ impl<T> Waited<T> {
 
 /// Dropping the last handle stops the actor and leaves the tab open.
 #[derive(Clone)]
-pub struct Page(Arc<Handle>);
+pub struct Page(Arc<Handle>, Depth);
 
 struct Handle {
     actor: ActorRef<Step>,
     tab_id: String,
     pacer: Pacer,
+    /// A turn was taken ahead, for the next navigation or click.
+    has_turn: AtomicBool,
     address: watch::Sender<Option<Url>>,
+    latest: Mutex<Option<(Snapshot, Instant)>>,
 }
 
 impl Drop for Handle {
@@ -74,7 +79,15 @@ impl Page {
             None => Actor::spawn(None, PageActor, tab).await,
         };
         let (actor, _) = spawned.map_err(Failure::internal)?;
-        Ok(Self(Arc::new(Handle { actor, tab_id, pacer, address: watch::Sender::new(None) })))
+        let (has_turn, address) = (AtomicBool::new(false), watch::Sender::new(None));
+        let handle = Handle { actor, tab_id, pacer, has_turn, address, latest: Mutex::default() };
+        Ok(Self(Arc::new(handle), Depth::Document))
+    }
+
+    /// The same tab, whose snapshots also tell what floats over the page and what can be seen, and
+    /// hold the frames of any origin and the open shadow roots.
+    pub fn deep(&self) -> Self {
+        Self(Arc::clone(&self.0), Depth::Deep)
     }
 
     pub fn tab_id(&self) -> &str {
@@ -98,7 +111,11 @@ impl Page {
 
     /// Reads the page without changing it. Only the latest snapshot's nodes can be acted on.
     pub async fn snapshot(&self) -> Result<Snapshot> {
-        let snapshot = self.step(|tab| async move { tab.snapshot().await }).await?;
+        let depth = self.1;
+        let snapshot = self.step(move |tab| async move { tab.snapshot(depth).await }).await?;
+        if depth == Depth::Deep {
+            *self.0.latest.lock() = Some((snapshot.clone(), Instant::now()));
+        }
         self.0.address.send_replace(Some(snapshot.url.clone()));
         Ok(snapshot)
     }
@@ -110,11 +127,14 @@ impl Page {
         mut find: impl FnMut(&Snapshot) -> Option<T>,
     ) -> Result<Waited<T>> {
         let deadline = Instant::now() + patience;
-        let mut gap = FIRST_POLL_GAP;
+        let (mut gap, mut standing) = (FIRST_POLL_GAP, self.standing_snapshot().await?);
         loop {
             // Judged before the snapshot, so that a slow machine still gets a look after the wait.
             let is_last_look = Instant::now() >= deadline;
-            let snapshot = self.snapshot().await?;
+            let snapshot = match standing.take() {
+                Some(snapshot) => snapshot,
+                None => self.snapshot().await?,
+            };
             if let Some(found) = find(&snapshot) {
                 return Ok(Waited::Found(found, snapshot));
             }
@@ -123,7 +143,22 @@ impl Page {
             }
             tokio::time::sleep(gap).await;
             gap = (gap * 3 / 2).min(LONGEST_POLL_GAP);
+            while Instant::now() < deadline && self.standing_snapshot().await?.is_some() {
+                tokio::time::sleep(FIRST_POLL_GAP).await;
+            }
         }
+    }
+
+    /// A deep snapshot is costly, so the latest stands until the markup changes or we act on the
+    /// page. It stands only briefly, since styles and frames change without a sign.
+    async fn standing_snapshot(&self) -> Result<Option<Snapshot>> {
+        let latest = self.0.latest.lock().clone().filter(|_| self.1 == Depth::Deep);
+        let Some((snapshot, _)) = latest.filter(|(_, at)| at.elapsed() < LONGEST_POLL_GAP) else {
+            return Ok(None);
+        };
+        let id = json!([snapshot.root().address().snapshot]);
+        let ask = |tab: Arc<Tab>| async move { tab.run::<bool>("isUntouchedSince", id).await };
+        Ok(self.ask(ask).await?.then_some(snapshot))
     }
 
     /// Clicks with real mouse events, unless the control has changed or is covered.
@@ -217,7 +252,15 @@ impl Page {
     /// Waits for the limiters. Call it before the last read ahead of [`Page::click_final`], which
     /// does not wait, so that nothing delays the click once the facts are checked.
     pub async fn take_turn(&self) {
-        self.0.pacer.take_permit().await;
+        if !self.0.has_turn.swap(false, Ordering::Relaxed) {
+            self.0.pacer.take_permit().await;
+        }
+    }
+
+    /// Waits for the limiters now, so that the next navigation or click follows its look at once.
+    pub async fn reserve_turn(&self) {
+        self.take_turn().await;
+        self.0.has_turn.store(true, Ordering::Relaxed);
     }
 
     /// Fails if a click on this node would not reach it.
@@ -264,8 +307,18 @@ impl Page {
         self.step(move |tab| async move { tab.mouse(event, point).await }).await
     }
 
-    /// Runs one step in the actor. The step is abandoned as soon as its caller is gone.
+    /// Runs a step after which no snapshot stands.
     async fn step<T, Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        Work: Future<Output = Result<T>> + Send,
+    {
+        self.0.latest.lock().take();
+        self.ask(work).await
+    }
+
+    /// Runs one step in the actor. The step is abandoned as soon as its caller is gone.
+    async fn ask<T, Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work + Send + 'static) -> Result<T>
     where
         T: Send + 'static,
         Work: Future<Output = Result<T>> + Send,

@@ -13,11 +13,13 @@ mod images;
 mod levers;
 mod marketplace;
 mod memos;
+pub mod merchant;
 mod meter;
 mod output;
 mod schema;
 mod subcommands;
 mod toolset;
+pub mod watching;
 
 use std::sync::Arc;
 
@@ -74,6 +76,8 @@ pub enum Schedule {
     Job,
     /// As a job that an identical call joins instead of repeating.
     SharedJob,
+    /// As a job that ends when its caller leaves. Only for a command, whose caller keeps its `Hold`.
+    HeldJob,
     /// Outside the job table, for a tool that answers in time by itself.
     Direct,
 }
@@ -93,6 +97,7 @@ pub struct Tool {
     output_shape: fn() -> Shape,
     levers: Option<Levers>,
     plan_pointer: Option<&'static str>,
+    input_values: Option<(&'static str, Value)>,
     output_values: Option<(&'static str, Value)>,
     handler: Handler,
 }
@@ -125,6 +130,7 @@ impl Tool {
             output_shape: Shape::of::<Output>,
             levers: None,
             plan_pointer: None,
+            input_values: None,
             output_values: None,
             handler,
         }
@@ -148,6 +154,11 @@ impl Tool {
     /// and takes the owner's six digits as `code`. Its client may then ask the owner to approve.
     pub fn confirming(self, plan_pointer: &'static str) -> Self {
         Self { plan_pointer: Some(plan_pointer), ..self }
+    }
+
+    /// Lists the values of this argument, where no type can know them. The handler checks them.
+    pub fn with_input_values(self, argument: &'static str, values: Value) -> Self {
+        Self { input_values: Some((argument, values)), ..self }
     }
 
     /// Lists the values of the field at this pointer in the output schema, where no type can know them.
@@ -181,6 +192,9 @@ impl Tool {
         let mut schema = (self.input_schema)();
         if let Some(levers) = self.levers {
             levers.add_to(&mut schema);
+        }
+        if let Some((argument, values)) = &self.input_values {
+            schema["properties"][argument]["enum"] = values.clone();
         }
         schema
     }

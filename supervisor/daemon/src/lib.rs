@@ -4,6 +4,7 @@
 //! runs as one of the `Jobs`. The tool sends whole operations to the `Supervisor`, which queues them
 //! with the actor of their profile or store, and restarts an actor that crashes. `Guard` ties the
 //! ledger to the logins that it protects, and `reconcile` looks for what became of attempts.
+//! `watches` reads profiles unasked, and has a `standby` process that replaces a dead daemon.
 
 mod calls;
 mod for_panel;
@@ -16,9 +17,11 @@ mod reconcile;
 mod removal;
 mod replies;
 mod resolve;
+mod standby;
 mod status;
 mod steward;
 mod supervisor;
+mod watches;
 mod worker;
 
 use std::sync::{Arc, OnceLock};
@@ -28,6 +31,7 @@ use domain::{Code, Failure, ProfileId, Result};
 use gate::GateHandle;
 use ipc::{Caller, Listener, Reply, Request};
 use model::ModelHandle;
+use notify::Notifier;
 use parking_lot::Mutex;
 use platform::Home;
 use platform::desktop::Display;
@@ -42,9 +46,11 @@ use vault::Vault;
 use crate::guard::Guard;
 use crate::jobs::Jobs;
 pub use crate::offline::{Stopped, ledger_overview, stop};
+pub use crate::standby::{STANDBY_COMMAND, stand_by};
 pub use crate::status::stopped_workers;
 pub use crate::steward::{PROBE_COMMAND, REMOVE_COMMAND, STEWARD_TOOLSET};
 use crate::supervisor::Supervisor;
+use crate::watches::Watches;
 
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -64,7 +70,9 @@ struct Daemon {
     supervisor: Supervisor,
     jobs: Jobs,
     vault: Vault,
+    notifier: Notifier,
     meter: Meter,
+    watches: Watches,
     panel: OnceLock<Arc<panel::Panel>>,
     /// From the latest client that had one.
     display: Mutex<Option<Display>>,
@@ -78,6 +86,7 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "started");
     let (profiles, gate) = (Profiles::new(home.clone()), GateHandle::default());
     let (model, guard) = (ModelHandle::default(), Guard::new(&home, toolsets)?);
+    let vault = Vault::new(&home);
     let daemon = Arc::new(Daemon {
         supervisor: Supervisor::start(&home, toolsets, &profiles, &guard, &gate, &model).await?,
         toolsets,
@@ -86,8 +95,10 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
         guard,
         model,
         jobs: Jobs::default(),
-        vault: Vault::new(&home),
+        notifier: Notifier::new(&home, vault.clone()),
+        vault,
         meter: Meter::default(),
+        watches: Watches::open(&home),
         panel: OnceLock::new(),
         home,
         display: Mutex::new(Display::from_env()),
@@ -100,6 +111,7 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
     tokio::select! {
         () = daemon.accept(&listener) => {}
         () = reconcile::keep_looking(&daemon) => {}
+        () = daemon.keep_watching() => {}
         () = daemon.home_removed() => {}
         () = daemon.supervisor.ended() => {}
         () = daemon.stopping.cancelled() => {}
@@ -107,6 +119,7 @@ pub async fn run(home: Home, toolsets: Toolsets) -> Result<()> {
     }
     daemon.stopping.cancel();
     daemon.jobs.cancel_all();
+    daemon.stop_watching();
     daemon.callers.close();
     drop(tokio::time::timeout(FAREWELL_PATIENCE, daemon.callers.wait()).await);
     daemon.supervisor.stop().await;

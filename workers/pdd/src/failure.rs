@@ -1,6 +1,7 @@
 //! The failures that a flow branches on, or that the owner meets.
 
 use domain::{Cause, Code, ProfileId, Words, words};
+use profiles::AuthState;
 
 use crate::page::Barrier;
 
@@ -33,6 +34,12 @@ pub enum SiteFailure {
     NoProfileOption,
 }
 
+impl SiteFailure {
+    pub fn barred(profile: &ProfileId, barrier: Barrier) -> Self {
+        Self::Barred { subject: format!("Profile {profile}"), barrier }
+    }
+}
+
 const SIGN_IN_OR_REBIND: &str =
     "Let the owner sign in to the right shop, or run `shopsteward profile rebind`";
 
@@ -60,20 +67,16 @@ pub enum NotFound {
     Order,
     #[error("This shop shows no such after-sale. Check the number and the profile.")]
     AfterSale,
-    #[error(
-        "This id is not among the {opened} of {total} after-sales that were opened. Pass its orderNo too."
-    )]
-    AmongOpened { opened: usize, total: usize },
 }
 
 impl Cause for SiteFailure {
     fn code(&self) -> Code {
         match self {
-            Self::Barred { barrier: Barrier::Login, .. } => Code::new("AUTH_REQUIRED"),
-            Self::Barred { barrier: Barrier::Verification, .. } => {
-                Code::new("USER_VERIFICATION_REQUIRED")
-            }
-            Self::Barred { barrier: Barrier::RiskControl, .. } => Code::new("PDD_RISK_CONTROL"),
+            Self::Barred { barrier, .. } => match barrier.state() {
+                AuthState::LoginRequired => Code::new("AUTH_REQUIRED"),
+                AuthState::SiteBlocked => Code::new("PDD_RISK_CONTROL"),
+                _ => Code::new("USER_VERIFICATION_REQUIRED"),
+            },
             Self::ShopMismatch { .. } => Code::new("SHOP_MISMATCH"),
             Self::PageChanged { .. } | Self::OtherKindOfPage => Code::new("PAGE_CHANGED"),
             Self::NotFound(_) => Code::new("NOT_FOUND"),
@@ -86,12 +89,14 @@ impl Cause for SiteFailure {
 
     fn action_required(&self) -> Option<&'static str> {
         match self {
-            Self::Barred { barrier: Barrier::Verification, .. } => Some("complete_verification"),
-            Self::Barred { barrier: Barrier::RiskControl, .. } => Some("check_browser"),
+            Self::Barred { barrier: Barrier::Verification | Barrier::IdentityCheck, .. } => {
+                Some("complete_verification")
+            }
             Self::ShopMismatch { how: Mismatch::CannotRebind { .. }, .. } => None,
             Self::Barred { barrier: Barrier::Login, .. } | Self::ShopMismatch { .. } => {
                 Some("login")
             }
+            Self::Barred { .. } => Some("check_browser"),
             _ => None,
         }
     }
@@ -105,35 +110,64 @@ impl Cause for SiteFailure {
                 "请在该店铺的 Chrome 窗口中登录。"
             ),
             Self::Barred { barrier: Barrier::Verification, .. } => words!(
-                "Pinduoduo asks for a slider or an SMS code in this shop's window.",
-                "Pinduoduo просит сдвинуть ползунок или ввести код из SMS в окне этого магазина.",
-                "拼多多要求滑块或短信验证，请在该店铺的窗口中完成。"
+                "Pinduoduo asks for a slider, a picture puzzle or an SMS code in this shop's window.",
+                "Pinduoduo просит сдвинуть ползунок, решить задачу с картинкой или ввести код из SMS в окне этого магазина.",
+                "拼多多要求滑块、图片或短信验证，请在该店铺的窗口中完成。"
             ),
-            Self::Barred { barrier: Barrier::RiskControl, .. } => words!(
+            Self::Barred { barrier: Barrier::IdentityCheck, .. } => words!(
+                "Pinduoduo asks to check the merchant's identity in this shop's window.",
+                "Pinduoduo просит подтвердить личность продавца в окне этого магазина.",
+                "拼多多要求进行商家身份核实，请在该店铺的窗口中完成。"
+            ),
+            Self::Barred { barrier: Barrier::UnknownDialog, .. } => words!(
+                "An unfamiliar dialog is open in this shop's window. Answer it or close it.",
+                "В окне этого магазина открыт незнакомый диалог. Ответьте на него или закройте его.",
+                "该店铺的窗口中有一个无法识别的弹窗，请处理或关闭它。"
+            ),
+            Self::Barred { barrier: Barrier::Expired, .. } => words!(
+                "The page in this shop's window has expired. Refresh it.",
+                "Страница в окне этого магазина устарела. Обновите её.",
+                "该店铺窗口中的页面已过期，请刷新。"
+            ),
+            Self::Barred { barrier: Barrier::Paused { seconds_left }, .. } => words!(
+                "Pinduoduo warned of too many requests, so this shop rests for another {seconds_left} s.",
+                "Pinduoduo предупредил о слишком частых запросах. Магазин на паузе ещё {seconds_left} с.",
+                "拼多多提示操作太过频繁，该店铺暂停读取，{seconds_left} 秒后恢复。"
+            ),
+            Self::Barred { barrier: Barrier::RiskControl | Barrier::RateLimit, .. } => words!(
                 "Pinduoduo's risk control has stopped this shop. Look at its window.",
                 "Контроль рисков Pinduoduo остановил этот магазин. Посмотрите в его окно.",
                 "该店铺被拼多多风控拦截，请查看其窗口。"
             ),
-            Self::ShopMismatch { profile, how: Mismatch::OtherShop { shown, bound } } => words!(
-                "Profile {profile} belongs to {bound}, but is signed in to {shown}.",
-                "Профиль {profile} привязан к {bound}, а вход выполнен в {shown}.",
-                "配置 {profile} 绑定的是 {bound}，但当前登录的是 {shown}。"
+            Self::ShopMismatch { how: Mismatch::OtherShop { shown, bound }, .. } => words!(
+                "Its window is signed in to {shown}, not {bound}. Sign in to that again, or rebind it.",
+                "В его окне выполнен вход в {shown}, а не в {bound}. Войдите заново или перепривяжите.",
+                "窗口里登录的是 {shown}，而不是 {bound}。请重新登录原店铺，或者改绑。"
             ),
             Self::ShopMismatch {
-                profile,
-                how: Mismatch::Taken { shown, other } | Mismatch::CannotRebind { shown, other },
+                how: Mismatch::Taken { shown, .. } | Mismatch::CannotRebind { shown, .. },
+                ..
             } => words!(
-                "Profile {profile} is signed in to {shown}, which belongs to profile {other}.",
-                "В профиле {profile} выполнен вход в {shown}, а он привязан к профилю {other}.",
-                "配置 {profile} 当前登录的是 {shown}，但该店铺已绑定到配置 {other}。"
+                "Its window is signed in to {shown}, which you have already added. Sign in to another shop, or remove one of the two.",
+                "В его окне выполнен вход в {shown}, а этот магазин уже добавлен. Войдите в другой или удалите один из двух.",
+                "窗口里登录的是 {shown}，这家店铺已经添加过了。请改登其他店铺，或删除重复的一个。"
             ),
-            Self::PageChanged { .. } => words!(
+            Self::PageChanged { .. } | Self::OtherKindOfPage => words!(
                 "The page is not as expected. Look at this shop's window. If it stays so, update shopsteward.",
                 "Страница выглядит не так, как ожидалось. Посмотрите в окно магазина. Если это повторяется, обновите shopsteward.",
                 "页面与预期不符，请查看该店铺的窗口。如果一直如此，请更新 shopsteward。"
             ),
-            // Only an agent or the command line meets the others.
-            _ => words!("{self}", "{self}", "{self}"),
+            Self::NotFound(_) => words!(
+                "This shop shows no such record.",
+                "В этом магазине нет такой записи.",
+                "该店铺没有这条记录。"
+            ),
+            Self::NoProfile => {
+                words!("Add a shop first.", "Сначала добавьте магазин.", "请先添加店铺。")
+            }
+            Self::SeveralProfiles(_) | Self::UnreadableProfile(_) | Self::NoProfileOption => {
+                words!("Choose a shop.", "Выберите магазин.", "请选择一家店铺。")
+            }
         }
     }
 }

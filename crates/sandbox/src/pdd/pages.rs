@@ -2,6 +2,7 @@
 
 pub mod after_sale_detail;
 pub mod after_sale_list;
+pub mod dialogs;
 mod form;
 pub mod home;
 mod kit;
@@ -11,3 +12,4 @@ pub mod order_list;
 pub mod order_rows;
 pub mod scripts;
 mod shell;
+pub mod ticket_list;

@@ -2,13 +2,29 @@
 
 use browser::{Control, Selector, Waited};
 use serde_json::{Value, json};
-use shopsteward_tests::{Outcome, PASSPHRASE, PATIENCE, SpareChrome, World};
+use shopsteward_tests::{DevTools, Outcome, PASSPHRASE, PATIENCE, SpareChrome, World};
 
 pub struct Tab(SpareChrome);
 
 impl Tab {
     pub async fn start(world: &World) -> Self {
-        Self(SpareChrome::start(world, &["--accept-lang=en"]).await)
+        Self::speaking(world, "en").await
+    }
+
+    pub async fn speaking(world: &World, language: &str) -> Self {
+        Self(SpareChrome::start(world, &[&format!("--accept-lang={language}")]).await)
+    }
+
+    pub async fn devtools(&self) -> DevTools {
+        self.0.devtools().await
+    }
+
+    /// For what no button does. Gives the script's value, once it has one.
+    pub async fn run(&self, script: &str) -> Value {
+        let script = json!({ "expression": script, "returnByValue": true, "awaitPromise": true });
+        let mut reply = self.devtools().await.call("Runtime.evaluate", script).await;
+        assert!(reply["exceptionDetails"].is_null(), "{reply}");
+        reply["result"]["value"].take()
     }
 
     pub async fn open(&self, address: &str) {
@@ -32,9 +48,15 @@ impl Tab {
         self.0.page.snapshot().await.unwrap().root().select(&selector).count()
     }
 
+    /// A card that is drawn anew just before the click is looked for again.
     pub async fn press(&self, within: &str, caption: &str) {
-        let (control, page) = self.find(within, "button, a, summary", caption).await;
-        self.0.page.click(control.find(page.root()).unwrap()).await.unwrap();
+        loop {
+            let (control, page) = self.find(within, "button, a, summary", caption).await;
+            match self.0.page.click(control.find(page.root()).unwrap()).await {
+                Err(failure) if failure.is(&browser::codes::STALE_REF) => {}
+                clicked => return clicked.unwrap(),
+            }
+        }
     }
 
     pub async fn fill(&self, field: &str, text: &str) {

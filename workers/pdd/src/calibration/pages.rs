@@ -1,7 +1,7 @@
 //! The landmarks that one look at a page can find.
 
 use browser::{Control, Node, Selector, Snapshot};
-use profiles::calibration::{Checklist, Reason, Seen};
+use profiles::calibration::{Checklist, Reason, Seen, Status};
 
 use super::fields::{self, Fields};
 use crate::after_sales::AfterSaleRow;
@@ -46,6 +46,17 @@ pub fn home(list: &mut Checklist, page: &Snapshot, pack: &Pack) {
     list.may_show("shell.shop_id", Ok(header.is_some_and(|header| header.shop_id.is_some())));
     for (name, count) in overview::read::counters(page, pack) {
         list.needs(&format!("home.counters.{name}"), Ok(count.is_some()));
+    }
+    let (today, text) = (overview::read::Today::read(page, pack), page.root().text());
+    for (name, label, is_read) in [
+        ("home.paid_orders", &pack.home.paid_orders, today.paid_orders.is_some()),
+        ("home.paid_amount", &pack.home.paid_amount, today.paid_amount.is_some()),
+    ] {
+        if !is_read && text.contains(label) {
+            list.note(name, Status::Unreadable);
+        } else {
+            list.needs(name, Ok(is_read));
+        }
     }
     list.may_show("popups.close_icon", offers(root, &pack.popups.close_icon));
     list.may_show("popups.acknowledge", offers(root, &pack.popups.acknowledge));

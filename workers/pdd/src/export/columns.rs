@@ -6,26 +6,59 @@ use super::sheet::Cell;
 use crate::after_sales::AfterSaleRow;
 use crate::lists::ListRow;
 use crate::orders::OrderRow;
+use crate::pack::Pack;
 use crate::shops::Shop;
 
 /// A header, and how a row fills the cell under it.
 type Column<Row> = (&'static str, fn(&Row) -> Cell);
 
+/// The rows' fields that no column shows, so that a sheet lacks nothing without them.
+const NOT_SHOWN: [&str; 2] = ["secondsLeft", "parcels.latestEvent"];
+
 pub trait Columns: ListRow {
     const SHEET: &str;
     const COLUMNS: &[Column<Self>];
+    /// The header of the merchant's note, which is not in the row.
+    const NOTE: Option<&str> = None;
+
+    fn is_noted(&self, _: &Pack) -> bool {
+        false
+    }
+
+    /// A field that is worked out from the others, when it could not be.
+    fn undecided(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The fields whose cells are empty for want of a value.
+    fn gaps(&self) -> impl Iterator<Item = &'static str> {
+        self.notes().gaps().filter(|field| !NOT_SHOWN.contains(field)).chain(self.undecided())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Note<'a> {
+    Absent,
+    NotOpened,
+    Text(&'a String),
 }
 
 pub fn headers<Row: Columns>() -> Vec<&'static str> {
-    let own = Row::COLUMNS.iter().map(|(header, _)| *header);
+    let own = Row::COLUMNS.iter().map(|(header, _)| *header).chain(Row::NOTE);
     ["配置名称", "店铺名称", "店铺ID"].into_iter().chain(own).chain(["未完整读取的字段"]).collect()
 }
 
 /// The last cell tells one that could not be read from one that the site leaves empty.
-pub fn cells<Row: Columns>(profile: &Profile, shop: &Shop, row: &Row) -> Vec<Cell> {
+pub fn cells<Row: Columns>(profile: &Profile, shop: &Shop, row: &Row, note: Note<'_>) -> Vec<Cell> {
     let shop = [&profile.name, &shop.name, &shop.id].map(|text| Cell::text(Some(text)));
-    let own = Row::COLUMNS.iter().map(|(_, cell)| cell(row));
-    let gaps = row.notes().gaps().chain(row.notes().truncated_fields.iter().copied());
+    let noted = Row::NOTE.map(|_| match note {
+        Note::Absent => Cell::Empty,
+        Note::NotOpened => Cell::Text("（有备注，未打开）".to_owned()),
+        Note::Text(text) => Cell::text(Some(text)),
+    });
+    let own = Row::COLUMNS.iter().map(|(_, cell)| cell(row)).chain(noted);
+    let gaps = row.gaps().chain(row.notes().truncated_fields.iter().copied());
+    let gaps = gaps.chain((note == Note::NotOpened).then_some("note"));
     shop.into_iter().chain(own).chain([joined(gaps.map(Some))]).collect()
 }
 
@@ -49,7 +82,20 @@ impl Columns for OrderRow {
         ("快递单号", |row| {
             joined(row.parcels.iter().map(|parcel| parcel.tracking_no.as_deref()))
         }),
+        ("计入销售额", |row| {
+            row.paid
+                .map_or(Cell::Empty, |paid| Cell::Text(if paid { "是" } else { "否" }.to_owned()))
+        }),
     ];
+    const NOTE: Option<&str> = Some("商家备注");
+
+    fn is_noted(&self, pack: &Pack) -> bool {
+        pack.orders.meanings.has_note(&self.badges)
+    }
+
+    fn undecided(&self) -> Option<&'static str> {
+        self.paid.is_none().then_some("paid")
+    }
 }
 
 impl Columns for AfterSaleRow {
@@ -73,4 +119,18 @@ impl Columns for AfterSaleRow {
 fn joined<'a>(parts: impl Iterator<Item = Option<&'a str>>) -> Cell {
     let parts: Vec<_> = parts.map(Option::unwrap_or_default).collect();
     Cell::text(Some(&parts.join("；")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::orders::read::tests::row;
+
+    #[test]
+    fn only_an_empty_cell_is_a_gap_in_a_sheet() {
+        let late = row("待发货", "半日后将逾期发货");
+        assert_eq!(late.notes().gaps().collect::<Vec<_>>(), ["secondsLeft"]);
+        assert_eq!(late.gaps().next(), None);
+        assert_eq!(row("交易完成", "").gaps().collect::<Vec<_>>(), ["paid"]);
+    }
 }

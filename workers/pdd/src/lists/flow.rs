@@ -23,6 +23,12 @@ const MOST_TURNS: usize = 24;
 const MOST_PAGES_TO_SKIP: usize = 12;
 /// Rows that a kept tab has shown for longer than this are loaded again.
 const FRESH_SECONDS: i64 = 300;
+/// A caller that takes this many rows at once is reading the whole list.
+const BULK_ROWS: usize = 50;
+/// About as much as `MOST_TURNS` large pages hold.
+const BULK_BYTES: usize = 1 << 20;
+/// Choosing a larger page takes two clicks, so it pays only beyond this many pages.
+const MOST_SMALL_PAGES: usize = 3;
 const NARROW_DATES: &str = "filters.dates";
 
 /// Where a list goes on. It travels inside a cursor.
@@ -49,21 +55,57 @@ pub async fn list<Row: ListRow>(
     query: &Query,
     from: Option<Bookmark>,
 ) -> Result<(Shop, Batch<Row>)> {
+    let (shop, mut batch) = list_until_stopped(visit, role, query, from).await?;
+    batch.stopped_by.take().map_or(Ok((shop, batch)), Err)
+}
+
+/// Keeps the rows that were read before a page failed to turn.
+pub async fn list_until_stopped<Row: ListRow>(
+    visit: &Visit,
+    role: &'static str,
+    query: &Query,
+    from: Option<Bookmark>,
+) -> Result<(Shop, Batch<Row>)> {
     if let Some(bookmark) = &from
         && let Some(tab) = visit.kept_tab(role).await
         && let Some(listing) = kept_listing(&tab, bookmark).await?
     {
+        let read_at = Timestamp::now();
         // The kept page says nothing of who is signed in now.
         let shop = shops::flow::check(visit).await?;
-        return Ok((shop, walk(&tab, query, listing, from.unwrap_or_default()).await?));
+        return Ok((shop, walk(&tab, query, listing, read_at, from.unwrap_or_default()).await?));
     }
     let tab = visit.tab(role).await?;
     let (shop, mut listing) = filters::open(&tab, query).await?;
+    if is_worth_enlarging(query, &listing) {
+        listing = results::enlarged(&tab, &listing).await?;
+    }
     let mut bookmark = Bookmark { loaded_at: now(), ..from.unwrap_or_default() };
     if bookmark.shortcut.take().is_some() || bookmark.position.page() > MOST_PAGES_TO_SKIP {
         listing = take_shortcut(&tab, query, listing, &mut bookmark).await?;
     }
-    Ok((shop, walk(&tab, query, listing, bookmark).await?))
+    Ok((shop, walk(&tab, query, listing, Timestamp::now(), bookmark).await?))
+}
+
+/// The first batch of a list whose first page the tab showed at `read_at`.
+pub async fn read_on<Row: ListRow>(
+    tab: &Tab<'_>,
+    query: &Query,
+    mut listing: ListPage<Row>,
+    mut read_at: Timestamp,
+) -> Result<Batch<Row>> {
+    if is_worth_enlarging(query, &listing) {
+        listing = results::enlarged(tab, &listing).await?;
+        read_at = Timestamp::now();
+    }
+    walk(tab, query, listing, read_at, Bookmark { loaded_at: now(), ..Bookmark::default() }).await
+}
+
+fn is_worth_enlarging<Row>(query: &Query, listing: &ListPage<Row>) -> bool {
+    let is_long = |total| total > listing.rows.len() * MOST_SMALL_PAGES;
+    query.limit >= BULK_ROWS
+        && query.limit > listing.rows.len()
+        && listing.outline.total.is_some_and(is_long)
 }
 
 /// The first row with this order number. The batch is empty only if the whole list was searched.
@@ -82,7 +124,7 @@ async fn kept_listing<Row: ListRow>(
     tab: &Tab<'_>,
     from: &Bookmark,
 ) -> Result<Option<ListPage<Row>>> {
-    let snapshot = tab.page.snapshot().await?;
+    let snapshot = tab.page.deep().snapshot().await?;
     if Barrier::on(&snapshot, tab.pack()).is_some() {
         return Ok(None);
     }
@@ -118,17 +160,21 @@ async fn walk<Row: ListRow>(
     tab: &Tab<'_>,
     query: &Query,
     mut listing: ListPage<Row>,
+    mut read_at: Timestamp,
     mut bookmark: Bookmark,
 ) -> Result<Batch<Row>> {
     let shown = Query { days: bookmark.shortcut.map(|s| s.days).or(query.days), ..query.clone() };
     let mut rows = Rows { taken: Vec::new(), bytes: 0, is_full: false };
+    let (mut times, total_at_start) = (Vec::new(), listing.outline.total);
     let (mut searched, mut target, mut turns) = (BTreeSet::new(), None, 0);
+    let mut stopped_by = None;
     let has_more = loop {
         let outline = &listing.outline;
         let page = match bookmark.position.find(outline, &searched) {
             Place::Row(first) => {
                 bookmark.position.rest_before(outline, first);
                 let is_spent = rows.take(&listing, first, query, &mut bookmark.position)?;
+                times.resize(rows.taken.len(), read_at);
                 if !is_spent || !outline.has_next || rows.taken.len() == query.limit {
                     break !is_spent || outline.has_next;
                 }
@@ -146,11 +192,20 @@ async fn walk<Row: ListRow>(
             break true;
         }
         (target, turns) = (Some(page), turns + 1);
-        let turned = results::turn(tab, &listing, page).await?;
-        // A late start-up can still undo the filters.
-        let is_same_query = turned.view == listing.view;
-        listing = if is_same_query { turned } else { filters::apply(tab, &shown, turned).await? };
-        bookmark.loaded_at = now();
+        let turned = match results::turn(tab, &listing, page).await {
+            // A late start-up can still undo the filters.
+            Ok(turned) if turned.view != listing.view => filters::apply(tab, &shown, turned).await,
+            turned => turned,
+        };
+        match turned {
+            Ok(turned) => listing = turned,
+            Err(failure) => {
+                stopped_by = Some(failure);
+                break true;
+            }
+        }
+        read_at = Timestamp::now();
+        bookmark.loaded_at = read_at.as_second();
     };
     let is_searched_by_us = query.order_no.is_some() && !listing.view.has_order_field;
     let rows_above = bookmark.shortcut.map_or(0, |shortcut| shortcut.rows_above);
@@ -160,10 +215,13 @@ async fn walk<Row: ListRow>(
     Ok(Batch {
         doubts: doubts(&listing, &shown, total, tab.pack()),
         rows: rows.taken,
+        read_at: times,
         total,
+        total_at_start,
         filters: listing.view,
         next: has_more.then_some(bookmark),
         is_cut: rows.is_full,
+        stopped_by,
     })
 }
 
@@ -193,7 +251,9 @@ impl<Row: ListRow> Rows<Row> {
                     return Ok(false);
                 }
                 self.bytes += serde_json::to_vec(row).map_err(Failure::internal)?.len();
-                self.is_full = self.bytes > REPLY_BUDGET_BYTES && !self.taken.is_empty();
+                let room =
+                    if query.limit == Query::NO_LIMIT { BULK_BYTES } else { REPLY_BUDGET_BYTES };
+                self.is_full = self.bytes > room && !self.taken.is_empty();
                 if self.is_full {
                     return Ok(false);
                 }

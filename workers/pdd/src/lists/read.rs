@@ -11,7 +11,7 @@ use super::RowIdentity;
 use super::pack::StatusTabs;
 use super::position::PageOutline;
 use crate::pack::Pack;
-use crate::page::{FieldNotes, lines, values};
+use crate::page::{FieldNotes, lines, values, wording};
 
 /// A row of a list.
 pub trait ListRow: Clone + Serialize + Send + Sync + 'static {
@@ -37,7 +37,6 @@ pub struct ListPage<Row> {
     pub view: ShownFilters,
     pub rows: Vec<Row>,
     pub outline: PageOutline,
-    pub last_page: usize,
 }
 
 impl<Row: ListRow> ListPage<Row> {
@@ -63,9 +62,8 @@ impl<Row: ListRow> ListPage<Row> {
             total: total.or(rows.is_empty().then_some(0)),
             identities: rows.iter().map(Row::identity).collect(),
         };
-        let last_page = pager.map_or(1, |pager| pager.last_page());
         let view = ShownFilters::read(scope, Row::views(pack), pack);
-        Some(Self { view, rows, outline, last_page })
+        Some(Self { view, rows, outline })
     }
 
     pub fn is_loading(snapshot: &Snapshot, pack: &Pack) -> bool {
@@ -81,9 +79,11 @@ impl<Row: ListRow> ListPage<Row> {
         let chosen = statuses.find(|view| tab.as_ref().is_some_and(|tab| view.label.is_match(tab)));
         let holds = chosen.and_then(|view| view.holds.as_ref());
         let range = self.view.range();
+        // The same box takes other numbers, which rows do not show.
+        let order_no = order_no.as_deref().filter(|it| pack.formats.order_no.is_match(it));
         self.rows.iter().zip(&self.outline.identities).all(|(row, identity)| {
             holds.zip(row.status()).is_none_or(|(holds, status)| holds.is_match(status))
-                && order_no.as_deref().zip(row.order_no()).is_none_or(|(asked, got)| asked == got)
+                && order_no.zip(row.order_no()).is_none_or(|(asked, got)| asked == got)
                 && range.zip(identity.time).is_none_or(|((start, end), time)| {
                     (start.date()..=end.date()).contains(&time.date())
                 })
@@ -103,7 +103,8 @@ impl<Row: ListRow> ListPage<Row> {
 
 /// The count above the rows, or else the pager's. Text inside a row is never taken for it.
 fn total(scope: Node<'_>, pager: Option<&Pager<'_>>, pack: &Pack) -> Option<usize> {
-    let above = scope.text_runs().map(|(_, run)| run);
+    let name = wording::shop_name(scope, pack);
+    let above = scope.text_runs().map(|(_, run)| run).filter(|run| Some(run) != name.as_ref());
     let above: String = above.take_while(|run| !pack.formats.order_no.is_match(run)).collect();
     let below = pager.map(|pager| pager.root.text()).unwrap_or_default();
     [below, above].iter().find_map(|text| count_in(text, pack))

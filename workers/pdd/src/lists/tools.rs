@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tool::Cursors;
 
 use super::{Bookmark, ListRow, Query, ShownFilters};
+use crate::arguments::ShopName;
 use crate::codes::VALIDATION_FAILED;
 use crate::days::{self, Days};
 use crate::reply::Caveats;
@@ -16,16 +17,15 @@ use crate::source::{SourceKind, source};
 use crate::{Context, arguments};
 
 const DEFAULT_LIMIT: usize = 20;
-const DAY_NAMES: [&str; 2] = ["startDate", "endDate"];
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ListInput<Status> {
-    profile_id: Option<ProfileId>,
+    profile_id: Option<ShopName>,
     status: Option<Status>,
     start_date: Option<String>,
     end_date: Option<String>,
-    #[schemars(length(max = 40))]
+    #[schemars(length(max = 200))]
     order_no: Option<String>,
     #[schemars(range(min = 1, max = 50))]
     limit: Option<usize>,
@@ -105,13 +105,13 @@ fn start_or_resume(
 ) -> Result<(Profile, FirstCall, Option<Bookmark>)> {
     let status = serde_json::to_value(&input.status).map_err(Failure::internal)?;
     let status = status.as_str();
-    let start = days::argument(DAY_NAMES[0], input.start_date.as_deref())?;
-    let end = days::argument(DAY_NAMES[1], input.end_date.as_deref())?;
+    let (dates, today) = ([input.start_date.as_deref(), input.end_date.as_deref()], days::today());
+    let [start, end] = days::ends(dates, today, days::IN_TOOLS)?;
     let order_no = input.order_no.map(|text| arguments::order_no(context, &text)).transpose()?;
     let Some(cursor) = input.cursor else {
         let query = Query::new(status.unwrap_or(Query::ALL), input.limit.unwrap_or(DEFAULT_LIMIT));
         let query =
-            Query { days: Days::between(start, end, days::today(), DAY_NAMES)?, order_no, ..query };
+            Query { days: Days::between(start, end, today, days::IN_TOOLS)?, order_no, ..query };
         let profile = arguments::profile(context, input.profile_id)?;
         let asked = FirstCall { profile: profile.id.clone(), dates: [start, end], query };
         return Ok((profile, asked, None));
@@ -122,14 +122,14 @@ fn start_or_resume(
              start again without a cursor."
         ))
     })?;
-    let chosen = input.profile_id.or_else(|| context.selection.get());
-    let profile = arguments::profile(context, chosen.or(Some(asked.profile.clone())))?;
+    let unnamed = || context.selection.get().unwrap_or_else(|| asked.profile.clone()).into();
+    let profile = arguments::profile(context, Some(input.profile_id.unwrap_or_else(unnamed)))?;
     let differences = [
         ("profile", profile.id != asked.profile),
         ("shop", profile.shop.as_ref().is_none_or(|bound| bound.id != shop)),
         ("status", status.is_some_and(|status| status != asked.query.status)),
         ("startDate", start.is_some() && start != asked.dates[0]),
-        ("endDate", end.is_some() && end != asked.dates[1]),
+        ("endDate", dates[1].is_some() && end != asked.dates[1]),
         ("orderNo", order_no.is_some() && order_no != asked.query.order_no),
         ("limit", input.limit.is_some_and(|limit| limit != asked.query.limit)),
     ];

@@ -6,6 +6,7 @@ use browser::Pattern;
 use serde::Deserialize;
 
 use crate::lists::pack::StatusTabs;
+use crate::page::Label;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,12 +15,42 @@ pub struct OrderList {
     pub heading: Pattern,
     pub time: Pattern,
     pub badges: Pattern,
+    pub hold: Pattern,
+    pub held_badge: String,
+    pub goods_id: Pattern,
     pub goods: Pattern,
     pub message: Pattern,
     pub actions: Pattern,
     pub parcel: Pattern,
     pub columns: OrderColumns,
     pub stages: BTreeMap<String, Pattern>,
+    pub meanings: Meanings,
+}
+
+/// What the figures and searches take a row's words to say.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Meanings {
+    pub sale: Pattern,
+    pub no_sale: Pattern,
+    refunded: Pattern,
+    no_refund: Pattern,
+    pub noted: Pattern,
+    pub delivered: Pattern,
+    /// The label of the tracking number's filter.
+    pub tracking: String,
+}
+
+impl Meanings {
+    /// `None` for unknown words, which may be another way to say that it is.
+    pub fn is_refunded(&self, status: &str) -> Option<bool> {
+        let is_refunded = self.refunded.is_match(status);
+        (is_refunded || self.no_refund.is_match(status)).then_some(is_refunded)
+    }
+
+    pub fn has_note(&self, badges: &[String]) -> bool {
+        badges.iter().any(|badge| self.noted.is_match(badge))
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -40,13 +71,14 @@ pub struct OrderPage {
     pub number: Pattern,
     pub not_found: Pattern,
     pub steps: Pattern,
+    pub shipped: Pattern,
     pub received: Pattern,
     pub no_note: Pattern,
-    pub status: String,
-    pub message: String,
-    pub parcel: String,
-    pub tracking: String,
-    pub other_sections: Vec<String>,
+    pub status: Label,
+    pub message: Label,
+    pub parcel: Label,
+    pub tracking: Label,
+    pub other_sections: Vec<Label>,
     pub sections: OrderSections,
     pub columns: GoodsColumns,
 }
@@ -54,9 +86,9 @@ pub struct OrderPage {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OrderSections {
-    pub receiver: String,
-    pub note: String,
-    pub parcels: String,
+    pub receiver: Label,
+    pub note: Label,
+    pub parcels: Label,
 }
 
 #[derive(Debug, Deserialize)]
