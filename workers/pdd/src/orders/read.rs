@@ -4,6 +4,7 @@ mod detail;
 
 use browser::Node;
 use domain::Major;
+use regex::regex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -300,6 +301,10 @@ fn row_parcels(mut text: &str, pack: &Pack, notes: &mut FieldNotes) -> Vec<Parce
         let own = pack.orders.parcel.find(text).map_or(text, |next| &text[..next.start()]);
         // Only its time shows where an event ends and the rest of the page begins.
         let event = values::TIME.find_iter(own).last().map_or("", |time| &own[..time.end()]);
+        if event.is_empty() && regex!("[0-9]:[0-9]{2}").is_match(own) {
+            // There is an event, whose time is in a form that we do not know.
+            notes.required("parcels.latestEvent", None);
+        }
         parcels.push(Parcel {
             carrier: notes.required("parcels.carrier", part("carrier")),
             tracking_no: notes.required("parcels.trackingNo", part("number")),
@@ -323,6 +328,21 @@ pub mod tests {
              <td>3.00</td><td>2.50</td></tr></table>"
         );
         OrderRow::read_all(page("甲店", &table).root(), &Pack::built_in()).unwrap().remove(0)
+    }
+
+    #[test]
+    fn an_event_with_a_time_in_an_unknown_form_is_unread_and_not_absent() {
+        for (event, is_unread) in
+            [("", false), ("已揽收 2026-07-08 15:26", false), ("已揽收 07-08 15:26", true)]
+        {
+            let mut notes = FieldNotes::default();
+            row_parcels(
+                &format!("物流信息：顺丰 SF1234567890 {event}"),
+                &Pack::built_in(),
+                &mut notes,
+            );
+            assert_eq!(notes.gaps().any(|it| it == "parcels.latestEvent"), is_unread, "{event}");
+        }
     }
 
     #[test]
