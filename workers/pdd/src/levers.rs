@@ -61,6 +61,14 @@ pub const OVERVIEW: Levers = Levers {
     ..ONE_SHOP
 };
 
+pub const SUMMARY: Levers = Levers {
+    kept: &["profileId", "complete", "missing", "paidOrders", "paidAmount"],
+    frame: &["failures", "complete", "startDate", "endDate", "total"],
+    expendable: &[&["topReasons"], &["topGoods"]],
+    explanations: &["failures.message"],
+    ..Levers::on("shops")
+};
+
 #[cfg(test)]
 mod tests {
     #[test]

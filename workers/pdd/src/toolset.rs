@@ -52,7 +52,8 @@ pub fn toolset() -> Toolset {
             .also_named("pdd.orders.find")
             .with_levers(levers::FOUND_ORDER),
         Tool::new("pdd_summary", ReadsSite, "Sales, refunds, top goods and reasons per shop. Use it instead of adding up lists. Any pdd tool takes shop names, and dates like 昨天, 上周, 2026-12.", summary::tools::summary)
-            .also_named("pdd.summary"),
+            .also_named("pdd.summary")
+            .with_levers(levers::SUMMARY),
         export.clone().also_named("pdd.export"),
     ];
     let commands = vec![
